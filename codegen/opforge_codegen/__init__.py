@@ -1,0 +1,1 @@
+"""The opforge generator: schema files in; C++, Python and reference pages out."""
