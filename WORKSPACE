@@ -1,0 +1,5 @@
+workspace(name = "opforge")
+
+load("//bazel:repositories.bzl", "opforge_repositories")
+
+opforge_repositories()
