@@ -33,12 +33,9 @@ _OTHER_ABSEIL_TARGETS = {"base": ["core_headers"], "container": ["btree"]}
 def _abseil_repository_impl(ctx):
     prefix = _prefix(ctx)
     ctx.symlink(prefix + "/include/absl", "include/absl")
-    libraries = sorted([
-        "-l" + path.basename[len("lib"):-len(".so")]
-        for path in ctx.path(prefix + "/lib").readdir()
-        if path.basename.startswith("libabsl_") and path.basename.endswith(".so")
-    ])
-    ctx.file("libraries.bzl", "LIBRARIES = {}\n".format(libraries))
+    for path in ctx.path(prefix + "/lib").readdir():
+        if path.basename.startswith("libabsl_"):
+            ctx.symlink(path, "lib/" + path.basename)
     _write_build_file(ctx, prefix)
 
     for folder in ctx.path(prefix + "/include/absl").readdir():
