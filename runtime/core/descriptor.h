@@ -1,0 +1,311 @@
+// The constant tables in which generated code describes its structs and ops.
+//
+// Everything that the runtime does with attrs, it does over these tables, so a struct costs its
+// shard no code beyond its defaults. All of them are initialised at compile time, which makes them
+// safe to use from any static initialiser. Only the generator writes them.
+
+#ifndef OPFORGE_CORE_DESCRIPTOR_H_
+#define OPFORGE_CORE_DESCRIPTOR_H_
+
+#include <cstddef>
+#include <cstdint>
+#include <new>
+#include <optional>
+#include <span>
+#include <string>
+#include <type_traits>
+#include <variant>
+#include <vector>
+
+#include "opforge/core/dim.h"
+#include "opforge/core/dtype.h"
+#include "opforge/core/status_fwd.h"
+
+namespace opforge {
+
+// Raised whenever these tables, or anything else that generated code compiles in, change.
+inline constexpr uint32_t kAbiVersion = 1;
+
+// The empty base of every attrs struct. T has `static const AttrsType kAttrsType`.
+template <typename T>
+struct AttrsNode {};
+
+// An element of a `list[bool]`, as std::vector<bool> has no addressable elements.
+struct Bool {
+  constexpr Bool(bool from = false) : value(from) {}  // NOLINT(google-explicit-constructor)
+  constexpr operator bool() const { return value; }   // NOLINT(google-explicit-constructor)
+  bool value;
+};
+
+using IntOrList = std::variant<int64_t, std::vector<int64_t>>;
+
+// Each kind, with the C++ type that stores it.
+enum class ValueKind : uint8_t {
+  kInt,        // int64_t
+  kInt32,      // int32_t
+  kFloat,      // double
+  kBool,       // bool, or Bool in a list
+  kEnum,       // int32_t, an index into ValueType::choices
+  kDType,      // DType
+  kStr,        // std::string, in UTF-8
+  kBytes,      // std::string
+  kDim,        // Dim
+  kTensor,     // Tensor; the schema's `expr`
+  kIndexMap,   // IndexMap
+  kIntOrList,  // IntOrList
+  kStruct,     // the struct of ValueType::struct_type
+  kList,       // std::vector of ValueType::element
+  kOptional,   // std::optional of ValueType::element
+  kDict,       // Value::Map; only in DictAttrs
+};
+
+// Works on a std::vector, or on a std::optional as a container of zero or one elements.
+struct ContainerOps {
+  size_t (*size)(const void* container);
+  // The first element. Requires a size above zero.
+  void* (*data)(const void* container);
+  // New elements are value-initialised, so a struct has its defaults.
+  void (*resize)(void* container, size_t size);
+  void (*destroy)(void* container);
+};
+
+template <typename C>
+struct Container {
+  static size_t Size(const void* container);
+  static void* Data(const void* container);
+  static void Resize(void* container, size_t size);
+  static void Destroy(void* container);
+  static const ContainerOps kOps;
+};
+
+struct AttrsType;
+
+struct Choice {
+  const char* name;
+  const char* doc = "";
+};
+
+// Names that something went by before. The list ends with a null; no list at all is null too.
+using FormerNames = const char* const*;
+
+struct ValueType {
+  ValueKind kind;
+  uint32_t size;
+  const ValueType* element = nullptr;
+  const ContainerOps* container = nullptr;
+  const AttrsType* struct_type = nullptr;
+  std::span<const Choice> choices = {};
+};
+
+extern const ValueType kIntType, kInt32Type, kFloatType, kBoolType, kDTypeType, kStrType,
+    kBytesType, kDimType, kTensorType, kIndexMapType, kIntOrListType;
+
+constexpr ValueType EnumOf(std::span<const Choice> choices) {
+  return {.kind = ValueKind::kEnum, .size = sizeof(int32_t), .choices = choices};
+}
+template <typename T>
+constexpr ValueType StructOf() {
+  return {.kind = ValueKind::kStruct, .size = sizeof(T), .struct_type = &T::kAttrsType};
+}
+// T is the C++ type of the element.
+template <typename T>
+constexpr ValueType ListOf(const ValueType& element) {
+  return {ValueKind::kList, sizeof(std::vector<T>), &element, &Container<std::vector<T>>::kOps};
+}
+template <typename T>
+constexpr ValueType OptionalOf(const ValueType& element) {
+  return {ValueKind::kOptional, sizeof(std::optional<T>), &element,
+          &Container<std::optional<T>>::kOps};
+}
+
+// The inclusive range of every number in a field: `min` and `max` for integers and dims,
+// `min_float` and `max_float` for floats. `lengths` is for the outermost list.
+struct Bounds {
+  std::optional<int64_t> min = {};
+  std::optional<int64_t> max = {};
+  std::optional<double> min_float = {};
+  std::optional<double> max_float = {};
+  std::span<const int64_t> lengths = {};
+};
+
+struct Field {
+  const char* name;
+  const char* doc;
+  const ValueType* type;
+  uint32_t offset = 0;
+  bool required = false;
+  const Bounds* bounds = nullptr;
+  FormerNames former_names = nullptr;
+};
+
+namespace rule {
+class Context;
+}  // namespace rule
+
+// A compiled `rule`, `check` or `body`. "opforge/ir/rule_runner.h" runs it.
+struct Code {
+  void (*function)(rule::Context& context) = nullptr;
+  // Where its text starts, for messages. The file is relative to the schema's folder.
+  const char* file = nullptr;
+  int32_t line = 0;
+};
+
+template <typename T>
+void Construct(void* storage) {
+  new (storage) T{};
+}
+
+struct AttrsType {
+  // "<op set>.attrs.<Name>".
+  const char* type_key;
+  const char* doc;
+  std::span<const Field> fields;
+  uint32_t size;
+  // std::is_trivially_copyable_v of the struct.
+  bool trivial;
+  // Construct<T>: builds the struct with its defaults.
+  void (*construct)(void* storage);
+  Code check = {};
+  // Without the "<op set>.attrs." in front.
+  FormerNames former_names = nullptr;
+};
+
+// A set of dtypes, one bit each.
+using DTypeSet = uint32_t;
+constexpr DTypeSet DTypeBit(DType dtype) { return DTypeSet{1} << static_cast<int>(dtype); }
+constexpr DTypeSet DTypesOfKind(DTypeKind kind) {
+  DTypeSet set = 0;
+  for (int i = 0; i < kNumDTypes; ++i) {
+    if (KindOf(static_cast<DType>(i)) == kind) set |= DTypeBit(static_cast<DType>(i));
+  }
+  return set;
+}
+inline constexpr DTypeSet kFloatDTypes = DTypesOfKind(DTypeKind::kFloat);
+inline constexpr DTypeSet kSignedDTypes = DTypesOfKind(DTypeKind::kInt);
+inline constexpr DTypeSet kUnsignedDTypes = DTypesOfKind(DTypeKind::kUInt);
+inline constexpr DTypeSet kIntegerDTypes = kSignedDTypes | kUnsignedDTypes;
+inline constexpr DTypeSet kNumberDTypes = kIntegerDTypes | kFloatDTypes;
+inline constexpr DTypeSet kAllDTypes = kNumberDTypes | DTypeBit(DType::kBool);
+
+// The schema's `tuple`: absent, `true` or `any`.
+enum class InputForm : uint8_t { kTensor, kTuple, kAny };
+
+struct Input {
+  const char* name;
+  const char* doc;
+  DTypeSet dtypes = kAllDTypes;
+  InputForm form = InputForm::kTensor;
+  bool optional = false;
+};
+
+// The value that an op gives to a trait. `construct` builds it as the C++ type of `field`.
+struct Trait {
+  const Field* field;
+  void (*construct)(void* storage);
+};
+
+class KernelCall;
+
+struct OpDescriptor {
+  const char* name;
+  const char* doc;
+  const AttrsType* attrs_type = nullptr;
+  std::span<const Input> inputs = {};
+  std::span<const Trait> traits = {};
+  // Indices into attrs_type->fields.
+  std::span<const uint32_t> unused = {};
+  int32_t support_level = 10;
+  // The name of the type relation, if ops share it. Null stands for the op's own name.
+  const char* relation = nullptr;
+  Code rule = {};
+  const Code* body = nullptr;
+  absl::Status (*kernel)(KernelCall& call) = nullptr;
+  FormerNames former_names = nullptr;
+};
+
+// What one schema file defines.
+struct Shard {
+  std::span<const AttrsType* const> attrs_types = {};
+  std::span<const OpDescriptor> ops = {};
+};
+
+struct OpSetDescriptor {
+  // Stays first in every version, so that any runtime can read it.
+  uint32_t abi_version;
+  const char* name;
+  std::span<const Shard* const> shards = {};
+  // The sets whose structs it uses. They are registered first.
+  std::span<const OpSetDescriptor* const> deps = {};
+};
+
+// Registers `op_set` from a static initialiser, and returns whether that worked. A failure changes
+// nothing; RegisterOpSet and StartupStatus in "opforge/ir/op_set.h" tell the reason.
+bool RegisterOpSetAtStartup(const OpSetDescriptor& op_set);
+
+// Implementation details follow.
+
+template <typename C>
+inline constexpr bool kIsOptional = std::is_same_v<C, std::optional<typename C::value_type>>;
+
+template <typename C>
+size_t Container<C>::Size(const void* container) {
+  if constexpr (kIsOptional<C>) {
+    return static_cast<const C*>(container)->has_value() ? 1 : 0;
+  } else {
+    return static_cast<const C*>(container)->size();
+  }
+}
+
+template <typename C>
+void* Container<C>::Data(const void* container) {
+  C& elements = *const_cast<C*>(static_cast<const C*>(container));
+  if constexpr (kIsOptional<C>) {
+    return elements.has_value() ? &*elements : nullptr;
+  } else {
+    return elements.data();
+  }
+}
+
+template <typename C>
+void Container<C>::Resize(void* container, size_t size) {
+  C& elements = *static_cast<C*>(container);
+  if constexpr (!kIsOptional<C>) {
+    elements.resize(size);
+  } else if (size == 0) {
+    elements.reset();
+  } else if (!elements.has_value()) {
+    elements.emplace();
+  }
+}
+
+template <typename C>
+void Container<C>::Destroy(void* container) {
+  static_cast<C*>(container)->~C();
+}
+
+template <typename C>
+constinit const ContainerOps Container<C>::kOps = {Size, Data, Resize, Destroy};
+
+// The common containers are compiled once, in the runtime.
+#define OPFORGE_FOR_COMMON_CONTAINERS(X) \
+  X(std::vector<int64_t>)                \
+  X(std::vector<int32_t>)                \
+  X(std::vector<double>)                 \
+  X(std::vector<Bool>)                   \
+  X(std::vector<Dim>)                    \
+  X(std::vector<std::string>)            \
+  X(std::vector<std::vector<int64_t>>)   \
+  X(std::optional<int64_t>)              \
+  X(std::optional<double>)               \
+  X(std::optional<DType>)                \
+  X(std::optional<Dim>)                  \
+  X(std::optional<std::string>)          \
+  X(std::optional<std::vector<int64_t>>) \
+  X(std::optional<std::vector<double>>)
+#define OPFORGE_DECLARE_CONTAINER(C) extern template struct Container<C>;
+OPFORGE_FOR_COMMON_CONTAINERS(OPFORGE_DECLARE_CONTAINER)
+#undef OPFORGE_DECLARE_CONTAINER
+
+}  // namespace opforge
+
+#endif  // OPFORGE_CORE_DESCRIPTOR_H_

@@ -1,0 +1,174 @@
+// The types of expressions: tensors, tuples, functions and type variables.
+//
+//   OPFORGE_ASSIGN_OR_RETURN(Type type, TensorType::Make({n, 3}, DType::kFloat32));
+//   if (const auto* tensor = type->As<TensorType>()) tensor->rank();  // 2
+//   ToString(type);                                                   // "float32[n, 3]"
+//
+// A null Type is one that is not known yet. Types are immutable, and no deeper than kMaxTypeDepth,
+// so code may recurse on them. Compare them with TypesEqual: == on a Ref is identity.
+
+#ifndef OPFORGE_CORE_TYPE_H_
+#define OPFORGE_CORE_TYPE_H_
+
+#include <cstddef>
+#include <cstdint>
+#include <initializer_list>
+#include <span>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "opforge/core/dim.h"
+#include "opforge/core/dtype.h"
+#include "opforge/core/ref.h"
+#include "opforge/core/status_fwd.h"
+
+namespace opforge {
+
+enum class TypeKind : uint8_t { kTensor, kTuple, kFunc, kVar };
+
+class TypeNode : public RefCounted {
+ public:
+  TypeKind kind() const { return kind_; }
+
+  // This type as a T, or null if it is of another kind.
+  template <typename T>
+  const T* As() const {
+    return kind_ == T::kKind ? static_cast<const T*>(this) : nullptr;
+  }
+
+  // False for a tuple with a field that is still null, which only type relations meet.
+  bool is_complete() const { return (flags_ & kIncomplete) == 0; }
+  // True for a tensor whose dims are all numbers, and for a tuple of such types.
+  bool is_static() const { return flags_ == 0; }
+  // Whether a named dim or a type variable occurs in it.
+  bool has_names() const { return (flags_ & kNamed) != 0; }
+
+  static void Destroy(const TypeNode* type);
+
+ protected:
+  static constexpr uint8_t kIncomplete = 1, kDynamic = 2, kNamed = 4;
+
+  TypeNode(TypeKind kind, uint8_t flags) : kind_(kind), flags_(flags) {}
+  ~TypeNode() = default;
+
+ private:
+  friend class CompoundType;
+
+  TypeKind kind_;
+  uint8_t flags_;
+};
+
+using Type = Ref<TypeNode>;
+
+class alignas(Dim) TensorType final : public TypeNode {
+ public:
+  static constexpr TypeKind kKind = TypeKind::kTensor;
+
+  // A dim that is certainly negative, or a rank above kMaxRank, is an error.
+  static absl::StatusOr<Ref<TensorType>> Make(std::span<const Dim> shape, DType dtype);
+  static absl::StatusOr<Ref<TensorType>> Make(std::span<const int64_t> shape, DType dtype);
+  static absl::StatusOr<Ref<TensorType>> Make(std::initializer_list<Dim> shape, DType dtype);
+  static const Ref<TensorType>& Scalar(DType dtype);
+
+  DType dtype() const { return dtype_; }
+  int rank() const { return rank_; }
+  std::span<const Dim> shape() const { return {reinterpret_cast<const Dim*>(this + 1), rank_}; }
+
+  // The shape as numbers. Requires is_static().
+  std::span<const int64_t> extents() const {
+    return {reinterpret_cast<const int64_t*>(this + 1), rank_};
+  }
+
+ private:
+  TensorType(uint8_t flags, DType dtype, uint8_t rank)
+      : TypeNode(kKind, flags), dtype_(dtype), rank_(rank) {}
+
+  DType dtype_;
+  uint8_t rank_;
+};
+
+// A type parameter of a function. Each one is distinct, whatever its name.
+class TypeVar final : public TypeNode {
+ public:
+  static constexpr TypeKind kKind = TypeKind::kVar;
+
+  static Ref<TypeVar> Make(std::string name);
+  const std::string& name() const { return name_; }
+
+ private:
+  explicit TypeVar(std::string name) : TypeNode(kKind, kDynamic | kNamed), name_(std::move(name)) {}
+
+  std::string name_;
+};
+
+// What tuple and function types share: a list of other types, held to the limits.
+class CompoundType : public TypeNode {
+ public:
+  // A tuple's fields; a function's argument types and then its result.
+  std::span<const Type> parts() const { return parts_; }
+
+ protected:
+  CompoundType(TypeKind kind, std::vector<Type> parts);
+  ~CompoundType() = default;
+  absl::Status CheckLimits() const;
+
+ private:
+  std::vector<Type> parts_;
+  int depth_ = 1;
+  int64_t size_ = 1;
+};
+
+class TupleType final : public CompoundType {
+ public:
+  static constexpr TypeKind kKind = TypeKind::kTuple;
+
+  static absl::StatusOr<Ref<TupleType>> Make(std::vector<Type> fields);
+  std::span<const Type> fields() const { return parts(); }
+
+ private:
+  explicit TupleType(std::vector<Type> fields) : CompoundType(kKind, std::move(fields)) {}
+};
+
+// Says that `args` must satisfy the type relation called `name`.
+struct TypeConstraint {
+  std::string name;
+  std::vector<Type> args;
+};
+
+class FuncType final : public CompoundType {
+ public:
+  static constexpr TypeKind kKind = TypeKind::kFunc;
+
+  // Only the type of an op has constraints.
+  static absl::StatusOr<Ref<FuncType>> Make(std::vector<Type> arg_types, Type ret_type,
+                                            std::vector<Ref<TypeVar>> type_params = {},
+                                            std::vector<TypeConstraint> constraints = {});
+
+  std::span<const Type> arg_types() const { return parts().first(parts().size() - 1); }
+  const Type& ret_type() const { return parts().back(); }
+  std::span<const Ref<TypeVar>> type_params() const { return type_params_; }
+  std::span<const TypeConstraint> type_constraints() const { return constraints_; }
+
+ private:
+  explicit FuncType(std::vector<Type> parts) : CompoundType(kKind, std::move(parts)) {}
+
+  std::vector<Ref<TypeVar>> type_params_;
+  std::vector<TypeConstraint> constraints_;
+};
+
+// Type variables of one type, each with the one of another type that it counts as equal to.
+using TypeVarPairs = std::vector<std::pair<const TypeVar*, const TypeVar*>>;
+
+// Equality of structure, up to the names of type parameters. Either type may be null.
+bool TypesEqual(const TypeNode* a, const TypeNode* b, const TypeVarPairs& paired = {});
+inline bool TypesEqual(const Type& a, const Type& b) { return TypesEqual(a.get(), b.get()); }
+uint64_t HashType(const TypeNode* type);
+
+// "float32[n, 3, None]", "(int8[], bool[2])" or "fn<T>(T) -> T". A null type is "?".
+std::string ToString(const TypeNode* type);
+inline std::string ToString(const Type& type) { return ToString(type.get()); }
+
+}  // namespace opforge
+
+#endif  // OPFORGE_CORE_TYPE_H_

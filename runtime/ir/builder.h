@@ -1,0 +1,42 @@
+// What generated builder functions are made of.
+//
+//   inline absl::StatusOr<Expr> Take(const Expr& data, const Expr& indices, TakeAttrs attrs = {}) {
+//     return BuildCall(opforge_op_set_relay, "take", {data, indices}, std::move(attrs));
+//   }
+
+#ifndef OPFORGE_IR_BUILDER_H_
+#define OPFORGE_IR_BUILDER_H_
+
+#include <string_view>
+#include <utility>
+
+#include "absl/types/span.h"
+#include "opforge/core/attrs.h"
+#include "opforge/core/descriptor.h"
+#include "opforge/core/errors.h"
+#include "opforge/ir/expr.h"
+#include "opforge/ir/op.h"
+
+namespace opforge {
+
+// Calls the op `name` of `op_set`, which is registered first if its static initialiser has not run.
+// Null arguments at the end stand for optional inputs that are left out. `fields` is used up; it is
+// null for an op without attrs.
+absl::StatusOr<Expr> BuildCallFromFields(const OpSetDescriptor& op_set, std::string_view name,
+                                         absl::Span<const Expr> args, AttrsBuilder* fields);
+
+inline absl::StatusOr<Expr> BuildCall(const OpSetDescriptor& op_set, std::string_view name,
+                                      absl::Span<const Expr> args) {
+  return BuildCallFromFields(op_set, name, args, nullptr);
+}
+
+template <AttrsStruct T>
+absl::StatusOr<Expr> BuildCall(const OpSetDescriptor& op_set, std::string_view name,
+                               absl::Span<const Expr> args, T attrs) {
+  AttrsBuilder fields(std::move(attrs));
+  return BuildCallFromFields(op_set, name, args, &fields);
+}
+
+}  // namespace opforge
+
+#endif  // OPFORGE_IR_BUILDER_H_

@@ -1,0 +1,28 @@
+// How the registry runs the compiled code of an op. Defined in runtime/rule.
+//
+// The caller has checked the number of arguments, and that `attrs` is of the op's struct. It also
+// puts the op's name in front of an error, and the call after it.
+
+#ifndef OPFORGE_IR_RULE_RUNNER_H_
+#define OPFORGE_IR_RULE_RUNNER_H_
+
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "absl/types/span.h"
+#include "opforge/core/attrs.h"
+#include "opforge/core/descriptor.h"
+#include "opforge/ir/expr.h"
+#include "opforge/ir/type_relation.h"
+
+namespace opforge {
+
+// Checks the arguments against `op.inputs`, and runs `op.rule` as a type relation.
+absl::Status RunRule(const OpDescriptor& op, const Attrs& attrs, TypeReporter& reporter);
+
+// Builds `op.body` over `args`, which all have types.
+absl::StatusOr<Expr> RunBody(const OpDescriptor& op, const Attrs& attrs,
+                             absl::Span<const Expr> args);
+
+}  // namespace opforge
+
+#endif  // OPFORGE_IR_RULE_RUNNER_H_

@@ -1,0 +1,42 @@
+// Span: the place in some source text that an expression came from.
+
+#ifndef OPFORGE_IR_SPAN_H_
+#define OPFORGE_IR_SPAN_H_
+
+#include <cstdint>
+#include <string>
+
+#include "opforge/core/ref.h"
+
+namespace opforge {
+
+// A file, or a layer of a model, that spans point into. With its text, errors show the line.
+struct Source : RefCounted {
+  static Ref<Source> Make(std::string name, std::string text = "");
+  static void Destroy(const Source* source) { delete source; }
+
+  std::string name;
+  std::string text;
+};
+
+// Lines and columns count from 1, columns in bytes, and 0 means not known.
+struct Span : RefCounted {
+  static Ref<Span> Make(Ref<Source> source, int32_t line, int32_t column, int32_t end_line = 0,
+                        int32_t end_column = 0);
+  static void Destroy(const Span* span) { delete span; }
+
+  // "name:line:column".
+  std::string ToString() const;
+  // A newline, the line of text, and a caret under the column. Empty if the source has no text.
+  std::string Excerpt() const;
+
+  int32_t line = 0;
+  int32_t column = 0;
+  int32_t end_line = 0;
+  int32_t end_column = 0;
+  Ref<Source> source;  // Never null.
+};
+
+}  // namespace opforge
+
+#endif  // OPFORGE_IR_SPAN_H_
