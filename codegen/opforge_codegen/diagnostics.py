@@ -40,11 +40,12 @@ class Snippet:
     """Code held in a YAML scalar, which knows where in the file each of its characters is.
 
     `start` is the first character of `text`. In a literal block (`|`) every line has that
-    indentation. Other scalars may be folded or escaped, so their positions are approximate.
+    indentation. Text that YAML folded or unescaped is not `verbatim`, and all of it is at `start`.
     """
 
     text: str
     start: Location
+    verbatim: bool = True
 
     @classmethod
     def of_text(cls, text: str, path: str = "<code>") -> Snippet:
@@ -59,6 +60,8 @@ class Snippet:
 
     def locate_character(self, line: int, offset: int) -> Location:
         """The place of the character with this 0-based offset in a 1-based line of `text`."""
+        if not self.verbatim:
+            return self.start
         return Location(self.start.source, self.start.line + line - 1, self.start.column + offset)
 
 
@@ -88,6 +91,10 @@ class SchemaError(Exception):
     def __init__(self, diagnostics: Iterable[Diagnostic]) -> None:
         self.diagnostics = tuple(diagnostics)
         super().__init__("\n".join(diagnostic.render() for diagnostic in self.diagnostics))
+
+
+class UsageError(Exception):
+    """A mistake that has no place in a schema, such as a path that does not exist."""
 
 
 class Diagnostics:

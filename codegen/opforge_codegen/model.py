@@ -15,6 +15,7 @@ from typing import TypeAlias
 from opforge_codegen.diagnostics import Location, Snippet
 
 BUILTIN_SET = "relay"
+UNKNOWN_DIM = "?"
 
 
 class Kind(enum.Enum):
@@ -100,7 +101,7 @@ class StructValue:
 
 
 Value: TypeAlias = "bool | int | float | str | bytes | StructValue | tuple[Value, ...] | None"
-"""Enums, dtypes and index maps are strings. A dim is a number, a name, or "?" when unknown."""
+"""Enums, dtypes and index maps are strings. A dim is a number, an expression or UNKNOWN_DIM."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -143,6 +144,11 @@ class Struct:
     @property
     def type_key(self) -> str:
         return f"{self.origin.set_name}.attrs.{self.name}"
+
+    @property
+    def nested(self) -> tuple[Struct, ...]:
+        """The structs that its fields hold."""
+        return tuple(filter(None, (field.type.innermost.struct for field in self.fields)))
 
 
 class InputKind(enum.Enum):

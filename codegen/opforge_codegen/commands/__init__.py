@@ -1,0 +1,1 @@
+"""The subcommands of `opforge`, one module each."""

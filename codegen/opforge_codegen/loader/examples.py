@@ -1,0 +1,136 @@
+"""Reads the `examples` of an op."""
+
+from __future__ import annotations
+
+import ast
+import re
+from dataclasses import replace
+
+from opforge_codegen import limits
+from opforge_codegen.diagnostics import Diagnostics, Location, Snippet
+from opforge_codegen.loader.nodes import Mapping, Node, Scalar, Sequence
+from opforge_codegen.loader.operands import BadOperand, keywords_of, read_arguments, read_operand
+from opforge_codegen.loader.scalars import as_snippet, parse_python
+from opforge_codegen.model import Example, Op, Operand
+from opforge_codegen.names import op_path, python_name
+
+_CALLEE = re.compile(r"\s*([\w.]+)\s*\(", re.ASCII)
+_STRING_OR_SCALAR_TYPE = re.compile(r""""(?:[^"\\]|\\.)*"?|'(?:[^'\\]|\\.)*'?|(?<=\w)\[( *)\]""")
+_LARGEST_NUMBER = 10**308
+
+
+class _BadExample(Exception):
+    def __init__(self, location: Location, message: str) -> None:
+        self.location = location
+        self.message = message
+
+
+def read_examples(op: Op, node: Mapping, diagnostics: Diagnostics) -> tuple[Example, ...]:
+    examples = []
+    for item in node.items("examples"):
+        if isinstance(item, Mapping) and (call := item.scalar("call")) and call.text.strip():
+            try:
+                examples.append(_example(op, item, as_snippet(call)))
+            except _BadExample as bad:
+                diagnostics.error(bad.location, bad.message)
+    return tuple(examples)
+
+
+def _example(op: Op, node: Mapping, call: Snippet) -> Example:
+    result_node, error = node.get("result"), node.text("error")
+    if bool(result_node) == bool(error):
+        raise _BadExample(node.location, "an example has either a 'result' or an 'error'")
+    tree = _parse_call(op, call)
+    try:
+        inputs = tuple(map(read_operand, tree.args))
+        arguments = read_arguments(keywords_of(tree), op.fields, f"op '{op.name}'")
+    except BadOperand as bad:
+        raise _BadExample(_locate(call, bad), bad.message) from None
+    example = Example(call.text.strip(), inputs, arguments, call.start, doc=node.text("doc"))
+    if result_node is None:
+        return replace(example, error=error)
+
+    _check_complete(op, example)
+    result = _as_text(result_node)
+    return replace(example, result_text=result.text.strip(), result=_read_result(result))
+
+
+def _parse_call(op: Op, call: Snippet) -> ast.Call:
+    callee = _CALLEE.match(call.text)
+    if callee:
+        spellings = (op.name.split("."), op_path(op), [op.origin.set_name, *op_path(op)])
+        called = [python_name(part) for part in callee[1].split(".")]
+        if any(called == [python_name(part) for part in parts] for parts in spellings):
+            # An op's name may hold a keyword. A filler of the same length keeps the columns.
+            text = call.text.replace(callee[1], "_" * len(callee[1]), 1)
+            tree = _parse(replace(call, text=text))
+            if isinstance(tree, ast.Call) and isinstance(tree.func, ast.Name):
+                return tree
+    raise _BadExample(call.start, f"an example of op '{op.name}' must be a call {op.name}(...)")
+
+
+def _read_result(result: Snippet) -> Operand:
+    try:
+        return read_operand(_parse(result), is_result=True)
+    except BadOperand as bad:
+        raise _BadExample(_locate(result, bad), bad.message) from None
+
+
+def _check_complete(op: Op, example: Example) -> None:
+    least, most = sum(not item.optional for item in op.inputs), len(op.inputs)
+    if not least <= len(example.inputs) <= most:
+        count = f"{least} to {most} inputs" if least < most else f"{most} input{'s' * (most != 1)}"
+        message = f"op '{op.name}' takes {count}, not {len(example.inputs)}; fields go by keyword"
+        raise _BadExample(example.location, message)
+    for field in op.fields:
+        if field.required and field.name not in example.arguments:
+            message = f"this call lacks '{field.name}', which has no default"
+            raise _BadExample(example.location, message)
+
+
+def _as_text(node: Node) -> Snippet:
+    """`result: [3, 2]` reaches us as a YAML list, and is read like any other result."""
+    if isinstance(node, Scalar):
+        return as_snippet(node)
+    if isinstance(node, Sequence):
+        items = ", ".join(_as_text(item).text for item in node.items)
+        return Snippet(
+            f"[{items}]".replace(".inf", "inf").replace(".nan", "nan"), node.location, False
+        )
+    raise _BadExample(node.location, "'result' must be a type or values, not a mapping")
+
+
+def _parse(snippet: Snippet) -> ast.expr:
+    if len(snippet.text) > limits.EXAMPLE_CHARACTERS:
+        limit = f"{limits.EXAMPLE_CHARACTERS:,}"
+        raise _BadExample(snippet.start, f"an example may have {limit} characters at most")
+    # `float32[]` is not Python. `float32()` is, and has the same length.
+    text = _STRING_OR_SCALAR_TYPE.sub(lambda m: m[0] if m[1] is None else f"({m[1]})", snippet.text)
+    try:
+        tree = parse_python(text, "eval")
+    except SyntaxError as error:
+        location = snippet.locate_character(error.lineno or 1, max((error.offset or 1) - 1, 0))
+        hint = "; an unknown dim is written None" * ("?" in text)
+        raise _BadExample(location, f"an example is Python syntax: {error.msg}{hint}") from None
+    assert isinstance(tree, ast.Expression)
+    # Short text can be neither deep nor huge, and most is short.
+    if len(text) > limits.EXAMPLE_DEPTH:
+        _check_size(tree, snippet.start)
+    return tree.body
+
+
+def _check_size(tree: ast.AST, location: Location) -> None:
+    level = [tree]
+    for _ in range(limits.EXAMPLE_DEPTH):
+        constants = (node.value for node in level if isinstance(node, ast.Constant))
+        if any(isinstance(value, int) and value > _LARGEST_NUMBER for value in constants):
+            raise _BadExample(location, "this example has a number that no dtype can hold")
+        level = [child for node in level for child in ast.iter_child_nodes(node)]
+        if not level:
+            return
+    limit = limits.EXAMPLE_DEPTH
+    raise _BadExample(location, f"an example may be nested {limit} levels deep at most")
+
+
+def _locate(snippet: Snippet, bad: BadOperand) -> Location:
+    return snippet.locate(bad.node.lineno, bad.node.col_offset)

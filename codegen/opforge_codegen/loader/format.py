@@ -1,0 +1,212 @@
+"""The keys of a schema file, described once for the loader and for the JSON Schema."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field, replace
+
+from opforge_codegen.dtypes import DTYPE_CLASSES, DTYPES
+from opforge_codegen.model import Kind
+
+
+@dataclass(frozen=True)
+class Text:
+    """Any scalar. `suggestions` are what an editor offers, and do not limit it."""
+
+    suggestions: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Name:
+    """A scalar that matches `pattern`, which `rule` puts into words."""
+
+    pattern: str
+    rule: str
+
+
+@dataclass(frozen=True)
+class Word:
+    """One of a fixed list of words."""
+
+    noun: str
+    choices: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Flag:
+    """True or false, or one of the words in `others`."""
+
+    others: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Integer:
+    minimum: int
+    maximum: int
+
+
+@dataclass(frozen=True)
+class Typed:
+    """A value that is read by the type of its field."""
+
+
+@dataclass(frozen=True)
+class ListOf:
+    item: Shape
+
+
+@dataclass(frozen=True)
+class MapOf:
+    """A mapping whose keys the author chooses. Each is the name of a `noun`."""
+
+    noun: str
+    name: Name | Text
+    value: Shape
+
+
+@dataclass(frozen=True)
+class OneOf:
+    """Alternatives that differ in being a scalar, a list or a mapping."""
+
+    options: tuple[Shape, ...]
+
+
+@dataclass(frozen=True)
+class Key:
+    shape: Shape
+    doc: str
+    required: bool = False
+
+
+@dataclass(frozen=True)
+class Record:
+    """A mapping with fixed keys."""
+
+    keys: dict[str, Key] = field(hash=False)
+
+
+Shape = Text | Name | Word | Flag | Integer | Typed | ListOf | MapOf | OneOf | Record
+
+NAME = Name(
+    "[A-Za-z][A-Za-z0-9_]*", "starts with a letter and has only ASCII letters, digits and _"
+)
+DOTTED_NAME = Name(rf"{NAME.pattern}(\.{NAME.pattern})*", NAME.rule + ", with dots between parts")
+SET_NAME = Name("[a-z][a-z0-9_]*", "starts with a letter and has only a-z, digits and _")
+
+SIMPLE_TYPES = {
+    kind.value: kind
+    for kind in Kind
+    if kind not in (Kind.STRUCT, Kind.LIST, Kind.OPTIONAL, Kind.INT_OR_LIST)
+}
+DTYPE_WORDS = tuple(dict.fromkeys((*DTYPE_CLASSES, *DTYPES)))
+_COMMON_TYPES = ("list[int]", "list[float]", "int | None", "dtype | None", "int | list[int]")
+
+
+def _one_or_more(shape: Shape) -> OneOf:
+    return OneOf((shape, ListOf(shape)))
+
+
+def _doc(what: str) -> Key:
+    return Key(Text(), f"What {what}, in Markdown.", required=True)
+
+
+def _former_names(name: Name) -> Key:
+    return Key(_one_or_more(name), "Earlier names, under which saved files load and lookups work.")
+
+
+FIELD = Record(
+    {
+        "type": Key(
+            Text((*SIMPLE_TYPES, *_COMMON_TYPES)),
+            f"One of {', '.join(SIMPLE_TYPES)}, a struct's name, `list[T]`, `T | None` or "
+            "`int | list[int]`. Quote a type with brackets inside braces.",
+            required=True,
+        ),
+        "doc": _doc("the field means"),
+        "default": Key(Typed(), "The value when none is given. A field without one is required."),
+        "min": Key(Typed(), "The least value, inclusive. On a list it bounds each element."),
+        "max": Key(Typed(), "The greatest value, inclusive. On a list it bounds each element."),
+        "length": Key(
+            _one_or_more(Integer(0, 2**31 - 1)),
+            "The length of a list, or a list of the lengths that it may have.",
+        ),
+        "choices": Key(
+            OneOf((ListOf(Text()), MapOf("choice", Text(), Text()))),
+            "The values of an enum: a list, or a map from each value to its description.",
+        ),
+        "former_names": _former_names(NAME),
+    }
+)
+_FIELDS = MapOf("field", NAME, FIELD)
+_TRAIT = Record({name: key for name, key in FIELD.keys.items() if name != "former_names"})
+
+STRUCT = Record(
+    {
+        "doc": _doc("the struct is for"),
+        "include": Key(_one_or_more(NAME), "Groups, whose fields come before the struct's own."),
+        "fields": Key(_FIELDS, "The fields, in order."),
+        "check": Key(Text(), "Asserts across fields, in the rule language."),
+        "former_names": _former_names(NAME),
+    }
+)
+
+INPUT = Record(
+    {
+        "doc": _doc("the input is"),
+        "dtype": Key(
+            _one_or_more(Word("dtype", DTYPE_WORDS)),
+            "The element types allowed: a class such as `float`, a dtype, or a list of either.",
+        ),
+        "tuple": Key(Flag(("any",)), "`true` for a tuple of tensors; `any` for a tensor or tuple."),
+        "optional": Key(Flag(), "Whether a call may leave it out. Only the last inputs may be."),
+    }
+)
+
+EXAMPLE = Record(
+    {
+        "call": Key(Text(), "A call, such as `add(float32[2, n], float32[])`.", required=True),
+        "result": Key(Typed(), "The type of the result, or its values."),
+        "error": Key(Text(), "Part of the message with which the call is refused."),
+        "doc": Key(Text(), "What the example shows, in Markdown."),
+    }
+)
+
+_CPP_RULE = Record({"cpp": Key(NAME, "The C++ function that is the rule.", required=True)})
+
+FAMILY = Record(
+    {
+        # Not marked as required, because it may come from the family.
+        "doc": replace(_doc("the op does"), required=False),
+        "family": Key(NAME, "A family that supplies the keys which are not given here."),
+        "attrs": Key(NAME, "The struct that holds the op's options."),
+        "unused": Key(_one_or_more(NAME), "Fields of the struct that this op ignores."),
+        "inputs": Key(MapOf("input", NAME, INPUT), "The inputs, in order."),
+        "support_level": Key(Integer(1, 2**31 - 1), "Lower is more basic. The default is 10."),
+        "traits": Key(MapOf("trait", NAME, Typed()), "Values of declared traits."),
+        "rule": Key(
+            OneOf((Text(), _CPP_RULE)),
+            "Code that returns the type of the result, in a `|` block; or `{cpp: Name}`.",
+        ),
+        "kernel": Key(NAME, "The C++ function that computes the op."),
+        "body": Key(Text(), "Code that computes the op by calling other ops, in a `|` block."),
+    }
+)
+
+OP = Record(
+    {
+        **FAMILY.keys,
+        "examples": Key(ListOf(EXAMPLE), "Calls that are tested, and shown in the reference."),
+        "former_names": _former_names(DOTTED_NAME),
+    }
+)
+
+DOCUMENT = Record(
+    {
+        "name": Key(SET_NAME, "The name of the op set. One file of the set gives it."),
+        "functions": Key(Text(), "Functions that rules, checks and bodies call, in a `|` block."),
+        "traits": Key(MapOf("trait", NAME, _TRAIT), "Op attributes, each declared like a field."),
+        "groups": Key(MapOf("group", NAME, _FIELDS), "Fields that several structs include."),
+        "attrs": Key(MapOf("struct", NAME, STRUCT), "Structs that hold the options of ops."),
+        "families": Key(MapOf("family", NAME, FAMILY), "Keys that several ops share."),
+        "ops": Key(MapOf("op", DOTTED_NAME, OP), "The ops, by name."),
+    }
+)
