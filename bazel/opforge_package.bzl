@@ -22,7 +22,8 @@ def _opforge_package_impl(ctx):
     builtin = ctx.attr.builtin_set[OpSetInfo]
     headers = _included_as(ctx.attr.builtin_set[CcInfo].compilation_context)
     files = {_in_package(file): file for file in ctx.files.packages}
-    files |= {"opforge/" + _in_package(file): file for file in ctx.files.contents}
+    files["opforge/" + ctx.file.module.basename] = ctx.file.module
+    files |= {"opforge/cmake/" + file.basename: file for file in ctx.files.cmake}
     files |= {"opforge/lib/" + file.basename: file for file in ctx.files.libraries}
     files |= {"opforge/include/" + path: file for path, file in headers.items()}
 
@@ -38,7 +39,8 @@ opforge_package = rule(
             doc = "Its Python goes to opforge/, and all headers that it sees to opforge/include/.",
             providers = [OpSetInfo],
         ),
-        "contents": attr.label_list(doc = "Files for opforge/.", allow_files = True),
+        "cmake": attr.label(doc = "Files for opforge/cmake/."),
+        "module": attr.label(doc = "The extension module.", allow_single_file = True),
         "libraries": attr.label_list(doc = "Files for opforge/lib/.", allow_files = True),
         "packages": attr.label_list(doc = "Files for the top of the folder.", allow_files = True),
     },

@@ -1,0 +1,12 @@
+# A request is met by the same major and minor version.
+
+file(STRINGS "${CMAKE_CURRENT_LIST_DIR}/../../opforge_codegen/__init__.py" line REGEX "^__version__")
+string(REGEX MATCH "([0-9]+\\.[0-9]+)\\.[0-9]+" PACKAGE_VERSION "${line}")
+
+if(CMAKE_MATCH_1 STREQUAL "${PACKAGE_FIND_VERSION_MAJOR}.${PACKAGE_FIND_VERSION_MINOR}"
+   AND PACKAGE_VERSION VERSION_GREATER_EQUAL PACKAGE_FIND_VERSION)
+  set(PACKAGE_VERSION_COMPATIBLE TRUE)
+endif()
+if(PACKAGE_VERSION VERSION_EQUAL PACKAGE_FIND_VERSION)
+  set(PACKAGE_VERSION_EXACT TRUE)
+endif()

@@ -1,0 +1,69 @@
+"""`opforge build`: compiles an op set into an importable package."""
+
+from __future__ import annotations
+
+import argparse
+import sys
+from pathlib import Path
+
+from opforge_codegen.checked import SetPaths
+from opforge_codegen.commands import options
+from opforge_codegen.diagnostics import UsageError
+from opforge_codegen.native.builder import Builder, Request
+
+_CPP_SUFFIXES = (".cc", ".cpp", ".cxx")
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_build_inputs(parser)
+    parser.add_argument(
+        "-o",
+        "--output",
+        metavar="DIR",
+        type=Path,
+        required=True,
+        help="write the package to DIR/NAME",
+    )
+
+
+def add_build_inputs(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "paths",
+        metavar="PATH",
+        type=Path,
+        nargs="+",
+        help="a schema file, a folder of them, or a C++ source of kernels and C++ rules",
+    )
+    options.add_set_options(parser)
+    parser.epilog = "CXX, CXXFLAGS and LDFLAGS choose the compiler and add to its options."
+
+
+def run(args: argparse.Namespace) -> int:
+    builder = make_builder(args, take_sources(args), args.output)
+    if folder := builder.find_current():
+        _report(f"{folder} is up to date")
+    else:
+        _report(f"built {builder.build(options.load(args, needs_name=True))}")
+    return 0
+
+
+def take_sources(args: argparse.Namespace) -> list[Path]:
+    """Removes the C++ files from `args.paths`, which leaves the schemas, and returns them."""
+    sources = [path for path in args.paths if path.suffix in _CPP_SUFFIXES]
+    args.paths = [path for path in args.paths if path not in sources]
+    if not args.paths:
+        raise UsageError("give a schema file or folder as well as the C++ sources")
+    for source in sources:
+        if not source.is_file():
+            raise UsageError(f"{source}: no such file")
+    return sources
+
+
+def make_builder(args: argparse.Namespace, sources: list[Path], output: Path) -> Builder:
+    own = SetPaths(args.paths, args.name)
+    return Builder(Request(own, options.dependencies(args), args.builtin, sources, output), _report)
+
+
+def _report(message: str) -> None:
+    # One write, because several threads report.
+    sys.stderr.write(message + "\n")

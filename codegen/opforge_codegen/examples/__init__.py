@@ -1,0 +1,1 @@
+"""Runs the examples of a schema against the compiled op set."""
