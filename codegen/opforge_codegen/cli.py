@@ -14,6 +14,7 @@ import signal
 import sys
 from collections.abc import Sequence
 
+from opforge_codegen import __version__
 from opforge_codegen.diagnostics import SchemaError, UsageError
 
 COMMANDS = {
@@ -26,6 +27,7 @@ COMMANDS = {
     "compat": "list the changes that would break saved files or source code",
     "infer": "check a saved program and print it with its types",
     "json-schema": "print the JSON Schema of schema files, for editors",
+    "path": "print where the installed headers, libraries or CMake files are",
 }
 
 
@@ -59,6 +61,7 @@ def _parser(chosen: str) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="opforge", description="Define tensor ops once, in YAML, and generate the rest."
     )
+    parser.add_argument("--version", action="version", version=f"opforge {__version__}")
     subparsers = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
     for name, summary in COMMANDS.items():
         subparser = subparsers.add_parser(name, help=summary, description=summary)

@@ -13,10 +13,14 @@ _SUGGESTION_LENGTH = 100
 
 @dataclass(frozen=True, eq=False)
 class Source:
-    """The text of one file. `path` is spelt as the user gave it."""
+    """The text of one file. `path` is spelt as the user gave it.
+
+    `relative` is its path below the root folder of its set, which is the same in every checkout.
+    """
 
     path: str
     lines: tuple[str, ...] = field(default=(), repr=False)
+    relative: str = ""
 
     def line(self, number: int) -> str:
         """The line with this 1-based number, or nothing past the end of the file."""

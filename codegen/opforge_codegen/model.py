@@ -85,6 +85,12 @@ class FieldType:
         """What is left without any list or optional."""
         return self.element.innermost if self.element else self
 
+    @property
+    def may_be_list(self) -> bool:
+        if self.kind is Kind.OPTIONAL and self.element:
+            return self.element.may_be_list
+        return self.kind in (Kind.LIST, Kind.INT_OR_LIST)
+
     def __str__(self) -> str:
         if self.kind is Kind.LIST:
             return f"list[{self.element}]"
@@ -213,7 +219,8 @@ class Example:
 class Op:
     """An op. It has a `rule` or a `cpp_rule`, and at most one of `kernel` and `body`.
 
-    The ops of a family share its snippets.
+    The ops of a family share its snippets. `relation` names a rule that ops share: it is the
+    family that has the rule, or the C++ function.
     """
 
     name: str
@@ -227,11 +234,16 @@ class Op:
     traits: tuple[TraitValue, ...] = ()
     rule: Snippet | None = None
     cpp_rule: str | None = None
+    relation: str | None = None
     kernel: str | None = None
     body: Snippet | None = None
     examples: tuple[Example, ...] = ()
     family: str | None = None
     former_names: tuple[str, ...] = ()
+
+    @property
+    def runs(self) -> bool:
+        return bool(self.kernel or self.body)
 
     @property
     def fields(self) -> tuple[Field, ...]:
@@ -285,6 +297,17 @@ class OpSet:
         """The sets in which a name is looked up. The first that has it wins."""
         yield self
         yield from self.deps
+
+    def imported_structs(self) -> list[Struct]:
+        """The structs of other sets that it uses, directly or not."""
+        pending = [*self.structs.values(), *(op.attrs for op in self.ops.values() if op.attrs)]
+        seen: set[Struct] = set()
+        while pending:
+            if (struct := pending.pop()) not in seen:
+                seen.add(struct)
+                pending += struct.nested
+        imported = (struct for struct in seen if struct.origin.set_name != self.name)
+        return sorted(imported, key=lambda struct: struct.type_key)
 
     def find_op(self, name: str) -> Op | None:
         return next((s.ops[name] for s in self.visible_sets() if name in s.ops), None)

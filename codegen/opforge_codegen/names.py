@@ -21,17 +21,17 @@ _KEYWORDS = """
 _MACROS = """
     assert errno i386 linux math_errhandling offsetof sched_priority stderr stdin stdout unix
 """
-# The types that generated code names without a namespace.
-_TYPES = """
-    AttrsNode Bool DType Dim Expr IndexMap IntOrList Results Tensor int32_t int64_t size_t
+# What generated code names without a namespace.
+_UNQUALIFIED = """
+    AttrsNode AttrsType Bool DType Dim Expr IndexMap IntOrList Results Tensor int32_t int64_t
+    kAttrsType size_t
 """
-_RESERVED = frozenset((_KEYWORDS + _MACROS + _TYPES).split())
+_RESERVED = frozenset((_KEYWORDS + _MACROS + _UNQUALIFIED).split())
 # Headers define thousands of macros, which differ between systems, so this goes by their look:
 # EOF, M_PI, L_tmpnam, PRId64.
 _MACRO_LIKE = re.compile(r"[A-Z][A-Z0-9]{2,}|[A-Z][A-Z0-9]*_\w+|(PRI|SCN)[a-zX][A-Z0-9]+")
-_NAMESPACES = frozenset(
-    ("absl", "compiled", "groups", "internal", "kernels", "opforge", "ops", "rule", "rules", "std")
-)
+_NAMESPACES = "absl compiled groups internal kernels opforge ops rule rules shards std tables"
+_RESERVED_SCOPES = frozenset(_NAMESPACES.split())
 
 PYTHON_ATTRS_MEMBERS = ("fields", "replace", "type_key")
 """What every attrs class has in Python, and so no field may be called."""
@@ -49,7 +49,7 @@ def cpp_name(name: str) -> str:
 
 def cpp_scope_name(name: str) -> str:
     """The name of a struct or namespace, which must not hide a namespace either."""
-    return name + "_" if name in _NAMESPACES else cpp_name(name)
+    return name + "_" if name in _RESERVED_SCOPES else cpp_name(name)
 
 
 def cpp_parameter(name: str) -> str:
@@ -60,6 +60,12 @@ def cpp_parameter(name: str) -> str:
 def camel_case(name: str) -> str:
     """`out_dtype` as `OutDtype`. Letters that are already capitals stay so."""
     return "".join(word[0].upper() + word[1:] for word in re.findall(r"[A-Za-z0-9]+", name))
+
+
+def snake_case(name: str) -> str:
+    """`GatherNDAttrs` as `gather_nd_attrs`, and `nn.conv2d` as `nn_conv2d`."""
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z0-9])(?=[A-Z][a-z])", " ", name)
+    return "_".join(re.findall(r"[a-z0-9]+", spaced.lower()))
 
 
 def cpp_namespace(set_name: str) -> str:

@@ -96,7 +96,7 @@ class SetReader:
         return op_set
 
     def _read_file(self, path: SchemaPath) -> _File:
-        source, text = read_text(path.given, self._diagnostics)
+        source, text = read_text(path, self._diagnostics)
         documents = None if text is None else read_documents(source, text, self._diagnostics)
         if documents is None:
             return _File(path, source, None)

@@ -85,6 +85,8 @@ def _read_choices(entry: Entry, diagnostics: Diagnostics) -> tuple[Choice, ...]:
     for key in keys:
         if key.text in choices:
             diagnostics.error(key.location, f"the choice '{key.text}' is given twice")
+        if "\0" in key.text:
+            diagnostics.error(key.location, "a choice cannot hold the character U+0000")
         choices[key.text] = Choice(key.text, described.text(key.text))
     if not choices:
         diagnostics.error(entry.location, f"the enum '{entry.name}' has no 'choices'")
@@ -93,13 +95,12 @@ def _read_choices(entry: Entry, diagnostics: Diagnostics) -> tuple[Choice, ...]:
 
 
 def _check_keys_apply(entry: Entry, type_: FieldType, diagnostics: Diagnostics) -> None:
-    present = type_.element if type_.kind is Kind.OPTIONAL and type_.element else type_
     numeric = is_numeric(type_.innermost.kind)
     for key, applies, needs in (
         ("choices", type_.innermost.kind is Kind.ENUM, "an enum"),
         ("min", numeric, "numbers"),
         ("max", numeric, "numbers"),
-        ("length", present.kind in (Kind.LIST, Kind.INT_OR_LIST), "a list"),
+        ("length", type_.may_be_list, "a list"),
     ):
         if not applies and entry.node.get(key):
             message = f"'{key}' is for {needs}, but '{entry.name}' has type {type_}"

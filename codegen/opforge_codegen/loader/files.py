@@ -52,10 +52,10 @@ def find_files(paths: Sequence[Path]) -> list[SchemaPath]:
     return sorted(named, key=lambda file: file.relative)
 
 
-def read_text(path: Path, diagnostics: Diagnostics) -> tuple[Source, str | None]:
+def read_text(path: SchemaPath, diagnostics: Diagnostics) -> tuple[Source, str | None]:
     """The file and its text with Unix line ends, or None once the reason has been reported."""
-    name = _as_text(str(path))
-    with path.open("rb") as file:
+    name = _as_text(str(path.given))
+    with path.given.open("rb") as file:
         data = file.read(limits.FILE_BYTES + 1)
     if len(data) > limits.FILE_BYTES:
         source = Source(name)
@@ -66,7 +66,7 @@ def read_text(path: Path, diagnostics: Diagnostics) -> tuple[Source, str | None]
 
     encoding = next((e for mark, e in _BYTE_ORDER_MARKS if data.startswith(mark)), "utf-8")
     text = _normalize(data.decode(encoding, errors="replace"))
-    source = Source(name, tuple(_YAML_LINE_BREAK.split(text)))
+    source = Source(name, tuple(_YAML_LINE_BREAK.split(text)), path.relative)
     try:
         data.decode(encoding)
     except UnicodeDecodeError as error:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 
 from opforge_codegen import limits
-from opforge_codegen.diagnostics import Diagnostics, suggest
+from opforge_codegen.diagnostics import Diagnostics, Snippet, suggest
 from opforge_codegen.loader import format as fmt
 from opforge_codegen.loader.fields import read_former_names
 from opforge_codegen.loader.index import Entry, Index, entries_of
@@ -23,6 +23,7 @@ class OpReader:
         self._definitions = definitions
         self._diagnostics = diagnostics
         self._error = diagnostics.error
+        self._snippets: dict[Scalar | None, Snippet | None] = {}
 
     def check_family(self, entry: Entry) -> None:
         """Checks the names in a family, which no op may use yet."""
@@ -49,10 +50,11 @@ class OpReader:
             attrs=attrs,
             support_level=as_integer(node.get("support_level")) or 10,
             traits=self._traits(node),
-            rule=as_code(node.scalar("rule"), self._diagnostics),
+            rule=self._code(node.scalar("rule")),
             cpp_rule=node.mapping("rule").text("cpp") or None,
+            relation=node.mapping("rule").text("cpp") or self._family_with_rule(entry),
             kernel=node.text("kernel") or None,
-            body=as_code(node.scalar("body"), self._diagnostics),
+            body=self._code(node.scalar("body")),
             family=node.text("family") or None,
             former_names=read_former_names(node),
         )
@@ -60,6 +62,17 @@ class OpReader:
             return None
         op = replace(op, unused=self._unused(entry, node, attrs))
         return op if self._names_are_distinct(op) and (op.rule or op.cpp_rule) else None
+
+    def _code(self, node: Scalar | None) -> Snippet | None:
+        if node not in self._snippets:
+            self._snippets[node] = as_code(node, self._diagnostics)
+        return self._snippets[node]
+
+    def _family_with_rule(self, op: Entry) -> str | None:
+        entry = op
+        while "rule" not in entry.node.entries and (family := entry.node.scalar("family")):
+            entry = self._index.sections["families"][family.text]
+        return None if entry is op else entry.name
 
     def _with_families(self, entry: Entry) -> Mapping | None:
         families = self._index.sections["families"]

@@ -1,0 +1,50 @@
+"""`opforge generate`: writes the outputs of an op set."""
+
+from __future__ import annotations
+
+import argparse
+from pathlib import Path
+
+from opforge_codegen import emit
+from opforge_codegen.commands import options
+from opforge_codegen.diagnostics import UsageError
+from opforge_codegen.emit.user_template import output_name, render_user_template
+from opforge_codegen.output import write_tree
+
+_DEFAULT_OUTPUTS = ("cpp", "python", "markdown")
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    options.add_schema_arguments(parser)
+    parser.add_argument("-o", "--output", metavar="DIR", type=Path, required=True)
+    parser.add_argument(
+        "--emit",
+        action="append",
+        default=[],
+        choices=list(emit.EMITTERS),
+        help="write only this output, into the folder of that name; may be repeated",
+    )
+    parser.add_argument(
+        "--template",
+        metavar="FILE",
+        action="append",
+        default=[],
+        type=Path,
+        help="render this Jinja2 template over the model, to DIR/FILE less its .j2",
+    )
+
+
+def run(args: argparse.Namespace) -> int:
+    checked = options.load(args, needs_name=True)
+    outputs = args.emit or (() if args.template else _DEFAULT_OUTPUTS)
+    # Each output has its own list of files, so a run for one leaves the others alone.
+    owned = {f"{checked.model.name} {name}": emit.render(checked, [name]) for name in outputs}
+    for template in args.template:
+        name = output_name(template)
+        if (args.output / name).resolve() == template.resolve():
+            raise UsageError(f"{template} would overwrite itself; end its name with .j2")
+        if f"template {name}" in owned:
+            raise UsageError(f"two templates would both write {name}")
+        owned[f"template {name}"] = {name: render_user_template(template, checked.model)}
+    write_tree(args.output, owned)
+    return 0

@@ -1,0 +1,133 @@
+"""The source file of a schema file: its compiled code, and the tables that describe it."""
+
+from __future__ import annotations
+
+from opforge_codegen import names, rules
+from opforge_codegen.checked import CheckedSet
+from opforge_codegen.diagnostics import Snippet
+from opforge_codegen.emit.cpp import layout
+from opforge_codegen.emit.cpp.placement import header_path
+from opforge_codegen.emit.cpp.spelling import Scope
+from opforge_codegen.emit.cpp.tables import Tables, designated, row
+from opforge_codegen.emit.templating import render_template
+from opforge_codegen.model import InputKind, Op, SchemaFile, Struct
+
+
+class Shard:
+    """The tables stand in `opforge`, where no struct of the set can hide a type of the runtime."""
+
+    def __init__(self, checked: CheckedSet, file: SchemaFile) -> None:
+        self._set = checked.model
+        self._file = file
+        self._tables = Tables()
+        self._code = rules.emit(checked.code, file.structs, file.ops)
+        # The initialiser of a static member sees the names of the member's namespace.
+        own = names.cpp_scope_name(self._set.name)
+        self._scope = Scope(hidden={own} if self._set.name in self._set.structs else ())
+        self._own = self._scope.namespace(self._set.name)
+
+    def render(self, shard_name: str) -> str:
+        file, tables = self._file, self._tables
+        structs = [(self._scope.struct(s), self._attrs_type(s)) for s in file.structs]
+        ops = [row(self._op(op)) for op in file.ops]
+        types = [f"    &{name}::kAttrsType" for name, _ in structs]
+        members = {
+            "attrs_types": types and tables.array("kAttrsTypes", "const AttrsType*", types),
+            "ops": ops and tables.array("kOps", "OpDescriptor", ops),
+        }
+        origins = {op.attrs.origin for op in file.ops if op.attrs} - {file.origin}
+        includes = [*map(header_path, origins), *[rules.HEADER] * bool(self._code.text)]
+        return render_template(
+            "shard.cc.j2",
+            source=file.path,
+            own_header=header_path(file.origin),
+            includes=sorted(["opforge/core/descriptor.h", *includes]),
+            namespace=names.cpp_scope_name(self._set.name),
+            compiled=self._code.text.strip(),
+            tables=_spaced(tables.definitions),
+            structs=structs,
+            shard_name=shard_name,
+            shard=[f".{key} = tables::{value}" for key, value in members.items() if value],
+        )
+
+    def _attrs_type(self, struct: Struct) -> list[str]:
+        tables, owner = self._tables, names.camel_case(struct.name)
+        name = self._scope.struct(struct)
+        scope = Scope(hidden=self._scope.hidden, holder=struct)
+        rows = [
+            row(
+                tables.field(owner, field, scope, f"offsetof({name}, {names.cpp_name(field.name)})")
+            )
+            for field in struct.fields
+        ]
+        fields = f"tables::{tables.array(f'k{owner}Fields', 'Field', rows)}" if rows else "{}"
+        former = struct.former_names and tables.former_names(owner, struct.former_names)
+        return designated(
+            {
+                "type_key": f'"{struct.type_key}"',
+                "doc": layout.long_string(struct.doc, 11),
+                "fields": fields,
+                "size": f"sizeof({name})",
+                "trivial": f"std::is_trivially_copyable_v<{name}>",
+                "construct": f"opforge::Construct<{name}>",
+                "check": self._compiled(self._code.checks.get(struct.name), struct.check),
+                "former_names": f"tables::{former}" if former else "",
+            }
+        )
+
+    def _op(self, op: Op) -> list[str]:
+        tables, owner = self._tables, names.camel_case(".".join(names.op_path(op)))
+        fields = op.attrs.fields if op.attrs else ()
+        unused = [f"    {i}" for i, field in enumerate(fields) if field.name in op.unused]
+        body = self._compiled(self._code.bodies.get(op.name), op.body)
+        return designated(
+            {
+                "name": f'"{op.name}"',
+                "doc": layout.long_string(op.doc, 12),
+                "attrs_type": f"&{self._scope.struct(op.attrs)}::kAttrsType" if op.attrs else "",
+                "inputs": tables.inputs(owner, op.inputs) if op.inputs else "",
+                "traits": tables.traits(op.traits) if op.traits else "",
+                "unused": tables.array(f"k{owner}Unused", "uint32_t", unused) if unused else "",
+                "support_level": str(op.support_level),
+                "relation": f'"{op.relation}"' if op.relation else "",
+                "rule": self._compiled(self._code.rules[op.name], op.rule),
+                "body": body
+                and "&" + tables.define(f"k{owner}Body", "constexpr Code", f" = {body};"),
+                "kernel": self._kernel(op) if op.kernel else "",
+                "former_names": tables.former_names(owner, op.former_names)
+                if op.former_names
+                else "",
+            }
+        )
+
+    def _compiled(self, function: str | None, snippet: Snippet | None) -> str:
+        if function is None:
+            return ""
+        members = [f"{self._own}::compiled::{function}"]
+        if snippet:
+            members += [
+                layout.string_literal(snippet.start.source.relative),
+                str(snippet.start.line),
+            ]
+        return f"{{{', '.join(members)}}}"
+
+    def _kernel(self, op: Op) -> str:
+        """A function that unpacks a call into the typed parameters of the kernel."""
+        arguments = []
+        for index, item in enumerate(op.inputs):
+            form = "optional_input" if item.optional else "input"
+            arguments.append(
+                f"call.{form if item.kind is InputKind.TENSOR else 'tuple_input'}({index})"
+            )
+        if op.attrs:
+            arguments.append(f"call.fields<{self._scope.struct(op.attrs)}>()")
+        opening = f"return {self._own}::kernels::{op.kernel}("
+        call = layout.fill(opening, [*arguments, "call.results()"], ");", indent=2)
+        name = f"Run{names.camel_case(op.kernel or '')}"
+        return self._tables.define(name, "absl::Status", f"(KernelCall& call) {{\n{call}\n}}")
+
+
+def _spaced(definitions: list[str]) -> str:
+    """Blank lines go around the definitions that take several lines."""
+    text = "".join(f"\n{item}\n\n" if "\n" in item else f"{item}\n" for item in definitions)
+    return text.replace("\n\n\n", "\n\n").strip()

@@ -1,0 +1,173 @@
+"""Collects the constants of one source file, so that each is defined once and before its use."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Sequence
+
+from opforge_codegen.dtypes import DTYPE_CLASSES
+from opforge_codegen.emit.cpp import layout, spelling
+from opforge_codegen.emit.cpp.spelling import Scope
+from opforge_codegen.emit.prose import COLUMNS
+from opforge_codegen.model import Field, FieldType, Input, InputKind, Kind, TraitValue
+from opforge_codegen.names import camel_case
+
+_RUNTIME_TYPES = {
+    Kind.INT: "kIntType",
+    Kind.INT32: "kInt32Type",
+    Kind.FLOAT: "kFloatType",
+    Kind.BOOL: "kBoolType",
+    Kind.DTYPE: "kDTypeType",
+    Kind.STR: "kStrType",
+    Kind.BYTES: "kBytesType",
+    Kind.DIM: "kDimType",
+    Kind.EXPR: "kTensorType",
+    Kind.INDEX_MAP: "kIndexMapType",
+    Kind.INT_OR_LIST: "kIntOrListType",
+}
+
+
+class Identifiers:
+    """Gives out names, with a number after any that is taken."""
+
+    def __init__(self, taken: Sequence[str] = ()) -> None:
+        self._uses = dict.fromkeys(taken, 1)
+
+    def new(self, wanted: str) -> str:
+        self._uses[wanted] = self._uses.get(wanted, 0) + 1
+        return wanted if self._uses[wanted] == 1 else f"{wanted}_{self._uses[wanted]}"
+
+
+class Tables:
+    """Each method defines what is missing and returns the C++ that refers to it."""
+
+    def __init__(self) -> None:
+        self.definitions: list[str] = []
+        self._identifiers = Identifiers(list(_RUNTIME_TYPES.values()))
+        self._names: dict[Hashable, str] = {}
+
+    def define(self, wanted: str, before: str, after: str) -> str:
+        """Defines `before NAME after`, unless the very same is there under another name."""
+        if (before, after) not in self._names:
+            name = self._names[before, after] = self._identifiers.new(wanted)
+            text = f"{before} {name}{after}"
+            if len(text) > COLUMNS and "\n" not in text:
+                text = text.replace(" = ", " =\n    ", 1)
+            self.definitions.append(text)
+        return self._names[before, after]
+
+    def array(self, wanted: str, element: str, rows: Sequence[str]) -> str:
+        """`rows` are laid out for an indent of 4."""
+        one_line = f"[] = {{{', '.join(row.strip() for row in rows)}}};"
+        before = f"constexpr {element}"
+        if "\n" in one_line or len(f"{before} {wanted}{one_line}") > COLUMNS:
+            return self.define(wanted, before, "[] = {\n" + "".join(f"{r},\n" for r in rows) + "};")
+        return self.define(wanted, before, one_line)
+
+    def former_names(self, owner: str, former: Sequence[str]) -> str:
+        rows = [*(f'    "{name}"' for name in former), "    nullptr"]
+        return self.array(f"k{owner}FormerNames", "const char*", rows)
+
+    def field(self, owner: str, field: Field, scope: Scope, offset: str) -> list[str]:
+        """The members of a `Field`."""
+        name = owner + camel_case(field.name)
+        members = {
+            "type": f"&{self._type(field.type, scope, name)}",
+            "offset": offset,
+            "required": "true" * field.required,
+            "bounds": self._bounds(field),
+            "former_names": self.former_names(name, field.former_names)
+            if field.former_names
+            else "",
+        }
+        return _described(field.name, field.doc, members)
+
+    def inputs(self, owner: str, inputs: Sequence[Input]) -> str:
+        rows = []
+        for item in inputs:
+            form = f"InputForm::k{item.kind.value.capitalize()}"
+            members = {
+                "dtypes": " | ".join(map(_dtype_set, item.dtypes)),
+                "form": form * (item.kind is not InputKind.TENSOR),
+                "optional": "true" * item.optional,
+            }
+            rows.append(row(_described(item.name, item.doc, members)))
+        return self.array(f"k{owner}Inputs", "Input", rows)
+
+    def traits(self, values: Sequence[TraitValue]) -> str:
+        scope, rows, labels = Scope(), [], []
+        for item in values:
+            trait, name = item.trait, camel_case(item.trait.name)
+            members = self.field("", trait, scope, offset="")
+            field = self.array(f"k{name}Trait", "Field", [row(members)])
+            labels.append(name + _label(item.value)[:40])
+            type_, value = scope.type(trait.type), scope.expression(item.value, trait.type)
+            body = f"(void* storage) {{ new (storage) {type_}({value}); }}"
+            rows.append(row([field, self.define(f"Make{labels[-1]}", "void", body)]))
+        return self.array(f"k{''.join(labels)[:60]}Traits", "Trait", rows)
+
+    def _type(self, type_: FieldType, scope: Scope, owner: str) -> str:
+        if type_.kind in _RUNTIME_TYPES:
+            return _RUNTIME_TYPES[type_.kind]
+        if type_.element:
+            element = self._type(type_.element, scope, owner)
+            container = type_.kind.value.capitalize()
+            wanted = f"k{container}{'Of' * (type_.kind is Kind.LIST)}{element[1:].split('_')[0]}"
+            value = f"{container}Of<{scope.element(type_)}>({element})"
+        elif type_.enum:
+            rows = [
+                row([layout.string_literal(c.value), *[layout.long_string(c.doc, 5)] * bool(c.doc)])
+                for c in type_.enum.choices
+            ]
+            wanted = f"k{owner}Type"
+            value = f"EnumOf({self.array(f'k{owner}Choices', 'Choice', rows)})"
+        else:
+            assert type_.struct
+            wanted = f"k{camel_case(type_.struct.name)}Type"
+            value = f"StructOf<{scope.struct(type_.struct)}>()"
+        return self.define(wanted, "constexpr ValueType", f" = {value};")
+
+    def _bounds(self, field: Field) -> str:
+        suffix = "_float" if field.type.innermost.kind is Kind.FLOAT else ""
+        limits = {k: v for k, v in (("min", field.min), ("max", field.max)) if v is not None}
+        members = [f".{key}{suffix} = {spelling.number(value)}" for key, value in limits.items()]
+        label = "".join(key.capitalize() + _label(value) for key, value in limits.items())
+        if field.lengths:
+            lengths = "Length" + "Or".join(map(str, field.lengths))[:40]
+            rows = [f"    {length}" for length in field.lengths]
+            members.append(f".lengths = {self.array(f'k{lengths}', 'int64_t', rows)}")
+            label += lengths
+        if not members:
+            return ""
+        return "&" + self.define(
+            f"k{label}Bounds", "constexpr Bounds", f" = {{{', '.join(members)}}};"
+        )
+
+
+def row(members: Sequence[str]) -> str:
+    """One element of an array: on one line if it fits, else a line for each member."""
+    line = f"    {{{', '.join(members)}}}"
+    if len(line) < COLUMNS and "\n" not in line:
+        return line
+    return "    {" + ",\n     ".join(members) + "}"
+
+
+def designated(members: dict[str, str]) -> list[str]:
+    """Empty values are left to their defaults."""
+    return [f".{name} = {value}" for name, value in members.items() if value]
+
+
+def _described(name: str, doc: str, members: dict[str, str]) -> list[str]:
+    return designated({"name": f'"{name}"', "doc": layout.long_string(doc, 12), **members})
+
+
+def _dtype_set(name: str) -> str:
+    if name in DTYPE_CLASSES and name != "bool":
+        return f"k{name.capitalize()}DTypes"
+    return f"DTypeBit({spelling.dtype_constant(name)})"
+
+
+def _label(value: object) -> str:
+    """A value as part of an identifier."""
+    if isinstance(value, int | float):
+        return camel_case(str(value).replace("-", " minus ").replace(".", " point "))
+    return camel_case(str(value))

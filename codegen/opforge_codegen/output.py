@@ -1,0 +1,69 @@
+"""Writes generated files into a folder that may hold an earlier run's, and the user's own."""
+
+from __future__ import annotations
+
+import contextlib
+import json
+import os
+import tempfile
+from collections.abc import Mapping
+from pathlib import Path, PurePosixPath
+
+MANIFEST = ".opforge-outputs"
+
+
+def write_tree(folder: Path, outputs: Mapping[str, Mapping[str, str | bytes]]) -> None:
+    """Writes the files of each named output, and removes those that it had before but has no more.
+
+    A file that is up to date is not touched, so that builds do not redo its work. The others are
+    all written aside before any is moved into place, so a full disk leaves the folder as it was.
+    """
+    before = _read_manifest(folder)
+    manifest = before | {output: sorted(files) for output, files in outputs.items()}
+    stale = set().union(*before.values()).difference(*manifest.values())
+    files = {name: content for output in outputs.values() for name, content in output.items()}
+    contents = {**files, MANIFEST: json.dumps(manifest, indent=0, sort_keys=True) + "\n"}
+
+    changed = {}
+    for name, content in contents.items():
+        path, data = _below(folder, name), content.encode() if isinstance(content, str) else content
+        if not path.is_file() or path.read_bytes() != data:
+            changed[path] = data
+    if changed:
+        folder.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(prefix=".opforge-", dir=folder) as staging:
+            staged = {path: Path(staging, str(index)) for index, path in enumerate(changed)}
+            for path, data in changed.items():
+                staged[path].write_bytes(data)
+            for parent in {path.parent for path in changed}:
+                parent.mkdir(parents=True, exist_ok=True)
+            for path in changed:
+                staged[path].replace(path)
+    for name in stale:
+        _remove(folder, name)
+
+
+def _below(folder: Path, name: str) -> Path:
+    """Names are UTF-8 on disk, whatever the locale."""
+    return folder / os.fsdecode(name.encode())
+
+
+def _read_manifest(folder: Path) -> dict[str, list[str]]:
+    """A damaged manifest counts as none, and a path that leaves the folder as not listed."""
+    try:
+        listed = json.loads((folder / MANIFEST).read_bytes())
+        return {owner: list(filter(_stays_inside, paths)) for owner, paths in listed.items()}
+    except (FileNotFoundError, ValueError, TypeError, AttributeError):
+        return {}
+
+
+def _stays_inside(name: str) -> bool:
+    path = PurePosixPath(name)
+    return bool(path.parts) and not path.is_absolute() and ".." not in path.parts
+
+
+def _remove(folder: Path, name: str) -> None:
+    _below(folder, name).unlink(missing_ok=True)
+    with contextlib.suppress(OSError):  # A folder that still holds something stays.
+        for parent in PurePosixPath(name).parents[:-1]:
+            _below(folder, str(parent)).rmdir()
