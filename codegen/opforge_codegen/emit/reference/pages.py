@@ -116,14 +116,13 @@ class Reference:
             (f"`{item.name}`", prose.describe_input(item)[:-1], markup.inline(item.doc))
             for item in op.inputs
         ]
-        include = f'#include "{header_path(op.origin, ".h")}"'
         return render_template(
             "op.md.j2",
             name=op.name,
             doc=markup.text(op.doc),
             summary=[(label, value) for label, value in summary if value],
             python=markup.block(facts.python_signature(op), "python"),
-            cpp=markup.block(f"{include}\n\n{self._builders.signature(op)}", "cpp"),
+            cpp=markup.block(f"{_include(op)}\n\n{self._builders.signature(op)}", "cpp"),
             inputs=inputs and markup.table(("Input", "Takes", "Description"), inputs),
             input_details=[
                 (i.name, markup.text(i.doc)) for i in op.inputs if markup.has_more(i.doc)
@@ -150,7 +149,7 @@ class Reference:
             ("Used by", ", ".join(self._users[struct])),
             ("Former names", _codes(struct.former_names)),
         ]
-        cpp = f'#include "{header_path(struct.origin, ".h")}"\n\nstruct {names.cpp_struct(struct)[2:]};'
+        cpp = f"{_include(struct)}\n\nstruct {names.cpp_struct(struct)[2:]};"
         return render_template(
             "struct.md.j2",
             name=struct.name,
@@ -203,6 +202,10 @@ def _listing(title: str, introduction: str, sections: dict[str, str]) -> str:
     return render_template(
         "listing.md.j2", title=title, introduction=introduction, sections=sections
     )
+
+
+def _include(item: Op | Struct) -> str:
+    return f'#include "{header_path(item.origin, ".h")}"'
 
 
 def _codes(words: Iterable[str]) -> str:
