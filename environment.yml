@@ -27,6 +27,7 @@ dependencies:
 
   # Packaging
   - cmake=4.4.4
+  - hatchling=1.32.4
   - ninja=1.13.2
   - patchelf=0.19.2
   - pip=26.2.1
@@ -41,6 +42,7 @@ dependencies:
 
   # Linters
   - buildifier=8.5.1
+  - clang-21=21.1.8 # The compiler headers that clang-tidy reads.
   - clang-tools=21.1.8
   - mypy=2.3.0
   - ruff=0.16.9
