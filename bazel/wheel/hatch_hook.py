@@ -10,7 +10,7 @@ from typing import Any
 from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 
 
-class BazelHook(BuildHookInterface):  # type: ignore[misc]
+class BazelHook(BuildHookInterface):  # type: ignore[type-arg]
     def initialize(self, version: str, build_data: dict[str, Any]) -> None:
         if version == "editable":
             sys.exit("opforge has no editable install; see docs/building.md for using a checkout")

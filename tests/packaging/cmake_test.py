@@ -1,0 +1,64 @@
+"""The CMake package, through the project in examples/cmake."""
+
+import re
+import shlex
+import shutil
+import sys
+
+from harness import ROOT, Project, run
+
+STACK = """
+    ops:
+      stacks.cut:
+        doc: Uses the struct of another set.
+        attrs: CutAttrs
+        inputs: {data: {doc: A tensor.}}
+        rule: return Tensor([size] + data.shape, data.dtype)
+"""
+
+
+def configure(project):
+    arguments = []
+    if shutil.which("opforge") is None:
+        # Not installed by pip, so CMake has to be told where the package and the command are.
+        project.write(
+            "opforge", f'#!/bin/sh\nexec {shlex.quote(sys.executable)} -m opforge_codegen "$@"'
+        )
+        (project.folder / "opforge").chmod(0o755)
+        arguments = [
+            f"-DOPFORGE_EXECUTABLE={project.folder}/opforge",
+            f"-Dopforge_DIR={project.opforge('path', 'cmake').strip()}",
+        ]
+    run("cmake", "-S", ".", "-B", "build", *arguments, cwd=project.folder)
+
+
+def make(project):
+    """Returns the files that were compiled."""
+    log = run("cmake", "--build", "build", "-j2", cwd=project.folder)
+    return set(re.findall(r"Building CXX object .*/(\w+\.cc)\.o", log))
+
+
+def test_a_program_follows_its_schemas(tmp_path):
+    project = Project(tmp_path / "my project")
+    shutil.copytree(ROOT / "examples/cmake", project.folder, copy_function=shutil.copyfile)
+    project.write("more/stacks.yaml", STACK)
+    with (project.folder / "CMakeLists.txt").open("a") as file:
+        file.write("opforge_add_library(stacks SCHEMAS more/stacks.yaml DEPS tiles)\n")
+    configure(project)
+
+    make(project)
+    expected = "tiles.cut gives int8[3, 4, 8, 8]\nbuilt-in ops: none\n"
+    assert run("build/main", cwd=project.folder) == expected
+    assert not re.search("python3|relay", run("ldd", "build/main", cwd=project.folder))
+    assert make(project) == set()
+
+    project.edit("tiles.yaml", "counts + [size, size]", "counts + [size * size]")
+    assert make(project) == {"tiles.cc"}
+    assert "int8[3, 4, 64]" in run("build/main", cwd=project.folder)
+
+    printed = project.python("""
+        sys.path += ["build/tiles.generated/python", "build/stacks.generated/python"]
+        import opforge as of, stacks
+        print(list(stacks.ops.cut(of.Var("x", of.TensorType([2], "int8"))).checked_type.shape))
+    """)
+    assert printed == "[8, 2]"
