@@ -8,6 +8,7 @@ import os
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from itertools import pairwise
 from pathlib import Path
 
 _VALUE_FLAGS = ("-iquote", "-isystem", "-I", "-D")
@@ -27,7 +28,7 @@ def _compile_flags() -> dict[str, list[str]]:
         if not source.startswith(("bazel-out/", "external/")):
             flags[source] = [
                 word
-                for previous, word in zip(words, words[1:], strict=False)
+                for previous, word in pairwise(words)
                 if word.startswith(_VALUE_FLAGS) or previous in _VALUE_FLAGS
             ]
     return flags
