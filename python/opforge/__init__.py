@@ -1,0 +1,191 @@
+"""Build, check, rewrite and run programs over ops that are defined in YAML.
+
+    import opforge as of
+    from opforge import ops
+
+    x = of.Var("x", of.TensorType(["n", 3], "float32"))
+    function = of.Function([x], ops.transpose(x))
+
+`opforge.ops` has a builder for each built-in op, and `opforge.attrs` a class for each struct.
+"""
+
+from __future__ import annotations
+
+import os as _os
+
+from opforge import _native, errors, op_sets
+from opforge._dot import Dot, to_dot
+from opforge._native import (
+    UNKNOWN,
+    Argument,
+    Attrs,
+    Builder,
+    Call,
+    Constant,
+    DictAttrs,
+    Dim,
+    DType,
+    Executable,
+    Expr,
+    Field,
+    Function,
+    FuncType,
+    GlobalVar,
+    If,
+    IndexMap,
+    Let,
+    Module,
+    Op,
+    OpMap,
+    OpRegistry,
+    Span,
+    Tensor,
+    TensorType,
+    Tuple,
+    TupleGetItem,
+    TupleType,
+    Type,
+    TypeConstraint,
+    TypeReporter,
+    TypeVar,
+    Var,
+    assert_structural_equal,
+    bind_dims,
+    expand_bodies,
+    field_values,
+    fold_constants,
+    free_vars,
+    get_attrs_type,
+    get_num_threads,
+    infer_type,
+    list_attrs_types,
+    post_order,
+    prepare,
+    rewrite,
+    set_num_threads,
+    structural_equal,
+    structural_hash,
+    substitute,
+)
+from opforge.errors import (
+    BadAttributeError,
+    Error,
+    ExportError,
+    FileError,
+    InvalidValueError,
+    LoadError,
+    NotFoundError,
+    OutOfMemoryError,
+    OutOfRangeError,
+    TypeCheckError,
+    UnsupportedError,
+    WrongTypeError,
+)
+from opforge_codegen import __version__
+
+op_sets.load(
+    _os.path.join(_os.path.dirname(__file__), "lib", "librelay_ops.so"), "relay", __version__
+)
+
+from opforge import attrs, ops  # noqa: E402  They need the set that was loaded above.
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from opforge.typing import DTypeLike, TensorLike
+
+__all__ = [
+    "UNKNOWN",
+    "Argument",
+    "Attrs",
+    "BadAttributeError",
+    "Builder",
+    "Call",
+    "Constant",
+    "DType",
+    "DictAttrs",
+    "Dim",
+    "Dot",
+    "Error",
+    "Executable",
+    "ExportError",
+    "Expr",
+    "Field",
+    "FileError",
+    "FuncType",
+    "Function",
+    "GlobalVar",
+    "If",
+    "IndexMap",
+    "InvalidValueError",
+    "Let",
+    "LoadError",
+    "Module",
+    "NotFoundError",
+    "Op",
+    "OpMap",
+    "OpRegistry",
+    "OutOfMemoryError",
+    "OutOfRangeError",
+    "Span",
+    "Tensor",
+    "TensorType",
+    "Tuple",
+    "TupleGetItem",
+    "TupleType",
+    "Type",
+    "TypeCheckError",
+    "TypeConstraint",
+    "TypeReporter",
+    "TypeVar",
+    "UnsupportedError",
+    "Var",
+    "WrongTypeError",
+    "__version__",
+    "assert_structural_equal",
+    "attrs",
+    "bind_dims",
+    "const",
+    "errors",
+    "evaluate",
+    "expand_bodies",
+    "field_values",
+    "fold_constants",
+    "free_vars",
+    "get_attrs_type",
+    "get_num_threads",
+    "infer_type",
+    "list_attrs_types",
+    "op_sets",
+    "ops",
+    "post_order",
+    "prepare",
+    "rewrite",
+    "set_num_threads",
+    "structural_equal",
+    "structural_hash",
+    "substitute",
+    "to_dot",
+]
+
+
+def const(value: TensorLike, dtype: DTypeLike | None = None) -> Constant:
+    """A constant that holds its own copy of an array, a number or a nested list.
+
+    An array keeps its dtype, Python's ints become int32 and its floats float32, unless `dtype`
+    says otherwise. A value that the dtype cannot hold is an error; floats are rounded.
+    """
+    return Constant(value, dtype)
+
+
+def evaluate(program: Expr | Module, /, *args: TensorLike, **kwargs: TensorLike) -> Any:
+    """Runs a function, or a module's `main`, on an array for each parameter.
+
+    Returns a Tensor, or a tuple for a tuple. To run a program often, `prepare` it once.
+    """
+    return prepare(program)(*args, **kwargs)
+
+
+def _unpickle(text: str) -> object:
+    return _native.from_json(text)

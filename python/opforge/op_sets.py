@@ -1,0 +1,112 @@
+"""What a package made by `opforge build` calls to load its op set and fill its modules.
+
+Classes and builders are made when they are first used, so importing a set costs the same whatever
+its size.
+"""
+
+from __future__ import annotations
+
+import os
+import sys
+
+from opforge import _help, _native
+from opforge.errors import BadAttributeError, LoadError
+from opforge_codegen import __version__
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    # For each name in a module: how to make its value, and whether `dir` lists it.
+    _Members = dict[str, tuple[Callable[[], object], bool]]
+
+__all__ = ["attrs_module", "load", "ops_module"]
+
+
+def load(library_path: str | os.PathLike[str], name: str, version: str) -> None:
+    """Registers the op set `name` from a shared library that opforge `version` built.
+
+    Raises LoadError, and registers nothing, if the versions differ or a name is taken.
+    """
+    if version != __version__:
+        raise LoadError(
+            f"op set '{name}' was built for opforge {version}, but this is opforge {__version__};"
+            " build it again",
+            name=name,
+        )
+    _native.load_op_set(os.fsencode(os.path.abspath(library_path)), name)
+
+
+def attrs_module(module_name: str, set_name: str) -> None:
+    """Gives a module the classes of a set's structs, under their former names too."""
+    _help.ATTRS_MODULES[set_name] = module_name
+
+    def list_members() -> _Members:
+        return {
+            _help.python_name(name): (_bind(_native.get_attrs_type, key), key.endswith("." + name))
+            for name, key in _native.struct_names(set_name).items()
+        }
+
+    _install(module_name, list_members)
+
+
+def ops_module(module_name: str, set_name: str, prefix: str | tuple[str, ...]) -> None:
+    """Gives a module the builders of the ops named `prefix` and one word, and its subpackages."""
+
+    def list_members() -> _Members:
+        members: _Members = {}
+        for name, current in _native.op_names(set_name).items():
+            for start in (prefix,) if isinstance(prefix, str) else prefix:
+                if not name.startswith(start):
+                    continue
+                word, dot, _ = name.removeprefix(start).partition(".")
+                word = _help.python_name(word)
+                if not dot:
+                    members[word] = (_bind(_builder, current), name == current)
+                elif word not in members and _has_subpackage(module_name, word):
+                    members[word] = (_bind(_import, f"{module_name}.{word}"), True)
+        return members
+
+    _install(module_name, list_members)
+
+
+def _bind(function: Callable[[str], object], argument: str) -> Callable[[], object]:
+    return lambda: function(argument)
+
+
+def _builder(name: str) -> object:
+    return _native.Op.get(name).builder
+
+
+def _has_subpackage(module_name: str, name: str) -> bool:
+    folders = getattr(sys.modules[module_name], "__path__", ())
+    return any(os.path.isdir(os.path.join(folder, name)) for folder in folders)
+
+
+def _import(module_name: str) -> object:
+    __import__(module_name)
+    return sys.modules[module_name]
+
+
+def _install(module_name: str, list_members: Callable[[], _Members]) -> None:
+    namespace = vars(sys.modules[module_name])
+    members: _Members = {}
+
+    def public_names() -> list[str]:
+        if not members:
+            members.update(list_members())
+        return sorted(name for name, (_, listed) in members.items() if listed)
+
+    def get(name: str) -> object:
+        if name == "__all__":
+            return public_names()
+        if not members:
+            members.update(list_members())
+        if name not in members:
+            hint = _native.did_you_mean(name, public_names())
+            raise BadAttributeError(f"module '{module_name}' has no attribute '{name}'{hint}")
+        value = namespace[name] = members[name][0]()
+        return value
+
+    namespace["__getattr__"] = get
+    namespace["__dir__"] = public_names

@@ -1,0 +1,40 @@
+// The module `opforge._native`.
+
+#include <exception>
+#include <new>
+
+#include "python/src/bindings.h"
+#include "python/src/errors.h"
+
+NB_MODULE(_native, module) {
+  using namespace opforge::python;  // NOLINT(google-build-using-namespace)
+
+  // The registry keeps callbacks, and all that they refer to, until the process ends.
+  nb::set_leak_warnings(false);
+  nb::register_exception_translator([](const std::exception_ptr& thrown, void* /*payload*/) {
+    try {
+      std::rethrow_exception(thrown);
+    } catch (const std::bad_alloc&) {
+      RestoreException();
+    }
+  });
+
+  BindDType(module);
+  BindDim(module);
+  BindIndexMap(module);
+  BindType(module);
+  BindTensor(module);
+  BindSpan(module);
+  BindFields(module);
+  BindAttrs(module);
+  BindExpr(module);
+  BindNodes(module);
+  BindBuilder(module);
+  BindOp(module);
+  BindCallbacks(module);
+  BindRegistry(module);
+  BindModule(module);
+  BindPasses(module);
+  BindEvaluate(module);
+  BindOpSets(module);
+}
