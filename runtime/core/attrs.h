@@ -98,6 +98,7 @@ class Attrs {
 
  private:
   friend class AttrsBuilder;
+  friend Value ReadValue(const ValueType& type, const void* data);
 
   // The struct follows the node in one allocation.
   struct Node : RefCounted {
@@ -110,6 +111,7 @@ class Attrs {
   };
 
   explicit Attrs(Ref<Node> node) : node_(std::move(node)) {}
+  static Attrs CopyOfValid(const AttrsType& type, const void* data);
   uint64_t ComputeHash() const;
   bool FieldsEqual(const Attrs& other) const;
 

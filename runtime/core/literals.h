@@ -16,6 +16,10 @@ std::string StringLiteral(std::string_view text);
 
 bool IsUtf8(std::string_view text);
 
+// Letters, digits, underscores and any non-ASCII character, with no digit first.
+bool IsIdentifier(std::string_view text);
+bool IsNameCharacter(char character);
+
 }  // namespace opforge
 
 #endif  // OPFORGE_CORE_LITERALS_H_

@@ -1,0 +1,96 @@
+#include "opforge/core/dim.h"
+
+#include <algorithm>
+#include <cstdlib>
+
+#include "absl/strings/str_cat.h"
+#include "opforge/core/hash.h"
+#include "runtime/core/polynomial.h"
+
+namespace opforge {
+namespace {
+
+bool IsDivision(const Atom& atom) {
+  return atom.kind == Atom::Kind::kFloorDiv || atom.kind == Atom::Kind::kMod;
+}
+
+std::string OperandText(const Dim& dim) {
+  const Atom* atom = AtomOf(dim);
+  const bool bare = atom != nullptr ? !IsDivision(*atom) : dim.is_number() && dim.number() >= 0;
+  return bare ? dim.ToString() : absl::StrCat("(", dim, ")");
+}
+
+std::string AtomText(const Atom& atom) {
+  if (atom.kind == Atom::Kind::kName) return atom.name;
+  if (IsDivision(atom)) {
+    return absl::StrCat(OperandText(atom.lhs), atom.kind == Atom::Kind::kMod ? " % " : " // ",
+                        OperandText(atom.rhs));
+  }
+  return absl::StrCat(atom.kind == Atom::Kind::kMin ? "min(" : "max(", atom.lhs, ", ", atom.rhs,
+                      ")");
+}
+
+void AppendTerm(const Term& term, std::string& text) {
+  const bool negative = term.coefficient < 0;
+  const bool negated = negative && text.empty();
+  if (negated) {
+    text += "-";
+  } else if (!text.empty()) {
+    text += negative ? " - " : " + ";
+  }
+  const int64_t magnitude = std::abs(term.coefficient);
+  const char* separator = "";
+  if (magnitude != 1 || term.factors.empty()) {
+    absl::StrAppend(&text, magnitude);
+    separator = " * ";
+  }
+  const bool alone = magnitude == 1 && term.factors.size() == 1 && !negated;
+  for (const Ref<Atom>& atom : term.factors) {
+    const bool bare = alone || !IsDivision(*atom);
+    absl::StrAppend(&text, separator, bare ? "" : "(", AtomText(*atom), bare ? "" : ")");
+    separator = " * ";
+  }
+}
+
+}  // namespace
+
+std::string_view Dim::name() const {
+  const Atom* atom = AtomOf(*this);
+  return atom != nullptr ? atom->name : std::string_view();
+}
+
+std::string Dim::ToString() const {
+  if (is_unknown()) return "None";
+  if (is_number()) return absl::StrCat(number());
+  std::string text;
+  // Positive terms go first, for `5 - n`.
+  for (const bool positive : {true, false}) {
+    for (const Term& term : Polynomial::At(bits_)->terms()) {
+      if ((term.coefficient > 0) == positive) AppendTerm(term, text);
+    }
+  }
+  return text;
+}
+
+uint64_t Dim::Hash() const {
+  return is_shared() ? Polynomial::At(bits_)->hash() : static_cast<uint64_t>(bits_);
+}
+
+int64_t Dim::Box(int64_t number) { return Polynomial::New({Term{number}}); }
+
+int64_t Dim::Unbox(int64_t bits) { return Polynomial::At(bits)->terms()[0].coefficient; }
+
+bool Dim::IsBoxedNumber(int64_t bits) { return Polynomial::At(bits)->terms()[0].factors.empty(); }
+
+bool Dim::SharedEqual(int64_t a, int64_t b) {
+  return Polynomial::At(a)->hash() == Polynomial::At(b)->hash() &&
+         CompareDims(FromBits(a), FromBits(b)) == 0;
+}
+
+void Dim::Retain(int64_t bits) { Polynomial::At(bits)->Retain(); }
+
+void Dim::Release(int64_t bits) {
+  if (Polynomial::At(bits)->Release()) delete Polynomial::At(bits);
+}
+
+}  // namespace opforge

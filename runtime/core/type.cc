@@ -1,0 +1,200 @@
+#include "opforge/core/type.h"
+
+#include <algorithm>
+#include <array>
+#include <memory>
+#include <new>
+#include <ranges>
+
+#include "absl/container/inlined_vector.h"
+#include "absl/strings/str_join.h"
+#include "opforge/core/dim_math.h"
+#include "opforge/core/errors.h"
+#include "opforge/core/hash.h"
+#include "opforge/core/limits.h"
+
+namespace opforge {
+namespace {
+
+const CompoundType* AsCompound(const TypeNode& type) {
+  const bool compound = type.kind() == TypeKind::kTuple || type.kind() == TypeKind::kFunc;
+  return compound ? static_cast<const CompoundType*>(&type) : nullptr;
+}
+
+std::string Join(std::span<const Type> types) {
+  return absl::StrJoin(types, ", ",
+                       [](std::string* out, const Type& type) { out->append(ToString(type)); });
+}
+
+bool AllEqual(std::span<const Type> a, std::span<const Type> b, const TypeVarPairs& paired) {
+  return std::ranges::equal(
+      a, b, [&](const Type& x, const Type& y) { return TypesEqual(x.get(), y.get(), paired); });
+}
+
+bool FuncTypesEqual(const FuncType& a, const FuncType& b, TypeVarPairs paired) {
+  if (a.type_params().size() != b.type_params().size()) return false;
+  for (size_t i = 0; i < a.type_params().size(); ++i) {
+    paired.emplace_back(a.type_params()[i].get(), b.type_params()[i].get());
+  }
+  return AllEqual(a.parts(), b.parts(), paired) &&
+         std::ranges::equal(a.type_constraints(), b.type_constraints(),
+                            [&](const TypeConstraint& x, const TypeConstraint& y) {
+                              return x.name == y.name && AllEqual(x.args, y.args, paired);
+                            });
+}
+
+}  // namespace
+
+void TypeNode::Destroy(const TypeNode* type) {
+  switch (type->kind()) {
+    case TypeKind::kTensor:
+      if (!type->is_static()) std::ranges::destroy(type->As<TensorType>()->shape());
+      ::operator delete(const_cast<TypeNode*>(type));
+      return;
+    case TypeKind::kTuple:
+      delete type->As<TupleType>();
+      return;
+    case TypeKind::kFunc:
+      delete type->As<FuncType>();
+      return;
+    case TypeKind::kVar:
+      delete type->As<TypeVar>();
+      return;
+  }
+}
+
+absl::StatusOr<Ref<TensorType>> TensorType::Make(std::span<const Dim> shape, DType dtype) {
+  if (shape.size() > kMaxRank) {
+    return ValueError("a tensor has at most ", kMaxRank, " dimensions, not ", shape.size());
+  }
+  if (static_cast<int>(dtype) >= kNumDTypes) return ValueError("the dtype is not a valid one");
+  uint8_t flags = 0;
+  for (const Dim& dim : shape) {
+    if (dim.bits() >= 0) continue;
+    if (dims::Less(dim, 0) == Truth::kTrue) {
+      return ValueError("a dimension cannot be negative, as it is in [", absl::StrJoin(shape, ", "),
+                        "]");
+    }
+    flags |= dim.is_unknown() ? kDynamic : kDynamic | kNamed;
+  }
+  auto* type = new (::operator new(sizeof(TensorType) + shape.size_bytes()))
+      TensorType(flags, dtype, static_cast<uint8_t>(shape.size()));
+  std::uninitialized_copy(shape.begin(), shape.end(), reinterpret_cast<Dim*>(type + 1));
+  return Ref<TensorType>::Adopt(type);
+}
+
+absl::StatusOr<Ref<TensorType>> TensorType::Make(std::span<const int64_t> shape, DType dtype) {
+  const absl::InlinedVector<Dim, 8> dims(shape.begin(), shape.end());
+  return Make(std::span<const Dim>(dims), dtype);
+}
+
+absl::StatusOr<Ref<TensorType>> TensorType::Make(std::initializer_list<Dim> shape, DType dtype) {
+  return Make(std::span<const Dim>(shape), dtype);
+}
+
+const Ref<TensorType>& TensorType::Scalar(DType dtype) {
+  static const auto* const scalars = [] {
+    auto* types = new std::array<Ref<TensorType>, kNumDTypes>;
+    for (int i = 0; i < kNumDTypes; ++i) (*types)[i] = *Make({}, static_cast<DType>(i));
+    return types;
+  }();
+  return (*scalars)[static_cast<int>(dtype)];
+}
+
+Ref<TypeVar> TypeVar::Make(std::string name) {
+  return Ref<TypeVar>::Adopt(new TypeVar(std::move(name)));
+}
+
+CompoundType::CompoundType(TypeKind kind, std::vector<Type> parts)
+    : TypeNode(kind, kind == TypeKind::kFunc ? kDynamic : 0), parts_(std::move(parts)) {
+  for (const Type& part : parts_) {
+    flags_ |= part ? part->flags_ : kIncomplete;
+    const CompoundType* compound = part ? AsCompound(*part) : nullptr;
+    size_ += compound != nullptr ? compound->size_ : 1;
+    if (compound != nullptr) depth_ = std::max(depth_, compound->depth_ + 1);
+  }
+}
+
+absl::Status CompoundType::CheckLimits() const {
+  if (depth_ > kMaxTypeDepth) return ValueError("types nest at most ", kMaxTypeDepth, " deep");
+  if (size_ > kMaxTypeSize) return ValueError("a type has at most ", kMaxTypeSize, " parts");
+  return absl::OkStatus();
+}
+
+absl::StatusOr<Ref<TupleType>> TupleType::Make(std::vector<Type> fields) {
+  auto type = Ref<TupleType>::Adopt(new TupleType(std::move(fields)));
+  OPFORGE_RETURN_IF_ERROR(type->CheckLimits());
+  return type;
+}
+
+absl::StatusOr<Ref<FuncType>> FuncType::Make(std::vector<Type> arg_types, Type ret_type,
+                                             std::vector<Ref<TypeVar>> type_params,
+                                             std::vector<TypeConstraint> constraints) {
+  arg_types.push_back(std::move(ret_type));
+  auto* function = new FuncType(std::move(arg_types));
+  function->type_params_ = std::move(type_params);
+  function->constraints_ = std::move(constraints);
+  auto type = Ref<FuncType>::Adopt(function);
+  if (!type->is_complete() || std::ranges::any_of(type->type_params(), std::logical_not())) {
+    return ValueError("a function type needs the type of each argument and of the result");
+  }
+  OPFORGE_RETURN_IF_ERROR(type->CheckLimits());
+  return type;
+}
+
+bool TypesEqual(const TypeNode* a, const TypeNode* b, const TypeVarPairs& paired) {
+  if (a == nullptr || b == nullptr) return a == b;
+  if (a == b && (paired.empty() || !a->has_names())) return true;
+  if (a->kind() != b->kind()) return false;
+  switch (a->kind()) {
+    case TypeKind::kTensor:
+      return a->As<TensorType>()->dtype() == b->As<TensorType>()->dtype() &&
+             std::ranges::equal(a->As<TensorType>()->shape(), b->As<TensorType>()->shape());
+    case TypeKind::kTuple:
+      return AllEqual(a->As<TupleType>()->fields(), b->As<TupleType>()->fields(), paired);
+    case TypeKind::kFunc:
+      return FuncTypesEqual(*a->As<FuncType>(), *b->As<FuncType>(), paired);
+    case TypeKind::kVar:
+      for (const auto& [left, right] : std::views::reverse(paired)) {
+        if (left == a || right == b) return left == a && right == b;
+      }
+      break;
+  }
+  return a == b;
+}
+
+uint64_t HashType(const TypeNode* type) {
+  if (type == nullptr) return 0;
+  uint64_t hash = HashMix(1, static_cast<uint64_t>(type->kind()));
+  if (const auto* tensor = type->As<TensorType>()) {
+    hash = HashMix(hash, static_cast<uint64_t>(tensor->dtype()));
+    for (const Dim& dim : tensor->shape()) hash = HashMix(hash, dim.Hash());
+  } else if (const CompoundType* compound = AsCompound(*type)) {
+    for (const Type& part : compound->parts()) hash = HashMix(hash, HashType(part.get()));
+  }
+  return hash;
+}
+
+std::string ToString(const TypeNode* type) {
+  if (type == nullptr) return "?";
+  if (const auto* tensor = type->As<TensorType>()) {
+    return absl::StrCat(tensor->dtype(), "[", absl::StrJoin(tensor->shape(), ", "), "]");
+  }
+  if (const auto* tuple = type->As<TupleType>()) {
+    return absl::StrCat("(", Join(tuple->fields()), tuple->fields().size() == 1 ? ",)" : ")");
+  }
+  if (const auto* variable = type->As<TypeVar>()) return variable->name();
+  const FuncType& function = *type->As<FuncType>();
+  std::string text = "fn";
+  if (!function.type_params().empty()) {
+    const std::vector<Type> params(function.type_params().begin(), function.type_params().end());
+    absl::StrAppend(&text, "<", Join(params), ">");
+  }
+  absl::StrAppend(&text, "(", Join(function.arg_types()), ") -> ", ToString(function.ret_type()));
+  for (const TypeConstraint& constraint : function.type_constraints()) {
+    absl::StrAppend(&text, " where ", constraint.name, "(", Join(constraint.args), ")");
+  }
+  return text;
+}
+
+}  // namespace opforge
