@@ -19,6 +19,7 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <type_traits>
 #include <utility>
 
 #include "absl/functional/function_ref.h"
@@ -56,7 +57,11 @@ class OpRegistry {
   // and so is a value that the declaration of the trait `name` does not allow.
   template <typename T>
   OpRegistry& set_attr(std::string_view name, T value, int32_t plevel = 10) {
-    return SetValue(name, Value::Of(std::move(value)), plevel);
+    if constexpr (std::is_invocable_r_v<absl::Status, T, KernelCall&>) {
+      return SetValue(name, Value::Of(Kernel(std::move(value))), plevel);
+    } else {
+      return SetValue(name, Value::Of(std::move(value)), plevel);
+    }
   }
 
   absl::StatusOr<Ref<Op>> op() const;

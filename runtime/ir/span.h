@@ -7,6 +7,7 @@
 #include <string>
 
 #include "opforge/core/ref.h"
+#include "opforge/core/status_fwd.h"
 
 namespace opforge {
 
@@ -36,6 +37,10 @@ struct Span : RefCounted {
   int32_t end_column = 0;
   Ref<Source> source;  // Never null.
 };
+
+// Returns `status` with the place in front of its message and the excerpt behind. `span` may be
+// null.
+absl::Status AtSpan(const absl::Status& status, const Ref<Span>& span);
 
 }  // namespace opforge
 

@@ -1,0 +1,298 @@
+#include "opforge/ir/expr.h"
+
+#include <algorithm>
+#include <memory>
+#include <new>
+
+#include "absl/container/inlined_vector.h"
+#include "opforge/core/value.h"
+#include "opforge/ir/op.h"
+#include "opforge/ir/type_relation.h"
+#include "opforge/ir/unify.h"
+
+namespace opforge {
+namespace {
+
+using Types = absl::InlinedVector<Type, 8>;
+
+absl::Status CheckOperands(absl::Span<const Expr> operands) {
+  for (const Expr& operand : operands) {
+    if (!operand) return WrongKindError("an operand is null");
+    if (const auto* op = operand->As<Op>()) {
+      return WrongKindError("the op ", op->name(), " can be called, but is not a value");
+    }
+  }
+  return absl::OkStatus();
+}
+
+// Appends the types of `exprs`, and returns whether they all have one.
+template <typename List>
+bool AppendTypes(absl::Span<const Expr> exprs, List& types) {
+  for (const Expr& expr : exprs) {
+    if (!expr->checked_type()) return false;
+    types.push_back(expr->checked_type());
+  }
+  return true;
+}
+
+// A type with a missing part tells nothing that can be kept.
+Type IfComplete(Type type) { return type && type->is_complete() ? std::move(type) : nullptr; }
+
+absl::StatusOr<Type> TypeOfOpCall(const Op& op, absl::Span<const Expr> args, const Attrs& attrs) {
+  Types types;
+  if (!AppendTypes(args, types)) return Type();
+  types.emplace_back();
+  absl::InlinedVector<const Tensor*, 8> values;
+  for (const Expr& arg : args) {
+    const auto* constant = arg->As<Constant>();
+    values.push_back(constant != nullptr ? &constant->data() : nullptr);
+  }
+  TypeReporter reporter(absl::MakeSpan(types), values);
+  OPFORGE_RETURN_IF_ERROR(op.ApplyRelation(attrs, reporter));
+  return IfComplete(std::move(types.back()));
+}
+
+// Checks a call and returns its type. `attrs` becomes what the call holds.
+absl::StatusOr<Type> CheckCall(const Expr& callee, absl::Span<const Expr> args, Attrs& attrs) {
+  if (!callee) return WrongKindError("the callee is null");
+  OPFORGE_RETURN_IF_ERROR(CheckOperands(args));
+  if (const auto* op = callee->As<Op>()) {
+    OPFORGE_ASSIGN_OR_RETURN(attrs, op->PrepareCall(args.size(), std::move(attrs)));
+    return TypeOfOpCall(*op, args, attrs);
+  }
+  if (attrs) return WrongKindError("only a call of an op has attrs");
+  Types types;
+  if (!callee->checked_type() || !AppendTypes(args, types)) return Type();
+  absl::StatusOr<Type> result = ResultOfCall(callee->checked_type(), types);
+  if (const auto* global = callee->As<GlobalVar>(); global != nullptr && !result.ok()) {
+    return Annotate(result.status(), absl::StrCat("@", global->name(), ": "));
+  }
+  return result;
+}
+
+// Checks a value against the type that `what` is declared with.
+absl::Status CheckDeclared(const Type& declared, const Type& actual, std::string_view what) {
+  if (!declared || !actual || UnifyTypes(declared, actual).ok()) return absl::OkStatus();
+  return TypeCheckError(what, " is declared as ", ToString(declared), ", but is ",
+                        ToString(actual));
+}
+
+absl::Status CheckParams(absl::Span<const Expr> params) {
+  std::vector<const Var*> sorted;
+  for (const Expr& param : params) {
+    const Var* var = param ? param->As<Var>() : nullptr;
+    if (var == nullptr) return WrongKindError("a function's parameters must be variables");
+    sorted.push_back(var);
+  }
+  std::ranges::sort(sorted);
+  const auto repeat = std::ranges::adjacent_find(sorted);
+  if (repeat == sorted.end()) return absl::OkStatus();
+  return ValueError("the parameter ", (*repeat)->name(), " is given twice");
+}
+
+template <typename T>
+absl::StatusOr<Expr> AsExpr(absl::StatusOr<Ref<T>> made) {
+  if (!made.ok()) return std::move(made).status();
+  return Expr(*std::move(made));
+}
+
+}  // namespace
+
+std::string_view NameOf(ExprKind kind) {
+  constexpr std::string_view kNames[] = {"Op",   "Var",     "GlobalVar",    "Constant",
+                                         "Call", "Tuple",   "TupleGetItem", "Let",
+                                         "If",   "Function"};
+  return kNames[static_cast<int>(kind)];
+}
+
+template <typename T>
+T* ExprNode::New(absl::Span<const Expr> first, absl::Span<const Expr> rest, Type type,
+                 Ref<Span> span) {
+  const size_t count = first.size() + rest.size();
+  auto* children = static_cast<Expr*>(::operator new(count * sizeof(Expr) + sizeof(T)));
+  std::uninitialized_copy(rest.begin(), rest.end(),
+                          std::uninitialized_copy(first.begin(), first.end(), children));
+  T* node = new (children + count) T;
+  ExprNode& base = *node;
+  base.num_children_ = static_cast<uint32_t>(count);
+  if (!type) base.flags_ |= kUntyped;
+  if (T::kKind == ExprKind::kGlobalVar) base.flags_ |= kHasGlobals;
+  if (T::kKind == ExprKind::kLet || T::kKind == ExprKind::kFunction) base.flags_ |= kHasBinders;
+  for (const Expr& child : base.children()) base.flags_ |= child->flags_;
+  base.type_ = std::move(type);
+  base.span_ = std::move(span);
+  return node;
+}
+
+void ExprNode::Destroy(const ExprNode* node) {
+  absl::InlinedVector<const ExprNode*, 16> doomed = {node};
+  while (!doomed.empty()) {
+    node = doomed.back();
+    doomed.pop_back();
+    const absl::Span<const Expr> children = node->children();
+    for (const Expr& child : children) {
+      if (child->Release()) doomed.push_back(child.get());
+    }
+    // The other kinds add nothing that needs destroying, and an Op is never released.
+    if (const auto* call = node->As<Call>()) {
+      std::destroy_at(call);
+    } else if (const auto* var = node->As<Var>()) {
+      std::destroy_at(var);
+    } else if (const auto* global = node->As<GlobalVar>()) {
+      std::destroy_at(global);
+    } else if (const auto* constant = node->As<Constant>()) {
+      std::destroy_at(constant);
+    } else if (const auto* function = node->As<Function>()) {
+      std::destroy_at(function);
+    } else {
+      node->~ExprNode();
+    }
+    ::operator delete(const_cast<Expr*>(children.data()));
+  }
+}
+
+absl::StatusOr<Expr> ExprNode::WithChildren(absl::Span<const Expr> children) const {
+  if (children == this->children()) return Expr(this);
+  if (children.size() != num_children_) {
+    return ValueError("this ", NameOf(kind_), " has ", num_children_, " children, not ",
+                      children.size());
+  }
+  switch (kind_) {
+    case ExprKind::kCall:
+      return AsExpr(Call::Make(children[0], children.subspan(1), As<Call>()->attrs(), span_));
+    case ExprKind::kTuple:
+      return AsExpr(Tuple::Make(children, span_));
+    case ExprKind::kTupleGetItem:
+      return AsExpr(TupleGetItem::Make(children[0], As<TupleGetItem>()->index(), span_));
+    case ExprKind::kLet:
+      return AsExpr(Let::Make(Ref<Var>(children[0] ? children[0]->As<Var>() : nullptr), children[1],
+                              children[2], span_));
+    case ExprKind::kIf:
+      return AsExpr(If::Make(children[0], children[1], children[2], span_));
+    default:
+      return AsExpr(Function::Make(children.first(children.size() - 1), children.back(),
+                                   As<Function>()->options()));
+  }
+}
+
+Ref<Var> Var::Make(std::string name, Type type, Ref<Span> span) {
+  Var* var = New<Var>({}, {}, IfComplete(std::move(type)), std::move(span));
+  var->name_ = std::move(name);
+  return Ref<Var>::Adopt(var);
+}
+
+Ref<GlobalVar> GlobalVar::Make(std::string name, Type type, Ref<Span> span) {
+  auto* global = New<GlobalVar>({}, {}, IfComplete(std::move(type)), std::move(span));
+  global->name_ = std::move(name);
+  return Ref<GlobalVar>::Adopt(global);
+}
+
+Ref<Constant> Constant::Make(Tensor data, Ref<Span> span) {
+  auto* constant = New<Constant>({}, {}, data.type(), std::move(span));
+  constant->data_ = std::move(data);
+  return Ref<Constant>::Adopt(constant);
+}
+
+absl::StatusOr<Ref<Call>> Call::Make(const Expr& callee, absl::Span<const Expr> args, Attrs attrs,
+                                     Ref<Span> span) {
+  absl::StatusOr<Type> type = CheckCall(callee, args, attrs);
+  if (!type.ok()) return AtSpan(type.status(), span);
+  Call* call = New<Call>({&callee, 1}, args, *std::move(type), std::move(span));
+  call->attrs_ = std::move(attrs);
+  return Ref<Call>::Adopt(call);
+}
+
+absl::StatusOr<Ref<Tuple>> Tuple::Make(absl::Span<const Expr> fields, Ref<Span> span) {
+  OPFORGE_RETURN_IF_ERROR(CheckOperands(fields));
+  Type type;
+  if (std::vector<Type> types; AppendTypes(fields, types)) {
+    absl::StatusOr<Ref<TupleType>> made = TupleType::Make(std::move(types));
+    if (!made.ok()) return AtSpan(made.status(), span);
+    type = *std::move(made);
+  }
+  return Ref<Tuple>::Adopt(New<Tuple>(fields, {}, std::move(type), std::move(span)));
+}
+
+absl::StatusOr<Ref<TupleGetItem>> TupleGetItem::Make(const Expr& tuple, int64_t index,
+                                                     Ref<Span> span) {
+  OPFORGE_RETURN_IF_ERROR(CheckOperands({&tuple, 1}));
+  if (index < 0) return AtSpan(ValueError("a tuple's index cannot be ", index), span);
+  absl::StatusOr<Type> type =
+      tuple->checked_type() ? FieldOfTuple(tuple->checked_type(), index) : Type();
+  if (!type.ok()) return AtSpan(type.status(), span);
+  auto* item = New<TupleGetItem>({&tuple, 1}, {}, *std::move(type), std::move(span));
+  item->index_ = index;
+  return Ref<TupleGetItem>::Adopt(item);
+}
+
+absl::StatusOr<Ref<Let>> Let::Make(const Ref<Var>& var, const Expr& value, const Expr& body,
+                                   Ref<Span> span) {
+  if (!var) return WrongKindError("a let must bind a variable");
+  const Expr children[] = {var, value, body};
+  OPFORGE_RETURN_IF_ERROR(CheckOperands(children));
+  OPFORGE_RETURN_IF_ERROR(
+      AtSpan(CheckDeclared(var->checked_type(), value->checked_type(), var->name()), span));
+  return Ref<Let>::Adopt(New<Let>(children, {}, body->checked_type(), std::move(span)));
+}
+
+absl::StatusOr<Ref<If>> If::Make(const Expr& cond, const Expr& true_branch,
+                                 const Expr& false_branch, Ref<Span> span) {
+  const Expr children[] = {cond, true_branch, false_branch};
+  OPFORGE_RETURN_IF_ERROR(CheckOperands(children));
+  if (cond->checked_type() && !TypesEqual(cond->checked_type(), TensorType::Scalar(DType::kBool))) {
+    return AtSpan(TypeCheckError("the condition of an if must be bool[], not ",
+                                 ToString(cond->checked_type())),
+                  span);
+  }
+  absl::StatusOr<Type> type = Type();
+  if (true_branch->checked_type() && false_branch->checked_type()) {
+    type = JoinTypes(true_branch->checked_type(), false_branch->checked_type());
+  }
+  if (!type.ok()) return AtSpan(type.status(), span);
+  return Ref<If>::Adopt(New<If>(children, {}, *std::move(type), std::move(span)));
+}
+
+absl::StatusOr<Ref<Function>> Function::Make(absl::Span<const Expr> params, const Expr& body,
+                                             FunctionOptions options) {
+  OPFORGE_RETURN_IF_ERROR(AtSpan(CheckParams(params), options.span));
+  OPFORGE_RETURN_IF_ERROR(CheckOperands({&body, 1}));
+  if (options.attrs && options.attrs.As<DictAttrs>() == nullptr) {
+    return WrongKindError("a function's attributes must be a DictAttrs, not ",
+                          NameOf(options.attrs.type()));
+  }
+  if (std::ranges::any_of(options.type_params, std::logical_not())) {
+    return WrongKindError("a type parameter is null");
+  }
+  Type declared = IfComplete(std::move(options.ret_type));
+  OPFORGE_RETURN_IF_ERROR(
+      AtSpan(CheckDeclared(declared, body->checked_type(), "the function's result"), options.span));
+  const Type& result = declared ? declared : body->checked_type();
+  Type type;
+  if (std::vector<Type> types; result && AppendTypes(params, types)) {
+    absl::StatusOr<Ref<FuncType>> made =
+        FuncType::Make(std::move(types), result, options.type_params);
+    if (!made.ok()) return AtSpan(made.status(), options.span);
+    type = *std::move(made);
+  }
+  auto* function = New<Function>(params, {&body, 1}, std::move(type), std::move(options.span));
+  function->ret_type_ = std::move(declared);
+  function->type_params_ = std::move(options.type_params);
+  if (!DictOf(options.attrs).empty()) function->attrs_ = std::move(options.attrs);
+  return Ref<Function>::Adopt(function);
+}
+
+const Value* Function::GetAttribute(std::string_view key) const {
+  const Value::Map& dict = DictOf(attrs_);
+  const auto found = dict.find(key);
+  return found != dict.end() ? &found->second : nullptr;
+}
+
+absl::StatusOr<Ref<Function>> Function::SetAttribute(std::string_view key, Value value) const {
+  DictAttrs attributes{.dict = DictOf(attrs_)};
+  attributes.dict.insert_or_assign(std::string(key), std::move(value));
+  FunctionOptions changed = options();
+  OPFORGE_ASSIGN_OR_RETURN(changed.attrs, Attrs::Freeze(std::move(attributes)));
+  return Make(params(), body(), std::move(changed));
+}
+
+}  // namespace opforge
