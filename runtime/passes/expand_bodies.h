@@ -6,6 +6,7 @@
 #ifndef OPFORGE_PASSES_EXPAND_BODIES_H_
 #define OPFORGE_PASSES_EXPAND_BODIES_H_
 
+#include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
 #include "absl/types/span.h"
 #include "opforge/ir/expr.h"
@@ -17,8 +18,14 @@ namespace opforge {
 absl::StatusOr<Expr> ExpandBodies(const Expr& expr);
 absl::StatusOr<Module> ExpandBodies(const Module& module);
 
-// One level of one typed call. It is an error if `body` gives another type than the op's rule did.
-absl::StatusOr<Expr> ExpandCall(const Call& call, const Body& body);
+// Expands only the calls that `filter` accepts.
+using BodyFilter = absl::FunctionRef<bool(const Call&)>;
+absl::StatusOr<Expr> ExpandBodies(const Expr& expr, BodyFilter filter);
+
+// One level of `op` over typed arguments. It is an error if that does not fit `result`, the type
+// that the op's rule gave.
+absl::StatusOr<Expr> BuildBody(const Op& op, const Body& body, absl::Span<const Expr> args,
+                               const Attrs& attrs, const Type& result);
 
 }  // namespace opforge
 

@@ -24,8 +24,8 @@ class ScopedGraph : public Topology {
   using ScopeId = uint32_t;
   static constexpr Id kNone = UINT32_MAX;
 
-  // Scope 0 is the outermost. Each other one is the body of a Let or a Function, or a branch of an
-  // If.
+  // Scope 0 is the outermost. Each other one is the body of a Let or a Function, a branch of an If,
+  // or the value of a Let if that is a Function. A scope's id is above its parent's.
   struct Scope {
     ScopeId parent = 0;
     // The node that opens it, and which of that node's children it is. kNone for scope 0.
@@ -43,7 +43,7 @@ class ScopedGraph : public Topology {
   // The expression that the ids refer to: the one given, or its copy.
   const Expr& expr() const { return expr_; }
 
-  // The innermost scope that holds every use of the node.
+  // The innermost scope that holds every use of the node; for a bound Var, its binder's body.
   ScopeId scope_of(Id id) const { return scope_of_[id]; }
   const Scope& scope(ScopeId id) const { return scopes_[id]; }
   ScopeId num_scopes() const { return static_cast<ScopeId>(scopes_.size()); }
@@ -56,6 +56,7 @@ class ScopedGraph : public Topology {
   explicit ScopedGraph(Expr expr);
 
   ScopeId Open(ScopeId parent, Id owner, uint32_t child);
+  ScopeId Ancestor(ScopeId id, uint32_t depth) const;
   ScopeId CommonScope(ScopeId a, ScopeId b) const;
   // Fills in the scopes, and returns whether each Var is bound at most once and used only there.
   bool Place();

@@ -28,9 +28,12 @@ class Topology {
   // Children come before their parents, from left to right. Ops and binding variables are nodes
   // too.
   explicit Topology(const ExprNode& root);
+  // One numbering over several graphs, which may share nodes.
+  explicit Topology(absl::Span<const Expr> roots);
 
   Id size() const { return static_cast<Id>(nodes_.size()); }
-  Id root() const { return size() - 1; }
+  Id root() const { return roots_.back(); }
+  absl::Span<const Id> roots() const { return roots_; }
   const ExprNode& node(Id id) const { return *nodes_[id]; }
 
   // In the order of ExprNode::children.
@@ -42,7 +45,11 @@ class Topology {
   std::vector<const ExprNode*> nodes_;
   std::vector<uint32_t> starts_;
   std::vector<Id> edges_;
+  std::vector<Id> roots_;
 };
+
+// Node `id` over the entries of `mapped` for its children.
+absl::StatusOr<Expr> Rebuild(const Topology& graph, Topology::Id id, absl::Span<const Expr> mapped);
 
 }  // namespace opforge
 

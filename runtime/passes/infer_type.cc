@@ -1,0 +1,147 @@
+#include "opforge/passes/infer_type.h"
+
+#include <algorithm>
+#include <vector>
+
+#include "absl/strings/str_join.h"
+#include "opforge/ir/op.h"
+#include "opforge/passes/scopes.h"
+#include "runtime/passes/solver.h"
+
+namespace opforge {
+namespace {
+
+using Id = Topology::Id;
+
+// Names the variables that have no type. Those of lets only follow from the others.
+absl::Status CheckVariables(const ScopedGraph& graph, size_t index, Solver& solver) {
+  constexpr size_t kMostNames = 8;
+  std::vector<const Var*> unsolved;
+  for (Id id = 0; id < graph.size(); ++id) {
+    const auto* var = graph.node(id).As<Var>();
+    if (var == nullptr || var->checked_type()) continue;
+    if (!graph.IsFreeVar(id) && graph.node(graph.binder(id)).kind() == ExprKind::kLet) continue;
+    OPFORGE_ASSIGN_OR_RETURN(const Type type, solver.TypeOf(index, id));
+    if (!type) unsolved.push_back(var);
+  }
+  if (unsolved.empty()) return absl::OkStatus();
+  const size_t shown = std::min(unsolved.size(), kMostNames);
+  const std::string names =
+      absl::StrJoin(absl::MakeSpan(unsolved).first(shown), ", ",
+                    [](std::string* out, const Var* var) { *out += var->name(); });
+  return AtSpan(
+      TypeCheckError(
+          "cannot infer the type of ", names,
+          shown < unsolved.size() ? absl::StrCat(" and ", unsolved.size() - shown, " more") : "",
+          ": no use decides it, so give the variable a type"),
+      unsolved[0]->span());
+}
+
+absl::Status Unsolved(const ExprNode& node) {
+  const auto* call = node.As<Call>();
+  if (call != nullptr && call->op() != nullptr) {
+    return TypeCheckError(call->op()->name(), call->op()->IsPrimitiveOp()
+                                                  ? ": its type relation gives no result type"
+                                                  : " has no type relation");
+  }
+  std::string name = "a function";
+  if (const auto* global = node.As<GlobalVar>()) name = "@" + global->name();
+  if (const auto* var = node.As<Var>()) name = var->name();
+  return TypeCheckError("cannot infer the type of ", name,
+                        ": a recursive function needs a declared result type");
+}
+
+// Gives the variables and globals their types. Making the other nodes again checks them all.
+absl::StatusOr<Expr> WithTypes(const ScopedGraph& graph, size_t index, Solver& solver) {
+  std::vector<Expr> mapped(graph.size());
+  const ExprNode* untyped = nullptr;
+  for (Id id = 0; id < graph.size(); ++id) {
+    const ExprNode& node = graph.node(id);
+    const auto* var = node.As<Var>();
+    const auto* global = node.As<GlobalVar>();
+    if (var == nullptr && global == nullptr) {
+      OPFORGE_ASSIGN_OR_RETURN(mapped[id], Rebuild(graph, id, mapped));
+    } else {
+      OPFORGE_ASSIGN_OR_RETURN(Type type, solver.TypeOf(index, id));
+      if (TypesEqual(type, node.checked_type())) {
+        mapped[id] = Expr(&node);
+      } else if (var != nullptr) {
+        mapped[id] = Var::Make(var->name(), std::move(type), node.span());
+      } else {
+        mapped[id] = GlobalVar::Make(global->name(), std::move(type), node.span());
+      }
+    }
+    if (mapped[id]->checked_type() || node.kind() == ExprKind::kOp) continue;
+    // A call that fails on typed arguments is the cause, even if a let's variable came before it.
+    const bool is_cause = node.kind() == ExprKind::kCall &&
+                          std::ranges::all_of(mapped[id]->children(), &ExprNode::is_typed);
+    if (is_cause) return AtSpan(Unsolved(node), node.span());
+    if (untyped == nullptr) untyped = &node;
+  }
+  if (untyped != nullptr) return AtSpan(Unsolved(*untyped), untyped->span());
+  return std::move(mapped.back());
+}
+
+absl::Status CheckClosed(const ScopedGraph& graph) {
+  for (Id id = 0; id < graph.size(); ++id) {
+    if (!graph.IsFreeVar(id)) continue;
+    return AtSpan(TypeCheckError("the variable ", graph.node(id).As<Var>()->name(),
+                                 " is not bound: add it to the function's parameters"),
+                  graph.node(id).span());
+  }
+  return absl::OkStatus();
+}
+
+absl::Status InFunction(const absl::Status& status, std::string_view name) {
+  return status.ok() ? status : Annotate(status, "", absl::StrCat("\n  in @", name));
+}
+
+}  // namespace
+
+absl::StatusOr<Expr> InferType(const Expr& expr) {
+  if (expr && expr->is_typed()) return expr;
+  OPFORGE_ASSIGN_OR_RETURN(const ScopedGraph graph, ScopedGraph::Make(expr));
+  Solver solver({&graph, 1}, nullptr);
+  OPFORGE_RETURN_IF_ERROR(solver.Solve());
+  OPFORGE_RETURN_IF_ERROR(CheckVariables(graph, 0, solver));
+  return WithTypes(graph, 0, solver);
+}
+
+absl::StatusOr<Ref<Function>> InferType(const Ref<Function>& function) {
+  OPFORGE_ASSIGN_OR_RETURN(const Expr typed, InferType(Expr(function)));
+  return Ref<Function>(typed->As<Function>());
+}
+
+absl::StatusOr<Module> InferType(const Module& module) {
+  std::vector<ScopedGraph> graphs;
+  Solver::Globals globals;
+  bool settled = true;
+  for (const auto& [name, function] : module.functions()) {
+    OPFORGE_ASSIGN_OR_RETURN(ScopedGraph graph, ScopedGraph::Make(function));
+    OPFORGE_RETURN_IF_ERROR(InFunction(CheckClosed(graph), name));
+    globals.emplace(name, graphs.size());
+    graphs.push_back(std::move(graph));
+    settled = settled && function->is_typed() && !function->has_globals();
+  }
+  if (settled) return module;
+
+  Solver solver(graphs, &globals);
+  OPFORGE_RETURN_IF_ERROR(solver.Solve());
+  for (const auto& [name, index] : globals) {
+    OPFORGE_RETURN_IF_ERROR(InFunction(CheckVariables(graphs[index], index, solver), name));
+  }
+  Module::Functions functions;
+  for (const auto& [name, index] : globals) {
+    const absl::StatusOr<Expr> typed = WithTypes(graphs[index], index, solver);
+    OPFORGE_RETURN_IF_ERROR(InFunction(typed.status(), name));
+    // Its callers were given the solver's type, which for a recursive function may be a guess.
+    OPFORGE_ASSIGN_OR_RETURN(const Type assumed, solver.TypeOf(index, graphs[index].root()));
+    if (!TypesEqual(assumed, (*typed)->checked_type())) {
+      return TypeCheckError("cannot infer the type of @", name, ": declare its result type");
+    }
+    functions.emplace(name, (*typed)->As<Function>());
+  }
+  return Module::Make(std::move(functions), module.attrs());
+}
+
+}  // namespace opforge
