@@ -25,6 +25,7 @@ class Datum {
   // Nesting past kMaxTypeDepth is an error.
   static absl::StatusOr<Datum> Tuple(std::vector<Datum> fields);
 
+  bool has_value() const { return is_tensor() || is_tuple() || closure_ != nullptr; }
   bool is_tensor() const { return static_cast<bool>(tensor_); }
   bool is_tuple() const { return tuple_ != nullptr; }
 
@@ -35,6 +36,9 @@ class Datum {
 
   // Null if it holds nothing.
   const TypeNode* type() const;
+
+  // This, with a copy in place of each tensor that something else can reach.
+  absl::StatusOr<Datum> IntoExclusive() &&;
 
   // Functions are values too, but only while a program runs.
   explicit Datum(const Closure* closure) : closure_(closure) {}

@@ -2,7 +2,7 @@
 //
 // It also takes fields out of tuples, picks the branch of an `if` on a constant, and inlines lets
 // of constants. Types are inferred first. A call is left in place if its op cannot run, or has the
-// op attribute "TNonComputational", or if running it fails: it may lie in a branch that is never
+// op attribute "TOpIsStateful", or if running it fails: it may lie in a branch that is never
 // taken.
 
 #ifndef OPFORGE_EVAL_FOLD_CONSTANTS_H_
