@@ -20,6 +20,9 @@
 
 namespace opforge {
 
+// The outcome of comparing dims.
+enum class Truth : uint8_t { kFalse, kUndecided, kTrue };
+
 class Dim {
  public:
   // A number from here up is its own bits, so a shape of numbers reads as an array of int64_t.

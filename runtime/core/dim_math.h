@@ -12,7 +12,6 @@
 #ifndef OPFORGE_CORE_DIM_MATH_H_
 #define OPFORGE_CORE_DIM_MATH_H_
 
-#include <cstdint>
 #include <functional>
 #include <map>
 #include <optional>
@@ -23,8 +22,6 @@
 #include "opforge/core/dim.h"
 
 namespace opforge {
-
-enum class Truth : uint8_t { kFalse, kUndecided, kTrue };
 
 // What each named size stands for.
 using DimBindings = std::map<std::string, Dim, std::less<>>;
