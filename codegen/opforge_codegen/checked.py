@@ -45,6 +45,13 @@ def load_checked(
     return CheckedSet(model, code, is_named=reader.declared_name is not None)
 
 
+def load_model(reader: SetReader, deps: Sequence[SetPaths], builtin: Path) -> OpSet:
+    """A set whose examples and rules are not looked at. Raises SchemaError."""
+    model = reader.resolve(load_deps(reader.name, deps, builtin), examples=False)
+    reader.diagnostics.raise_if_any()
+    return model
+
+
 def load_deps(user: str, deps: Sequence[SetPaths], builtin: Path) -> tuple[OpSet, ...]:
     """The sets that the set named `user` sees, in lookup order.
 

@@ -40,9 +40,10 @@ class SetReader:
     """Parses the files of one op set, which tells its name; `resolve` then gives the model."""
 
     def __init__(self, paths: Sequence[Path], name: str | None, diagnostics: Diagnostics) -> None:
-        self._diagnostics = diagnostics
+        self.diagnostics = diagnostics
         self._files = [self._read_file(path) for path in find_files(paths)]
         self._index = Index(diagnostics)
+        self.named_at: Location | None = None
         self.declared_name = self._declared_name(name)
         self.name = self.declared_name or _name_from_path(paths[0])
 
@@ -53,7 +54,7 @@ class SetReader:
 
     def resolve(self, deps: tuple[OpSet, ...], *, examples: bool) -> OpSet:
         """The model. Definitions that have errors may be missing from it."""
-        index, diagnostics = self._index, self._diagnostics
+        index, diagnostics = self._index, self.diagnostics
         for file in self._files:
             if file.documents is None:
                 index.add_unreadable(file.source)
@@ -96,35 +97,36 @@ class SetReader:
         return op_set
 
     def _read_file(self, path: SchemaPath) -> _File:
-        source, text = read_text(path, self._diagnostics)
-        documents = None if text is None else read_documents(source, text, self._diagnostics)
+        source, text = read_text(path, self.diagnostics)
+        documents = None if text is None else read_documents(source, text, self.diagnostics)
         if documents is None:
             return _File(path, source, None)
         for document in documents:
-            validate_document(document, self._diagnostics)
+            validate_document(document, self.diagnostics)
         return _File(path, source, [d for d in documents if isinstance(d, Mapping)])
 
     def _functions(self, file: _File) -> tuple[Snippet, ...]:
         nodes = [node for d in file.documents or () if (node := d.scalar("functions"))]
-        snippets = [as_code(node, self._diagnostics) for node in nodes]
+        snippets = [as_code(node, self.diagnostics) for node in nodes]
         self._index.lost_functions |= None in snippets
         return tuple(filter(None, snippets))
 
     def _declared_name(self, given: str | None) -> str | None:
         if given is not None and (problem := _set_name_problem(given)):
             raise UsageError(problem)
-        name, named_by = given, "on the command line"
+        name = given
         for file in self._files:
             for node in filter(
                 None, (document.scalar("name") for document in file.documents or ())
             ):
                 if problem := _set_name_problem(node.text):
-                    self._diagnostics.error(node.location, problem)
+                    self.diagnostics.error(node.location, problem)
                 elif name is None:
-                    name, named_by = node.text, f"at {node.location}"
+                    name, self.named_at = node.text, node.location
                 elif node.text != name:
+                    named_by = f"at {self.named_at}" if self.named_at else "on the command line"
                     message = f"this op set is named '{node.text}' here, but '{name}' {named_by}"
-                    self._diagnostics.error(node.location, message)
+                    self.diagnostics.error(node.location, message)
         return name
 
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from opforge_codegen import names
 from opforge_codegen.diagnostics import Diagnostics, Location
-from opforge_codegen.model import Field, Op, OpSet, Struct
+from opforge_codegen.model import Field, Input, Op, OpSet, Struct
 
 _UNUSABLE_IN_PATH = re.compile(r"""["\\\x00-\x1f\x7f-\x9f\u2028\u2029\ufffd]|\?\?""")
 
@@ -113,7 +113,7 @@ class _Checker:
                 )
 
     def op(self, op: Op) -> None:
-        variables = [*op.fields, *op.inputs]
+        variables: list[Field | Input] = [*op.fields, *op.inputs]
         if self.distinct(
             "Python", (_Name(names.python_name(v.name), v.name, v.location) for v in variables)
         ):

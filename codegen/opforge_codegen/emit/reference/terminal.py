@@ -30,7 +30,7 @@ def op_page(op: Op, op_set: OpSet) -> str:
         parts = (
             _wrapped(example.doc),
             facts.transcript(example),
-            picture and "\n" + grids.as_text(picture),
+            f"\n{grids.as_text(picture)}" if picture else "",
         )
         examples.append("\n".join(filter(None, parts)))
     sections = {

@@ -1,0 +1,1 @@
+"""Finds the changes between two versions of an op set that would break its users."""
