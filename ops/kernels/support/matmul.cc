@@ -1,0 +1,76 @@
+#include "ops/kernels/support/matmul.h"
+
+#include <algorithm>
+#include <cstdint>
+
+#include "hwy/targets.h"
+#include "opforge/eval/parallel.h"
+#include "ops/kernels/support/matmul_eigen.h"
+#include "ops/kernels/support/scalar_ops.h"
+
+namespace opforge::kernels {
+namespace {
+
+// Multiplications that are worth a thread.
+constexpr int64_t kGrain = 1 << 20;
+// Threads take rows or columns in multiples of this, which Eigen's register blocks divide.
+constexpr int64_t kPanel = 48;
+
+template <typename T>
+auto ChooseProduct() {
+#ifdef __x86_64__
+  const int64_t supported = hwy::SupportedTargets();
+  if ((supported & HWY_AVX3) != 0) return &avx512::AddProduct<T>;
+  if ((supported & HWY_AVX2) != 0) return &avx2::AddProduct<T>;
+#endif
+  return &baseline::AddProduct<T>;
+}
+
+// The part of `view` that starts at a given row and column of the factor.
+template <typename T>
+MatrixView<Wrapping<T>> Corner(const MatrixView<T>& view, int64_t row, int64_t column) {
+  const int64_t offset = view.transposed ? column * view.stride + row : row * view.stride + column;
+  return {reinterpret_cast<const Wrapping<T>*>(view.data + offset), view.stride, view.transposed};
+}
+
+template <typename T>
+void MultiplyPart(const MatrixProduct<T>& whole, int64_t row, int64_t rows, int64_t column,
+                  int64_t columns) {
+  static const auto add_product = ChooseProduct<Wrapping<T>>();
+  auto* c = reinterpret_cast<Wrapping<T>*>(whole.c + row * whole.c_stride + column);
+  if (!whole.accumulate) {
+    for (int64_t i = 0; i < rows; ++i) std::fill_n(c + i * whole.c_stride, columns, 0);
+  }
+  if (whole.k == 0) return;
+  add_product({rows, columns, whole.k, Corner(whole.a, row, 0), Corner(whole.b, 0, column), c,
+               whole.c_stride});
+}
+
+}  // namespace
+
+template <typename T>
+void MatMul(const MatrixProduct<T>& product) {
+  if (product.m == 0 || product.n == 0) return;
+  // Each thread packs the whole of the factor that is not split, so split the larger one.
+  const bool by_rows = product.m > product.n;
+  const int64_t extent = std::max(product.m, product.n);
+  const int64_t panels = (extent + kPanel - 1) / kPanel;
+  const int64_t work = std::min(product.m, product.n) * std::max<int64_t>(product.k, 1);
+  const int64_t grain = std::max(kGrain / kPanel / work + 1, panels / NumThreads());
+  ParallelFor(panels, grain, [&](int64_t begin, int64_t end) {
+    const int64_t first = begin * kPanel;
+    const int64_t count = std::min(end * kPanel, extent) - first;
+    if (by_rows) {
+      MultiplyPart(product, first, count, 0, product.n);
+    } else {
+      MultiplyPart(product, 0, product.m, first, count);
+    }
+  });
+}
+
+template void MatMul(const MatrixProduct<float>&);
+template void MatMul(const MatrixProduct<double>&);
+template void MatMul(const MatrixProduct<int32_t>&);
+template void MatMul(const MatrixProduct<int64_t>&);
+
+}  // namespace opforge::kernels

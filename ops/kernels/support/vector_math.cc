@@ -1,0 +1,280 @@
+#include "ops/kernels/support/vector_math.h"
+
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+#include <limits>
+#include <type_traits>
+#include <utility>
+
+// Highway compiles the rest of this file once per instruction set.
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "ops/kernels/support/vector_math.cc"
+#include "hwy/foreach_target.h"
+// foreach_target.h must come first.
+#include "hwy/contrib/math/math-inl.h"
+#include "hwy/highway.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace opforge::kernels::HWY_NAMESPACE {
+namespace {
+
+namespace hn = hwy::HWY_NAMESPACE;
+using enum MathFunction;
+
+template <typename T>
+T ScalarMath(MathFunction function, T x) {
+  switch (function) {
+      // clang-format off
+    case kExp: return std::exp(x);
+    case kLog: return std::log(x);
+    case kLog2: return std::log2(x);
+    case kLog10: return std::log10(x);
+    case kSigmoid: return x < 0 ? std::exp(x) / (1 + std::exp(x)) : 1 / (1 + std::exp(-x));
+    case kErf: return std::erf(x);
+    case kSin: return std::sin(x);
+    case kCos: return std::cos(x);
+    case kTan: return std::tan(x);
+    case kAsin: return std::asin(x);
+    case kAcos: return std::acos(x);
+    case kAtan: return std::atan(x);
+    case kSinh: return std::sinh(x);
+    case kCosh: return std::cosh(x);
+    case kTanh: return std::tanh(x);
+    case kAsinh: return std::asinh(x);
+    case kAcosh: return std::acosh(x);
+    case kAtanh: return std::atanh(x);
+      // clang-format on
+  }
+  return x;
+}
+
+template <typename T>
+struct Interval {
+  T low;
+  T high;
+};
+
+// Where VectorMath is accurate. Each element outside goes to ScalarMath.
+template <typename T>
+constexpr Interval<T> VectorDomain(MathFunction function) {
+  using Limits = std::numeric_limits<T>;
+  constexpr T kLargestExponent = sizeof(T) == 4 ? 88 : 706;
+  constexpr T kSafeToSquare = 1e18;
+  switch (function) {
+    case kExp:
+      return {-Limits::infinity(), kLargestExponent};
+    case kLog:
+    case kLog2:
+    case kLog10:
+      return {Limits::min(), Limits::max()};
+    case kSin:
+    case kCos:
+    case kTan:
+      return {-39000, 39000};
+    case kAsin:
+    case kAcos:
+      return {-1, 1};
+    case kSinh:
+    case kCosh:
+      return {-kLargestExponent, kLargestExponent};
+    case kAsinh:
+      return {-kSafeToSquare, kSafeToSquare};
+    case kAcosh:
+      return {1, kSafeToSquare};
+    case kAtanh:
+      return {Limits::epsilon() - 1, 1 - Limits::epsilon()};
+    default:
+      return {Limits::lowest(), Limits::max()};
+  }
+}
+
+template <typename D, typename V, typename... Rest>
+HWY_INLINE V Polynomial(D d, V x, float highest, Rest... rest) {
+  V sum = hn::Set(d, highest);
+  ((sum = hn::MulAdd(sum, x, hn::Set(d, rest))), ...);
+  return sum;
+}
+
+// For float only. Below 1 the polynomial fits erf(x) / x, and from 1 to 4 it fits log(erfc(x)).
+// Past 4, erf rounds to 1.
+template <typename D, typename V>
+HWY_INLINE V Erf(D d, V x) {
+  const V one = hn::Set(d, 1);
+  const V magnitude = hn::Min(hn::Abs(x), hn::Set(d, 4));
+  const V near =
+      Polynomial(d, hn::Mul(magnitude, magnitude), 7.87587508e-5F, -8.01686429e-4F, 5.18908742e-3F,
+                 -0.026854212F, 0.112835947F, -0.376126267F, 1.12837917F);
+  const V far =
+      Polynomial(d, hn::Sub(magnitude, one), 1.7156866e-4F, -1.77282405e-3F, 9.81768356e-3F,
+                 -0.0414559871F, -0.843130425F, -2.63896558F, -1.84960555F);
+  return hn::CopySignToAbs(hn::IfThenElse(hn::Lt(magnitude, one), hn::Mul(magnitude, near),
+                                          hn::Sub(one, hn::Exp(d, far))),
+                           x);
+}
+
+template <MathFunction kFunction, typename D, typename V>
+HWY_INLINE V VectorMath(D d, V x) {
+  [[maybe_unused]] const V one = hn::Set(d, 1);
+  if constexpr (kFunction == kExp) {
+    // The bound keeps the conversion to an integer inside Exp in range.
+    return hn::Exp(d, hn::Max(x, hn::Set(d, -2000)));
+  } else if constexpr (kFunction == kLog) {
+    return hn::Log(d, x);
+  } else if constexpr (kFunction == kLog2) {
+    return hn::Log2(d, x);
+  } else if constexpr (kFunction == kLog10) {
+    return hn::Log10(d, x);
+  } else if constexpr (kFunction == kSigmoid) {
+    const V small = VectorMath<kExp>(d, hn::Neg(hn::Abs(x)));
+    return hn::Div(hn::IfThenElse(hn::Lt(x, hn::Zero(d)), small, one), hn::Add(one, small));
+  } else if constexpr (kFunction == kErf) {
+    return Erf(d, x);
+  } else if constexpr (kFunction == kSin) {
+    return hn::Sin(d, x);
+  } else if constexpr (kFunction == kCos) {
+    return hn::Cos(d, x);
+  } else if constexpr (kFunction == kTan) {
+    return hn::Div(hn::Sin(d, x), hn::Cos(d, x));
+  } else if constexpr (kFunction == kAsin) {
+    return hn::Asin(d, x);
+  } else if constexpr (kFunction == kAcos) {
+    return hn::Acos(d, x);
+  } else if constexpr (kFunction == kAtan) {
+    return hn::Atan(d, x);
+  } else if constexpr (kFunction == kSinh) {
+    return hn::Sinh(d, x);
+  } else if constexpr (kFunction == kCosh) {
+    const V large = hn::Exp(d, hn::Abs(x));
+    return hn::Mul(hn::Add(large, hn::Div(one, large)), hn::Set(d, 0.5));
+  } else if constexpr (kFunction == kTanh) {
+    return hn::Tanh(d, x);
+  } else if constexpr (kFunction == kAsinh) {
+    return hn::Asinh(d, x);
+  } else if constexpr (kFunction == kAcosh) {
+    return hn::Acosh(d, x);
+  } else {
+    return hn::Atanh(d, x);
+  }
+}
+
+// Recomputes the results whose arguments lie outside the vector code's domain.
+template <typename T>
+HWY_NOINLINE void Repair(MathFunction function, const T* arguments, T* out, int64_t count) {
+  const Interval<T> domain = VectorDomain<T>(function);
+  for (int64_t i = 0; i < count; ++i) {
+    const T x = arguments[i];
+    if (!(x >= domain.low && x <= domain.high)) out[i] = ScalarMath(function, x);
+  }
+}
+
+// Lanes past `count` hold 1, which is in the domain of nearly every function.
+template <typename D>
+HWY_INLINE hn::Vec<D> LoadSome(D d, const hn::TFromD<D>* in, size_t count) {
+  return HWY_LIKELY(count == hn::Lanes(d)) ? hn::LoadU(d, in)
+                                           : hn::LoadNOr(hn::Set(d, 1), d, in, count);
+}
+
+template <typename D>
+HWY_INLINE void StoreSome(hn::Vec<D> values, D d, hn::TFromD<D>* out, size_t count) {
+  if (HWY_LIKELY(count == hn::Lanes(d))) {
+    hn::StoreU(values, d, out);
+  } else {
+    hn::StoreN(values, d, out, count);
+  }
+}
+
+template <MathFunction kFunction, typename T>
+void MathLoop(const T* in, T* out, int64_t count) {
+  if constexpr (kFunction == kErf && std::is_same_v<T, double>) {
+    for (int64_t i = 0; i < count; ++i) out[i] = std::erf(in[i]);
+  } else {
+    const hn::ScalableTag<T> d;
+    const auto lanes = static_cast<int64_t>(hn::Lanes(d));
+    constexpr Interval<T> kDomain = VectorDomain<T>(kFunction);
+    for (int64_t i = 0; i < count; i += lanes) {
+      const int64_t used = std::min(lanes, count - i);
+      const auto x = LoadSome(d, in + i, used);
+      StoreSome(VectorMath<kFunction>(d, x), d, out + i, used);
+      const auto inside =
+          hn::And(hn::Ge(x, hn::Set(d, kDomain.low)), hn::Le(x, hn::Set(d, kDomain.high)));
+      if (HWY_UNLIKELY(!hn::AllTrue(d, inside))) {
+        HWY_ALIGN T arguments[hn::MaxLanes(d)];
+        hn::Store(x, d, arguments);
+        Repair(kFunction, arguments, out + i, used);
+      }
+    }
+  }
+}
+
+template <typename T, size_t... kFunctions>
+void RunMath(MathFunction function, const T* in, T* out, int64_t count,
+             std::index_sequence<kFunctions...> /*all*/) {
+  static constexpr void (*kLoops[])(
+      const T*, T*, int64_t) = {MathLoop<static_cast<MathFunction>(kFunctions), T>...};
+  kLoops[static_cast<int>(function)](in, out, count);
+}
+
+using AllFunctions = std::make_index_sequence<static_cast<size_t>(kAtanh) + 1>;
+
+void FloatMath(MathFunction function, const float* in, float* out, int64_t count) {
+  RunMath(function, in, out, count, AllFunctions());
+}
+
+void DoubleMath(MathFunction function, const double* in, double* out, int64_t count) {
+  RunMath(function, in, out, count, AllFunctions());
+}
+
+// exp(y * log(x)) loses as many bits as the result's exponent has, which double can spare.
+void FloatPower(const float* base, const float* exponent, float* out, int64_t count) {
+  const hn::ScalableTag<double> d;
+  const hn::Rebind<float, decltype(d)> narrow;
+  const auto lanes = static_cast<int64_t>(hn::Lanes(d));
+  const auto zero = hn::Zero(d);
+  for (int64_t i = 0; i < count; i += lanes) {
+    const int64_t used = std::min(lanes, count - i);
+    const auto x = hn::PromoteTo(d, LoadSome(narrow, base + i, used));
+    const auto y = hn::PromoteTo(d, LoadSome(narrow, exponent + i, used));
+    const auto whole = hn::Eq(hn::Trunc(y), y);
+    const auto ordinary = hn::Or(hn::Gt(x, zero), hn::And(hn::Lt(x, zero), whole));
+    if (HWY_UNLIKELY(!hn::AllTrue(d, hn::And(ordinary, hn::IsFinite(hn::Add(x, y)))))) {
+      for (int64_t j = i; j < i + used; ++j) out[j] = std::pow(base[j], exponent[j]);
+      continue;
+    }
+    const auto logarithm = hn::Mul(y, hn::Log(d, hn::Abs(x)));
+    const auto magnitude = hn::Exp(d, hn::Clamp(logarithm, hn::Set(d, -200), hn::Set(d, 200)));
+    const auto half = hn::Mul(y, hn::Set(d, 0.5));
+    const auto sign = hn::IfThenZeroElse(hn::Eq(hn::Trunc(half), half), x);
+    StoreSome(hn::DemoteTo(narrow, hn::CopySignToAbs(magnitude, sign)), narrow, out + i, used);
+  }
+}
+
+}  // namespace
+}  // namespace opforge::kernels::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace opforge::kernels {
+
+HWY_EXPORT(FloatMath);
+HWY_EXPORT(DoubleMath);
+HWY_EXPORT(FloatPower);
+
+void ApplyMath(MathFunction function, const float* in, float* out, int64_t count) {
+  HWY_DYNAMIC_DISPATCH(FloatMath)(function, in, out, count);
+}
+
+void ApplyMath(MathFunction function, const double* in, double* out, int64_t count) {
+  HWY_DYNAMIC_DISPATCH(DoubleMath)(function, in, out, count);
+}
+
+void ApplyPower(const float* base, const float* exponent, float* out, int64_t count) {
+  HWY_DYNAMIC_DISPATCH(FloatPower)(base, exponent, out, count);
+}
+
+void ApplyPower(const double* base, const double* exponent, double* out, int64_t count) {
+  for (int64_t i = 0; i < count; ++i) out[i] = std::pow(base[i], exponent[i]);
+}
+
+}  // namespace opforge::kernels
+#endif
