@@ -1,0 +1,83 @@
+#include "ops/kernels/math/scan.h"
+
+#include <algorithm>
+#include <cstdint>
+#include <type_traits>
+
+#include "opforge/eval/parallel.h"
+#include "ops/kernels/math/lines.h"
+#include "ops/kernels/support/convert.h"
+#include "ops/kernels/support/scalar_ops.h"
+
+namespace opforge::kernels {
+namespace {
+
+constexpr int64_t kGrain = 1 << 15;
+// Neighbouring lines that advance together, with their totals in the first-level cache.
+constexpr int64_t kStrip = 2048;
+
+template <typename Op, typename T>
+void ScanStrip(const T* __restrict in, T* __restrict out, int64_t length, int64_t stride,
+               int64_t width, bool exclusive) {
+  using Sum = Total<Op, T>;
+  if (exclusive) {
+    std::fill_n(out, width, Op::template kIdentity<T>);
+    if (--length == 0) return;
+    out += stride;
+  }
+  if (stride == 1) {
+    Sum total = Op::template kIdentity<Sum>;
+    for (int64_t i = 0; i < length; ++i) {
+      total = Op()(total, static_cast<Sum>(in[i]));
+      out[i] = static_cast<T>(total);
+    }
+    return;
+  }
+  Sum totals[kStrip];
+  std::fill_n(totals, width, Op::template kIdentity<Sum>);
+  for (int64_t i = 0; i < length; ++i) {
+    for (int64_t j = 0; j < width; ++j) {
+      totals[j] = Op()(totals[j], static_cast<Sum>(in[i * stride + j]));
+      out[i * stride + j] = static_cast<T>(totals[j]);
+    }
+  }
+}
+
+template <typename Op, typename T>
+void ScanLines(const Lines& lines, const Tensor& in, bool exclusive, const Tensor& out) {
+  const int64_t strips = (lines.inner + kStrip - 1) / kStrip;
+  const int64_t width = (lines.inner + strips - 1) / strips;
+  const int64_t grain = kGrain / (lines.length * width) + 1;
+  ParallelFor(lines.outer * strips, grain, [&](int64_t begin, int64_t end) {
+    for (int64_t task = begin; task < end; ++task) {
+      const int64_t column = task % strips * width;
+      const int64_t start = task / strips * lines.length * lines.inner + column;
+      ScanStrip<Op>(in.data<T>() + start, out.mutable_data<T>() + start, lines.length, lines.inner,
+                    std::min(width, lines.inner - column), exclusive);
+    }
+  });
+}
+
+auto ChooseScan(Reduction reduction, DType dtype) {
+  if (reduction == Reduction::kProd) {
+    return DispatchWrapping(dtype, []<typename T>() { return &ScanLines<Times, T>; });
+  }
+  if (dtype == DType::kBool) return &ScanLines<Larger, uint8_t>;
+  return DispatchWrapping(dtype, []<typename T>() { return &ScanLines<Plus, T>; });
+}
+
+}  // namespace
+
+absl::Status Scan(Reduction reduction, const Tensor& data, std::optional<int64_t> axis,
+                  bool exclusive, const Tensor& result) {
+  if (result.size() == 0) return absl::OkStatus();
+  const DType dtype = ComputeDType(result.dtype());
+  OPFORGE_ASSIGN_OR_RETURN(Tensor in, CastTensor(data, result.dtype()));
+  OPFORGE_ASSIGN_OR_RETURN(in, CastTensor(in, dtype));
+  OPFORGE_ASSIGN_OR_RETURN(Tensor out, ScratchFor(result, dtype));
+  ChooseScan(reduction, dtype)(Lines::Along(result, axis.value_or(0)), in, exclusive, out);
+  CastInto(out, result);
+  return absl::OkStatus();
+}
+
+}  // namespace opforge::kernels
