@@ -25,3 +25,8 @@ functions: |
           f"{name} must hold one element, but has shape {tensor.shape}"
       )
       return tensor.dtype
+
+  def vector_length(name: str, vector: Tensor) -> int:
+      length = require_rank(name, vector, 1)[0]
+      assert is_known(length), f"the length of {name} must be a number, not {length}"
+      return known(length)

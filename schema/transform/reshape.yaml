@@ -1,0 +1,187 @@
+functions: |
+  def dim_for_code(shape: list[Dim], position: int, code: int) -> Dim:
+      assert position < len(shape), (
+          f"the code {code} in newshape needs axis {position}, but data has rank {len(shape)}"
+      )
+      return shape[position]
+
+  def factor_dim(size: Dim, first: int, second: int) -> list[Dim]:
+      assert (first > 0 or first == -1) and (second > 0 or second == -1) and first + second > -2, (
+          f"the two values after -4 must be positive, or one of them -1, not {first} and {second}"
+      )
+      outer = size // second if first == -1 else first
+      inner = size // first if second == -1 else second
+      assert outer * inner == size, f"{size} does not split into {first} and {second}"
+      return [outer, inner]
+
+  def reshaped(shape: list[Dim], newshape: list[int], allowzero: bool) -> list[Dim]:
+      # Dims that a code carries over stay out of the arithmetic for -1, which is then
+      # exact even if they are unknown or zero.
+      result = []
+      carried = []
+      stated = 1
+      position = 0
+      resume = 0
+      free_axis = -1
+      for i, code in enumerate(newshape):
+          if i < resume:
+              continue
+          if code > 0 or (code == 0 and allowzero):
+              result.append(code)
+              stated *= code
+              position += 1
+          elif code == -1:
+              assert free_axis == -1, f"newshape {newshape} has more than one -1"
+              free_axis = len(result)
+              result.append(1)
+              position += 1
+          else:
+              used = 1
+              if code == 0:
+                  result.append(dim_for_code(shape, position, code))
+              elif code == -2:
+                  result += shape[position:]
+                  used = len(shape[position:])
+              elif code == -3:
+                  result.append(dim_for_code(shape, position + 1, code) * shape[position])
+                  used = 2
+              else:
+                  assert code == -4, f"{code} is not a code of newshape, which has 0 and -1 to -4"
+                  assert i + 2 < len(newshape), "the code -4 in newshape needs two values after it"
+                  size = dim_for_code(shape, position, code)
+                  result += factor_dim(size, newshape[i + 1], newshape[i + 2])
+                  resume = i + 3
+              carried += list(range(position, position + used))
+              position += used
+
+      rest = prod([size for axis, size in enumerate(shape) if axis not in carried])
+      if free_axis != -1:
+          assert stated != 0, f"the -1 in newshape {newshape} could be any size, beside a size of 0"
+          assert rest % stated == 0, (
+              f"the {prod(shape)} elements of data do not divide evenly into newshape {newshape}"
+          )
+          result[free_axis] = rest // stated
+      elif not any(is_known(shape[axis]) and known(shape[axis]) == 0 for axis in carried):
+          assert rest == stated, (
+              f"data has {prod(shape)} elements, but the shape {result} has {prod(result)}"
+          )
+      return result
+
+  def axis_range(side: str, begin: int, end: int | None, ndim: int) -> tuple[int, int]:
+      first = begin + ndim if begin < 0 else begin
+      last = ndim
+      if end is not None:
+          last = end + ndim if end < 0 else end
+      assert 0 <= first and first <= last and last <= ndim, (
+          f"{side}_begin and {side}_end give axes {first} to {last}, which a rank of {ndim} lacks"
+      )
+      return first, last
+
+attrs:
+  ReshapeAttrs:
+    doc: Options of the ops that give a tensor a new shape.
+    fields:
+      newshape:
+        type: list[int]
+        min: -4
+        doc: The new shape. Besides sizes it may hold the codes 0 and -1 to -4 of `reshape`.
+      allowzero:
+        type: bool
+        default: false
+        doc: Read a 0 in the new shape as the size zero, not as a code.
+
+  ReshapeLikeAttrs:
+    doc: Options of `reshape_like`. Negative axes count from the end.
+    fields:
+      lhs_begin: {type: int, default: 0, doc: The first axis of `data` to replace.}
+      lhs_end:
+        type: int | None
+        default: null
+        doc: The axis of `data` after the last one to replace. Null replaces all that follow.
+      rhs_begin: {type: int, default: 0, doc: The first axis of `shape_like` to take.}
+      rhs_end:
+        type: int | None
+        default: null
+        doc: The axis of `shape_like` after the last one to take. Null takes all that follow.
+
+ops:
+  reshape:
+    doc: |
+      Give a tensor a new shape, keeping its elements in row-major order.
+
+      `newshape` is read from left to right, in step with the axes of `data`:
+
+      | entry | result | axes of `data` passed |
+      | --- | --- | --- |
+      | above 0 | that size | one |
+      | 0 | the size of the current axis | one |
+      | -1 | whatever size keeps the number of elements; allowed once | one |
+      | -2 | the current axis and all that follow | the rest |
+      | -3 | the product of the current axis and the next | two |
+      | -4, a, b | the current axis split into `a` and `b`, one of which may be -1 | one |
+    attrs: ReshapeAttrs
+    inputs:
+      data: {doc: The tensor to reshape.}
+    support_level: 3
+    traits: {TOpPattern: injective}
+    rule: |
+      return Tensor(reshaped(data.shape, newshape, allowzero), data.dtype)
+    kernel: Reshape
+    examples:
+      - call: reshape([1, 2, 3, 4, 5, 6], newshape=[2, -1])
+        result: [[1, 2, 3], [4, 5, 6]]
+      - call: reshape(float32[n, 3, 4], newshape=[0, -1])
+        result: float32[n, 12]
+      - call: reshape(float32[n, 3, 4, 5], newshape=[-3, -2])
+        result: float32[3 * n, 4, 5]
+      - call: reshape(float32[n, 12], newshape=[0, -4, -1, 4])
+        result: float32[n, 3, 4]
+      - call: reshape(float32[2, 3], newshape=[7])
+        error: data has 6 elements, but the shape [7] has 7
+
+  contrib_reverse_reshape:
+    doc: |
+      Reshape a tensor, matching `newshape` to its axes from right to left.
+
+      The codes are those of `reshape`, mirrored: a final 0 copies the last axis, and the two
+      values of a -4 stand before it.
+    attrs: ReshapeAttrs
+    inputs:
+      data: {doc: The tensor to reshape.}
+    traits: {TOpPattern: injective}
+    rule: |
+      mirrored = reshaped(list(reversed(data.shape)), list(reversed(newshape)), allowzero)
+      return Tensor(list(reversed(mirrored)), data.dtype)
+    kernel: Reshape
+    examples:
+      - call: contrib_reverse_reshape([[[1, 2]], [[3, 4]]], newshape=[-1, 0])
+        result: [[1, 2], [3, 4]]
+      - call: contrib_reverse_reshape(float32[10, 5, k], newshape=[-1, 0])
+        result: float32[50, k]
+
+  reshape_like:
+    doc: |
+      Reshape a tensor to the shape of another, or replace a run of its axes by a run of the
+      other's.
+    attrs: ReshapeLikeAttrs
+    inputs:
+      data: {doc: The tensor to reshape.}
+      shape_like: {doc: The tensor that supplies the new sizes. Its elements are not read.}
+    support_level: 3
+    traits: {TOpPattern: injective}
+    rule: |
+      first, last = axis_range("lhs", lhs_begin, lhs_end, data.ndim)
+      like_first, like_last = axis_range("rhs", rhs_begin, rhs_end, shape_like.ndim)
+      shape = data.shape[:first] + shape_like.shape[like_first:like_last] + data.shape[last:]
+      assert prod(shape) == prod(data.shape), (
+          f"data has {prod(data.shape)} elements, but the shape {shape} has {prod(shape)}"
+      )
+      return Tensor(shape, data.dtype)
+    kernel: ReshapeLike
+    examples:
+      - call: reshape_like([1, 2, 3, 4], [[0, 0], [0, 0]])
+        result: [[1, 2], [3, 4]]
+      - call: reshape_like(float32[n, 2, 3], int8[5, 6], lhs_begin=1, rhs_begin=1)
+        result: float32[n, 6]
+      - call: reshape_like(float32[2, 3], float32[4, 2])
+        error: data has 6 elements
