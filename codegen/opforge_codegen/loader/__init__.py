@@ -72,6 +72,10 @@ class SetReader:
                 op = replace(op, examples=read_examples(op, entry.node, diagnostics))
             ops.append(op)
 
+        tables = (definitions.structs, definitions.groups, definitions.traits)
+        is_whole = None not in ops and all(None not in table.values() for table in tables)
+        assert is_whole or diagnostics.count, "a definition was left out without an error"
+
         structs_of = _by_file(definitions.structs.values())
         groups_of, ops_of = _by_file(definitions.groups.values()), _by_file(ops)
         traits = index.sections["traits"]

@@ -72,6 +72,8 @@ class Index:
 
     def report_unknown(self, noun: str, reference: Scalar, known: Iterable[str]) -> None:
         name = reference.text
-        if name not in self._lost_names and not name_problem(name, fmt.NAME):
+        # Validation has refused a malformed name, except inside a type.
+        is_reported = noun != "type" and name_problem(name, fmt.NAME)
+        if name not in self._lost_names and not is_reported:
             message = f"unknown {noun} '{name}'{suggest(name, known)}"
             self._diagnostics.error(reference.location, message)

@@ -105,7 +105,7 @@ class _Validator:
                 if ":" in name:
                     hint = "; a space must follow the colon"
             hint = hint or f"; the keys are {', '.join(shape.keys)}"
-            self._error(key.location, f"unknown key '{name}' in {what}{hint}")
+            self._error(key.location, f"unknown key {name!r} in {what}{hint}")
         for name, spec in shape.keys.items():
             if spec.required and is_blank(node.get(name)) and f"'{name}'" not in misspelt:
                 self._error(named_at, f"{what} has no '{name}'")

@@ -17,6 +17,7 @@ from opforge_codegen.loader.nodes import Mapping, Node, Scalar, Sequence, descri
 
 _STANDARD_TAG = re.compile(r"!|tag:yaml.org,2002:(str|int|float|bool|null|binary|seq|map|merge)")
 _UNQUOTED_BRACKETS = re.compile(r"[{,]\s*\w+:\s*[^\s\"'\[{,][^\[{,]*\[")
+_ODD_SPACE = re.compile(r" *(- )?([\w.]+:|-)?[\xa0\u2000-\u200a\u202f\u3000]")
 
 
 class _Refusal(Exception):
@@ -54,7 +55,12 @@ def read_documents(source: Source, text: str, diagnostics: Diagnostics) -> list[
     except yaml.MarkedYAMLError as error:
         mark = error.problem_mark
         location = Location(source, mark.line + 1, mark.column + 1) if mark else Location(source)
-        diagnostics.error(location, _explain(error, location))
+        if space := _find_odd_space(location):
+            diagnostics.error(
+                space, "YAML needs an ordinary space here, not a no-break or wide one"
+            )
+        else:
+            diagnostics.error(location, _explain(error, location))
     return None
 
 
@@ -181,6 +187,14 @@ class _Composer:
             self._diagnostics.error(node.location, message)
 
 
+def _find_odd_space(error: Location) -> Location | None:
+    """Text that is copied from a web page has these, and libyaml stumbles a line later."""
+    for number in (error.line - 1, error.line):
+        if match := _ODD_SPACE.match(error.source.line(number)):
+            return Location(error.source, number, match.end())
+    return None
+
+
 def _explain(error: yaml.MarkedYAMLError, location: Location) -> str:
     """Names the cause of the mistakes that people often make, where libyaml names the symptom."""
     line = location.source.line(location.line)
@@ -189,6 +203,8 @@ def _explain(error: yaml.MarkedYAMLError, location: Location) -> str:
     indentation = line[: len(line) - len(line.lstrip())]
     if "\t" in indentation or character == "\t":
         return "a tab cannot indent YAML; use spaces"
+    if line.startswith("```"):
+        return "this line is the fence of a Markdown code block, not YAML; remove it"
     if error.context == "while parsing a flow mapping" and _UNQUOTED_BRACKETS.search(line):
         return 'inside braces, a value with brackets needs quotes, as in {type: "list[int]"}'
     if problem.startswith("mapping values are not allowed"):
