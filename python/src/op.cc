@@ -169,10 +169,7 @@ void BindOp(nb::module_& module) {
       .Property<AttrNames>("attr_names", "The names of the attributes that it has.")
       .Property<Builder>("builder", "Its function in `ops`. None if it comes from no schema.")
       .Method(
-          "is_primitive_op",
-          [](nb::handle self) {
-            return ToNode<Op>(self, {"is_primitive_op", "self"})->IsPrimitiveOp();
-          },
+          "is_primitive_op", [](nb::handle self) { return !self.attr("op_type").is_none(); },
           "Whether it has a type relation.")
       .Method(
           "get_attr",
