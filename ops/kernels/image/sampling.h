@@ -1,0 +1,42 @@
+// Reading images at positions that another tensor gives. No position reads out of bounds.
+// The tensors must be those that the op's rule accepted, and the result that it gave.
+
+#ifndef OPFORGE_OPS_KERNELS_IMAGE_SAMPLING_H_
+#define OPFORGE_OPS_KERNELS_IMAGE_SAMPLING_H_
+
+#include <cstdint>
+#include <string_view>
+
+#include "absl/status/status.h"
+#include "opforge/core/tensor.h"
+#include "ops/kernels/image/resample.h"
+
+namespace opforge::image {
+
+// What lies outside the data.
+enum class Border : uint8_t { kZeros, kEdge, kReflection };
+
+struct GridSampling {
+  std::string_view layout;
+  Method method;
+  Border border;
+  bool align_corners;
+};
+
+absl::Status SampleGrid(const Tensor& data, const Tensor& grid, const GridSampling& sampling,
+                        const Tensor& result);
+
+absl::Status MakeAffineGrid(const Tensor& matrices, const Tensor& result);
+
+struct Cropping {
+  std::string_view layout;
+  Method method;  // Nearest or linear.
+  double extrapolation_value;
+};
+
+absl::Status CropBoxes(const Tensor& data, const Tensor& boxes, const Tensor& box_indices,
+                       const Cropping& cropping, const Tensor& result);
+
+}  // namespace opforge::image
+
+#endif  // OPFORGE_OPS_KERNELS_IMAGE_SAMPLING_H_

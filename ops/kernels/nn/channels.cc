@@ -1,0 +1,123 @@
+#include "ops/kernels/nn/channels.h"
+
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+
+#include "opforge/core/errors.h"
+#include "opforge/eval/parallel.h"
+#include "ops/kernels/nn/staging.h"
+
+namespace opforge::nn {
+namespace {
+
+// out = map(in, channel), in loops that are vectorised wherever the channel axis lies.
+template <typename T, typename Map>
+void MapChannels(const AxisSplit& split, const T* in, T* out, const Map& map) {
+  const int64_t size = split.inner == 1 ? split.extent : split.inner;
+  const int64_t runs = split.inner == 1 ? split.outer : split.outer * split.extent;
+  ParallelFor(runs, GrainFor(size / 2), [&](int64_t begin, int64_t end) {
+    for (int64_t run = begin; run < end; ++run) {
+      const T* from = in + run * size;
+      T* to = out + run * size;
+      if (split.inner == 1) {
+#pragma omp simd
+        for (int64_t i = 0; i < size; ++i) to[i] = map(from[i], i);
+      } else {
+        const int64_t channel = run % split.extent;
+#pragma omp simd
+        for (int64_t i = 0; i < size; ++i) to[i] = map(from[i], channel);
+      }
+    }
+  });
+}
+
+template <typename T, typename Map>
+void MapElements(const Tensor& data, const Tensor& result, Map map) {
+  const T* in = data.data<T>();
+  T* out = result.mutable_data<T>();
+  ParallelFor(data.size(), 2 * GrainFor(1), [=](int64_t begin, int64_t end) {
+    std::transform(in + begin, in + end, out + begin, map);
+  });
+}
+
+// Returns `vector` in the dtype of T, or `fallback` for each of `size` channels.
+template <typename T>
+absl::StatusOr<Tensor> VectorOr(const Tensor* vector, T fallback, int64_t size, DType dtype) {
+  if (vector != nullptr) return Stage(*vector, dtype);
+  OPFORGE_ASSIGN_OR_RETURN(Tensor filled, Tensor::Allocate({size}, dtype));
+  std::fill_n(filled.mutable_data<T>(), size, fallback);
+  return filled;
+}
+
+template <typename T>
+absl::Status ScaleAs(const Tensor& data, const AxisSplit& split, const ChannelScaling& scaling,
+                     const Tensor& result) {
+  const int64_t size = split.extent;
+  const DType dtype = data.dtype();
+  OPFORGE_ASSIGN_OR_RETURN(const Tensor means, VectorOr<T>(scaling.mean, 0, size, dtype));
+  OPFORGE_ASSIGN_OR_RETURN(const Tensor offsets, VectorOr<T>(scaling.beta, 0, size, dtype));
+  OPFORGE_ASSIGN_OR_RETURN(Tensor factors, VectorOr<T>(scaling.gamma, 1, size, dtype));
+  if (scaling.variance != nullptr) {
+    OPFORGE_ASSIGN_OR_RETURN(const Tensor variances, Stage(*scaling.variance, dtype));
+    OPFORGE_ASSIGN_OR_RETURN(factors, factors.Copy());
+    for (int64_t c = 0; c < size; ++c) {
+      factors.mutable_data<T>()[c] /=
+          static_cast<T>(std::sqrt(variances.data<T>()[c] + scaling.epsilon));
+    }
+  }
+  MapChannels(split, data.data<T>(), result.mutable_data<T>(),
+              [mean = means.data<T>(), factor = factors.data<T>(), offset = offsets.data<T>()](
+                  T x, int64_t c) { return (x - mean[c]) * factor[c] + offset[c]; });
+  return absl::OkStatus();
+}
+
+template <typename T>
+T Leak(T x, T slope) {
+  const T scaled = x * slope;
+  return x < 0 ? scaled : x;
+}
+
+}  // namespace
+
+absl::Status Rectify(const Tensor& data, const Tensor& result) {
+  const DType dtype = OrderedDType(data.dtype());
+  return Produce(result, dtype, {}, [&](const Tensor& out) -> absl::Status {
+    OPFORGE_ASSIGN_OR_RETURN(const Tensor in, Stage(data, dtype));
+    DispatchOrdered(dtype, [&]<typename T>() {
+      MapElements<T>(in, out, [](T x) { return std::max(x, T{0}); });
+    });
+    return absl::OkStatus();
+  });
+}
+
+absl::Status RectifyLeakily(const Tensor& data, const Tensor& slopes, int64_t axis,
+                            const Tensor& result) {
+  const DType dtype = RealDType(data.dtype());
+  return Produce(result, dtype, {}, [&](const Tensor& out) -> absl::Status {
+    OPFORGE_ASSIGN_OR_RETURN(const Tensor in, Stage(data, dtype));
+    OPFORGE_ASSIGN_OR_RETURN(const Tensor factors, Stage(slopes, dtype));
+    DispatchFloat(dtype, [&]<typename T>() {
+      const T* slope = factors.data<T>();
+      if (factors.size() == 1) {
+        MapElements<T>(in, out, [only = *slope](T x) { return Leak(x, only); });
+      } else {
+        MapChannels(SplitAt(in, axis), in.data<T>(), out.mutable_data<T>(),
+                    [slope](T x, int64_t c) { return Leak(x, slope[c]); });
+      }
+    });
+    return absl::OkStatus();
+  });
+}
+
+absl::Status ScaleChannels(const Tensor& data, int64_t axis, const ChannelScaling& scaling,
+                           const Tensor& result) {
+  const DType dtype = RealDType(data.dtype());
+  return Produce(result, dtype, {}, [&](const Tensor& out) -> absl::Status {
+    OPFORGE_ASSIGN_OR_RETURN(const Tensor in, Stage(data, dtype));
+    return DispatchFloat(
+        dtype, [&]<typename T>() { return ScaleAs<T>(in, SplitAt(in, axis), scaling, out); });
+  });
+}
+
+}  // namespace opforge::nn

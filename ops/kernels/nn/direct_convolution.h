@@ -1,0 +1,21 @@
+// A convolution on channels-first tensors that already have the dtype in which it is computed.
+
+#ifndef OPFORGE_OPS_KERNELS_NN_DIRECT_CONVOLUTION_H_
+#define OPFORGE_OPS_KERNELS_NN_DIRECT_CONVOLUTION_H_
+
+#include <cstdint>
+
+#include "absl/status/status.h"
+#include "opforge/core/tensor.h"
+#include "ops/kernels/nn/window.h"
+
+namespace opforge::nn {
+
+// `weight` holds [output channels, input channels of a group, taps], under any shape. No tensor is
+// empty, and all have the same ProductDType.
+absl::Status ConvolveDirectly(const Tensor& data, const Tensor& weight, const Window& window,
+                              int64_t groups, const Tensor& result);
+
+}  // namespace opforge::nn
+
+#endif  // OPFORGE_OPS_KERNELS_NN_DIRECT_CONVOLUTION_H_

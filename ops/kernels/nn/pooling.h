@@ -1,0 +1,38 @@
+// Pooling over one, two or three spatial axes, in any layout that keeps them whole.
+// The tensors must be those that the op's rule accepted, and the result that it gave.
+
+#ifndef OPFORGE_OPS_KERNELS_NN_POOLING_H_
+#define OPFORGE_OPS_KERNELS_NN_POOLING_H_
+
+#include <cstdint>
+#include <span>
+#include <string_view>
+
+#include "absl/status/status.h"
+#include "opforge/core/tensor.h"
+#include "ops/kernels/nn/window.h"
+
+namespace opforge::nn {
+
+enum class Pooled : uint8_t { kMax, kMean, kMeanWithPadding };
+
+struct Pooling {
+  Pooled pooled;
+  std::string_view layout;
+  std::span<const int64_t> size;
+  WindowSteps steps;
+};
+
+absl::Status Pool(const Tensor& data, const Pooling& pooling, const Tensor& result);
+
+// Takes its windows from the sizes of `data` and `result`.
+absl::Status PoolAdaptively(const Tensor& data, Pooled pooled, std::string_view layout,
+                            const Tensor& result);
+
+// The gradient of Pool with respect to its data. Two spatial axes only, and floats only.
+absl::Status PoolGradient(const Tensor& out_grad, const Tensor& data, const Pooling& pooling,
+                          const Tensor& result);
+
+}  // namespace opforge::nn
+
+#endif  // OPFORGE_OPS_KERNELS_NN_POOLING_H_
