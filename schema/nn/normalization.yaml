@@ -161,8 +161,11 @@ ops:
           wrap_axes(axis, data.ndim)
       return data
     body: |
-      squares = ops.sum(ops.multiply(data, data), axis=axis, keepdims=True)
-      return ops.divide(data, ops.sqrt(ops.maximum(squares, const(eps, data.dtype))))
+      # Narrow floats hold neither the squares nor a usual eps.
+      wide = ops.cast(data, dtype="float32") if data.dtype.bits < 32 else data
+      squares = ops.sum(ops.multiply(wide, wide), axis=axis, keepdims=True)
+      length = ops.sqrt(ops.maximum(squares, const(eps, wide.dtype)))
+      return ops.cast(ops.divide(wide, length), dtype=data.dtype)
     examples:
       - call: nn.l2_normalize(float32[n, 128], eps=1e-12, axis=[-1])
         result: float32[n, 128]
