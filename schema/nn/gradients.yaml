@@ -1,8 +1,10 @@
 functions: |
-  def gradient_layouts(data_layout: str, kernel_layout: str, out_layout: str) -> tuple[str, str]:
+  def forward_layouts(
+      data_layout: str, kernel_layout: str, out_layout: str
+  ) -> tuple[str, str, str]:
       if "N" in kernel_layout:
-          return kernel_layout, "OIHW" if out_layout == "" else out_layout
-      return data_layout, kernel_layout
+          return kernel_layout, "OIHW" if out_layout == "" else out_layout, data_layout
+      return data_layout, kernel_layout, data_layout if out_layout == "" else out_layout
 
 families:
   pool_gradient:
@@ -28,15 +30,15 @@ ops:
       `grad`, and `out_layout` the result.
     attrs: Conv2DAttrs
     inputs:
-      grad: {dtype: number, doc: "The gradient of the convolution's result, in `data_layout`."}
+      grad: {dtype: number, doc: The gradient of the convolution's result.}
       data: {dtype: number, doc: The input of the convolution.}
     support_level: 2
     traits: {TOpPattern: out_elemwise_fusable}
     rule: |
       assert kernel_size is not None, "kernel_size is required"
-      image_order, weight_order = gradient_layouts(data_layout, kernel_layout, out_layout)
+      image_order, weight_order, grad_order = forward_layouts(data_layout, kernel_layout, out_layout)
       image = channels_first(data.shape, image_order, 2)
-      given = channels_first(grad.shape, data_layout, 2)
+      given = channels_first(grad.shape, grad_order, 2)
       count = output_channels(given[1], channels)
       filters = conv_weight_shape(image, weight_order, groups, count, kernel_size)
       forward = conv_shape(

@@ -141,6 +141,8 @@ def test_weight_gradient_is_the_adjoint():
         moved = to_layout(grad, "NCHW", "NHWC"), to_layout(image, "NCHW", "CNHW")
         got = run("nn.conv2d_backward_weight", *moved, **fields, **layouts)
         check(got, to_layout(slopes, "OIHW", "HWIO"), "int64")
+        got = run("nn.conv2d_backward_weight", moved[0], image, out_layout="NHWC", **fields)
+        check(got, slopes, "int64")
 
 
 def bilinear(planes, y, x):
