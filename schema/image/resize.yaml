@@ -116,7 +116,8 @@ ops:
         result: float32[n, 100, 8]
       - call: image.resize1d([[[0.0, 4.0]]], size=[4])
         result: [[[0, 1, 3, 4]]]
-      - call: image.resize1d([[[0.0, 4.0]]], size=[5], coordinate_transformation_mode="align_corners")
+      - call: >-
+          image.resize1d([[[0.0, 4.0]]], size=[5], coordinate_transformation_mode="align_corners")
         result: [[[0, 1, 2, 3, 4]]]
 
   image.resize2d:

@@ -65,7 +65,7 @@ ops:
       data: {dtype: number, doc: "The images, in `layout`."}
       boxes:
         dtype: float
-        doc: One row `[top, left, bottom, right]` per box, where 0 is the first pixel and 1 the last.
+        doc: A row `[top, left, bottom, right]` per box, with 0 the first pixel and 1 the last.
       box_indices: {dtype: integer, doc: The image from which each box is cut.}
     support_level: 5
     traits: {TOpPattern: injective}
@@ -80,7 +80,8 @@ ops:
     kernel: CropAndResize
     examples:
       - call: >-
-          image.crop_and_resize(float32[2, 256, 50, 50], float32[k, 4], int32[k], crop_size=[14, 14])
+          image.crop_and_resize(float32[2, 256, 50, 50], float32[k, 4], int32[k],
+          crop_size=[14, 14])
         result: float32[k, 256, 14, 14]
       - call: >-
           image.crop_and_resize([[[[0.0, 2.0], [4.0, 6.0]]]], [[1.0, 0.5, 1.0, 1.5]], [0],

@@ -213,7 +213,8 @@ families:
           filters = conv_weight_shape(image, kernel_layout, groups, channels, kernel_size)
           expect(weight, Tensor(filters, data.dtype))
       shape = conv_shape(
-          image, weight.shape, kernel_layout, groups, channels, kernel_size, strides, dilation, padding
+          image, weight.shape, kernel_layout, groups, channels, kernel_size,
+          strides, dilation, padding,
       )
       layout = data_layout if out_layout == "" else out_layout
       return Tensor(from_channels_first(shape, layout), result_dtype(data, out_dtype))

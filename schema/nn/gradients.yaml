@@ -36,7 +36,9 @@ ops:
     traits: {TOpPattern: out_elemwise_fusable}
     rule: |
       assert kernel_size is not None, "kernel_size is required"
-      image_order, weight_order, grad_order = forward_layouts(data_layout, kernel_layout, out_layout)
+      image_order, weight_order, grad_order = forward_layouts(
+          data_layout, kernel_layout, out_layout
+      )
       image = channels_first(data.shape, image_order, 2)
       given = channels_first(grad.shape, grad_order, 2)
       count = output_channels(given[1], channels)
@@ -73,7 +75,8 @@ ops:
     kernel: MaxPool2dGrad
     examples:
       - call: >-
-          nn.max_pool2d_grad(float32[n, 8, 4, 4], float32[n, 8, 8, 8], pool_size=[2, 2], strides=[2, 2])
+          nn.max_pool2d_grad(float32[n, 8, 4, 4], float32[n, 8, 8, 8], pool_size=[2, 2],
+          strides=[2, 2])
         result: float32[n, 8, 8, 8]
       - call: nn.max_pool2d_grad(float32[1, 1, 4, 4], float32[1, 1, 4, 4], pool_size=[2, 2])
         error: out_grad
@@ -90,7 +93,8 @@ ops:
     kernel: AvgPool2dGrad
     examples:
       - call: >-
-          nn.avg_pool2d_grad(float32[n, 6, 6, 3], float32[n, 8, 8, 3], pool_size=[3, 3], layout="NHWC")
+          nn.avg_pool2d_grad(float32[n, 6, 6, 3], float32[n, 8, 8, 3], pool_size=[3, 3],
+          layout="NHWC")
         result: float32[n, 8, 8, 3]
       - call: nn.avg_pool2d_grad(float32[1, 1, 4, 4], float32[1, 1, 4, 4], pool_size=[2, 2])
         error: out_grad

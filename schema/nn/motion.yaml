@@ -71,10 +71,12 @@ ops:
           filters = conv_weight_shape(image, kernel_layout, groups, channels, kernel_size)
           expect(weight, Tensor(filters, data.dtype))
       shape = conv_shape(
-          image, weight.shape, kernel_layout, groups, channels, kernel_size, strides, dilation, padding
+          image, weight.shape, kernel_layout, groups, channels, kernel_size,
+          strides, dilation, padding,
       )
-      window = kernel_window(plain_weight(weight.shape, kernel_layout, 2, groups, False), kernel_size)
-      offsets = replace_dim(shape, 1, 2 * deformable_groups * prod(window))
+      plain = plain_weight(weight.shape, kernel_layout, 2, groups, False)
+      taps = prod(kernel_window(plain, kernel_size))
+      offsets = replace_dim(shape, 1, 2 * deformable_groups * taps)
       expect(offset, Tensor(from_channels_first(offsets, data_layout), data.dtype))
       layout = data_layout if out_layout == "" else out_layout
       return Tensor(from_channels_first(shape, layout), result_dtype(data, out_dtype))
@@ -110,7 +112,8 @@ ops:
     kernel: Correlation
     examples:
       - call: >-
-          nn.correlation(float32[n, 8, h, w], float32[n, 8, h, w], max_displacement=4, padding=[4, 4])
+          nn.correlation(float32[n, 8, h, w], float32[n, 8, h, w], max_displacement=4,
+          padding=[4, 4])
         result: float32[n, 81, h, w]
       - call: >-
           nn.correlation([[[[1.0, 2.0]]]], [[[[4.0, 1.0]]]], max_displacement=0, is_multiply=False)

@@ -77,7 +77,7 @@ groups:
       default: NCW
       doc: >-
         Order of the axes of the data and the result: batch `N`, channels `C`, and the spatial axes
-        among depth `D`, height `H` and width `W`. `N` and `C` may be split into blocks, as by `16c`.
+        among depth `D`, height `H` and width `W`. A suffix such as `16c` may split `N` or `C`.
 
   ImageLayout2D:
     layout: {<<: *layout, default: NCHW}

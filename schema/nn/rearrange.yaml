@@ -102,7 +102,7 @@ ops:
         result: [[[[1, 2], [3, 4]]]]
 
   nn.space_to_depth:
-    doc: Fold each square block of pixels into channels. It undoes `nn.depth_to_space` in mode `DCR`.
+    doc: Fold square blocks of pixels into channels. It undoes `nn.depth_to_space` in mode `DCR`.
     attrs: SubPixelAttrs
     unused: [mode]
     inputs:
@@ -148,7 +148,7 @@ ops:
         result: [[1, 3, 5], [2, 4, 0]]
 
   nn.batch_to_space_nd:
-    doc: Interleave batches into blocks of the spatial axes and crop. It undoes `nn.space_to_batch_nd`.
+    doc: Interleave batches into spatial blocks, and crop. It undoes `nn.space_to_batch_nd`.
     attrs: BatchToSpaceNDAttrs
     inputs:
       data: {doc: "A tensor of shape `[batch, spatial..., rest...]`."}

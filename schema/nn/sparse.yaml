@@ -48,7 +48,7 @@ ops:
   nn.sparse_dense:
     family: sparse_matrix
     doc: |
-      Multiply a dense matrix `D` and a sparse one `S`, as `D @ S.T`, or `S @ D.T` with `sparse_lhs`.
+      Multiply a dense matrix `D` and a sparse `S`, as `D @ S.T`, or `S @ D.T` with `sparse_lhs`.
 
       An index outside the matrices is an error.
     attrs: SparseDenseAttrs
@@ -61,7 +61,8 @@ ops:
         doc: Where each row starts among the stored entries, and then where the last one ends.
     rule: |
       count = require_rank("dense_data", dense_data, 2)[0]
-      assert sparse_data.ndim in [1, 3], f"sparse_data must have rank 1 or 3, not {sparse_data.ndim}"
+      rank = sparse_data.ndim
+      assert rank in [1, 3], f"sparse_data must have rank 1 or 3, not {rank}"
       dtype = require_dtype("sparse_data", sparse_data, dense_data.dtype)
       rows = sparse_rows(sparse_data, sparse_indices, sparse_indptr)
       return Tensor([rows, count] if sparse_lhs else [count, rows], dtype)
@@ -130,7 +131,8 @@ ops:
       sparse_indices: *indices
       sparse_indptr: *indptr
     rule: |
-      assert sparse_data.ndim in [2, 3], f"sparse_data must have rank 2 or 3, not {sparse_data.ndim}"
+      rank = sparse_data.ndim
+      assert rank in [2, 3], f"sparse_data must have rank 2 or 3, not {rank}"
       dtype = require_dtype("sparse_data", sparse_data, dense_data.dtype)
       rows = sparse_rows(sparse_data, sparse_indices, sparse_indptr)
       image = replace_dim(channels_first(dense_data.shape, layout, 2), 1, rows)
