@@ -53,11 +53,6 @@ DType RealDType(DType dtype) {
   return KindOf(dtype) == DTypeKind::kFloat ? kernels::ComputeDType(dtype) : DType::kFloat64;
 }
 
-DType ProductDType(DType dtype) {
-  if (KindOf(dtype) == DTypeKind::kFloat) return RealDType(dtype);
-  return SizeOf(dtype) <= 4 ? DType::kInt32 : DType::kInt64;
-}
-
 DType OrderedDType(DType dtype) {
   if (KindOf(dtype) == DTypeKind::kFloat) return RealDType(dtype);
   return dtype == DType::kUInt64 ? dtype : DType::kInt64;

@@ -24,6 +24,7 @@
 #include "opforge/core/dtype.h"
 #include "opforge/core/tensor.h"
 #include "ops/kernels/support/dispatch.h"
+#include "ops/kernels/support/matmul.h"
 #include "ops/kernels/support/scalar_ops.h"
 
 namespace opforge::nn {
@@ -46,13 +47,8 @@ DType RealDType(DType dtype);
 using kernels::DispatchFloat;
 
 // The dtype for sums of products, which wrap around: a RealDType, int32 or int64.
-DType ProductDType(DType dtype);
-template <typename Body>
-decltype(auto) DispatchProduct(DType dtype, const Body& body) {
-  if (dtype == DType::kInt32) return body.template operator()<int32_t>();
-  if (dtype == DType::kInt64) return body.template operator()<int64_t>();
-  return DispatchFloat(dtype, body);
-}
+using kernels::DispatchProduct;
+using kernels::ProductDType;
 
 // The dtype for comparisons and means, which holds every value: a RealDType, int64 or uint64.
 DType OrderedDType(DType dtype);
