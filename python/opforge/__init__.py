@@ -13,7 +13,7 @@ from __future__ import annotations
 
 import os as _os
 
-from opforge import _native, errors, op_sets
+from opforge import _native, errors, op_sets, relay
 from opforge._dot import Dot, to_dot
 from opforge._native import (
     UNKNOWN,
@@ -55,17 +55,23 @@ from opforge._native import (
     field_values,
     fold_constants,
     free_vars,
+    from_json,
     get_attrs_type,
     get_num_threads,
     infer_type,
     list_attrs_types,
+    load,
+    parse,
     post_order,
     prepare,
     rewrite,
+    save,
     set_num_threads,
     structural_equal,
     structural_hash,
     substitute,
+    to_json,
+    to_text,
 )
 from opforge.errors import (
     BadAttributeError,
@@ -74,6 +80,7 @@ from opforge.errors import (
     FileError,
     InvalidValueError,
     LoadError,
+    MissingFileError,
     NotFoundError,
     OutOfMemoryError,
     OutOfRangeError,
@@ -122,6 +129,7 @@ __all__ = [
     "Let",
     "LoadError",
     "Module",
+    "MissingFileError",
     "NotFoundError",
     "Op",
     "OpMap",
@@ -158,6 +166,7 @@ __all__ = [
     "infer_type",
     "list_attrs_types",
     "op_sets",
+    "relay",
     "ops",
     "post_order",
     "prepare",
@@ -166,6 +175,12 @@ __all__ = [
     "structural_equal",
     "structural_hash",
     "substitute",
+    "to_json",
+    "from_json",
+    "to_text",
+    "parse",
+    "save",
+    "load",
     "to_dot",
 ]
 

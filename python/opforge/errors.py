@@ -48,6 +48,10 @@ class FileError(Error, OSError):
     """A file that cannot be read or written."""
 
 
+class MissingFileError(FileError, FileNotFoundError):
+    """A path that leads nowhere."""
+
+
 class LoadError(Error, ImportError):
     """An op set that cannot be loaded. The registry is as it was."""
 

@@ -36,5 +36,6 @@ NB_MODULE(_native, module) {
   BindModule(module);
   BindPasses(module);
   BindEvaluate(module);
+  BindFiles(module);
   BindOpSets(module);
 }

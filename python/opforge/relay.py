@@ -1,0 +1,29 @@
+"""The files that Apache TVM wrote for Relay. Its text is read by `opforge.parse`."""
+
+from __future__ import annotations
+
+from opforge import _native
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from os import PathLike
+    from typing import Any
+
+__all__ = ["load_json", "load_params"]
+
+
+def load_json(source: str | bytes | PathLike[str], *, entry: str | None = None) -> Any:
+    """Reads what `tvm.ir.save_json` wrote, given as the JSON itself or as a `pathlib.Path`.
+
+    Returns a Module, an expression, a type or attrs. What opforge lacks, such as data types,
+    references, `match` or an op, is refused by name. With `entry`, the module has only that
+    function and those that it needs, which leaves Relay's prelude behind.
+    """
+    return _native.load_relay_json(source, entry)
+
+
+def load_params(
+    source: bytes | bytearray | memoryview | str | PathLike[str],
+) -> dict[str, _native.Tensor]:
+    """Reads what `relay.save_param_dict` wrote, given as the bytes themselves or as a path."""
+    return _native.load_relay_params(source)

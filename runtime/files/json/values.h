@@ -1,0 +1,41 @@
+// Reads the strings, values and attrs of opforge's JSON.
+
+#ifndef OPFORGE_FILES_JSON_VALUES_H_
+#define OPFORGE_FILES_JSON_VALUES_H_
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "opforge/core/attrs.h"
+#include "opforge/core/errors.h"
+#include "opforge/core/tensor.h"
+#include "opforge/files/support/json_document.h"
+
+namespace opforge::files {
+
+// The entry of `table` that `index` refers to. A table holds only what has been read so far, which
+// is what rules out cycles.
+template <typename T>
+absl::StatusOr<T> EntryOf(const std::vector<T>& table, const Json& index, std::string_view name) {
+  OPFORGE_ASSIGN_OR_RETURN(const int64_t at, index.AsInt());
+  if (static_cast<size_t>(at) >= table.size()) {
+    return ValueError("index ", at, " is out of range: ", name, " has ", table.size(),
+                      " entries that can be used here");
+  }
+  return table[at];
+}
+
+// A JSON string, or {"str": base64} for text that is not UTF-8.
+absl::StatusOr<std::string> ReadString(const Json& json);
+
+absl::StatusOr<DType> ReadDType(const Json& json);
+
+// [type key, {field: value}].
+absl::StatusOr<Attrs> ReadAttrs(const Json& json, const std::vector<Tensor>& tensors);
+
+}  // namespace opforge::files
+
+#endif  // OPFORGE_FILES_JSON_VALUES_H_

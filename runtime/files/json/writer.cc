@@ -1,0 +1,390 @@
+#include <cmath>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <variant>
+#include <vector>
+
+#include "absl/container/flat_hash_map.h"
+#include "absl/strings/str_cat.h"
+#include "opforge/core/literals.h"
+#include "opforge/core/value.h"
+#include "opforge/files/json.h"
+#include "opforge/files/support/encoding.h"
+#include "opforge/files/support/writing.h"
+#include "opforge/ir/op.h"
+#include "opforge/passes/topology.h"
+
+namespace opforge {
+namespace files {
+namespace {
+
+void AppendTaggedBase64(std::string_view tag, std::string_view bytes, std::string& out) {
+  absl::StrAppend(&out, "{\"", tag, "\":\"");
+  AppendBase64(bytes, out);
+  out += "\"}";
+}
+
+void AppendString(std::string_view text, std::string& out) {
+  if (!IsUtf8(text)) return AppendTaggedBase64("str", text, out);
+  out += '"';
+  for (const char c : text) {
+    if (static_cast<uint8_t>(c) < ' ') {
+      absl::StrAppend(&out, "\\u", absl::Hex(c, absl::kZeroPad4));
+      continue;
+    }
+    if (c == '"' || c == '\\') out += '\\';
+    out += c;
+  }
+  out += '"';
+}
+
+void AppendTagged(std::string_view tag, std::string_view text, std::string& out) {
+  absl::StrAppend(&out, "{\"", tag, "\":");
+  AppendString(text, out);
+  out += '}';
+}
+
+// Tools that reformat JSON turn 1.0 into 1 and -0.0 into 0, so only a fraction goes untagged.
+void AppendFloat(double number, std::string& out) {
+  if (std::isfinite(number) && number != std::floor(number)) return AppendNumber(number, out);
+  out += R"({"float":")";
+  AppendExactFloat(number, out);
+  out += "\"}";
+}
+
+template <typename Range, typename AppendItem>
+void AppendArray(const Range& items, std::string& out, AppendItem append) {
+  out += '[';
+  bool first = true;
+  for (const auto& item : items) {
+    if (!std::exchange(first, false)) out += ',';
+    append(item);
+  }
+  out += ']';
+}
+
+template <typename Range>
+void AppendNumbers(const Range& numbers, std::string& out) {
+  AppendArray(numbers, out, [&](auto number) { AppendNumber(number, out); });
+}
+
+// One of the file's tables. Each entry has a line to itself, so that files can be compared.
+class Table {
+ public:
+  explicit Table(std::string_view name) : name_(name) {}
+
+  // Starts an entry, for the caller to append.
+  std::string& Add() {
+    text_ += size_++ == 0 ? "\n" : ",\n";
+    return text_;
+  }
+
+  // The index of an entry, which is added unless one with the same text has been interned.
+  size_t Intern(std::string entry) {
+    const auto [at, is_new] = interned_.try_emplace(std::move(entry), size_);
+    if (is_new) Add() += at->first;
+    return at->second;
+  }
+
+  size_t size() const { return size_; }
+  size_t SizeAsText() const { return name_.size() + text_.size() + 8; }
+
+  void AppendTo(std::string& out) const {
+    if (size_ > 0) absl::StrAppend(&out, ",\n\"", name_, "\":[", text_, "]");
+  }
+
+ private:
+  std::string_view name_;
+  std::string text_;
+  size_t size_ = 0;
+  absl::flat_hash_map<std::string, size_t> interned_;
+};
+
+class Writer {
+ public:
+  explicit Writer(const Object& object)
+      : object_(object),
+        module_(std::get_if<Module>(&object)),
+        roots_(RootsOf(object)),
+        graph_(roots_),
+        global_types_(GlobalTypesHold()) {}
+
+  std::string Write() {
+    for (Topology::Id id = 0; id < graph_.size(); ++id) {
+      AddNode(id);
+      if (const Span* span = graph_.node(id).span().get()) AddSpan(id, *span);
+    }
+    std::string out = absl::StrCat(R"({"format":"opforge","version":)", kJsonVersion, ",\"root\":");
+    AppendRoot(out);
+
+    const Table* tables[] = {&types_, &attrs_, &nodes_, &sources_, &spans_};
+    size_t size = out.size() + tensors_.SizeAsText() + 32;
+    for (const Table* table : tables) size += table->SizeAsText();
+    out.reserve(size);
+    for (const Table* table : tables) table->AppendTo(out);
+    AppendTensors(out);
+    out += "}\n";
+    return out;
+  }
+
+ private:
+  void AppendRoot(std::string& out) {
+    if (module_ != nullptr) {
+      out += "{\"module\":";
+      size_t position = 0;
+      AppendArray(module_->functions(), out, [&](const auto& entry) {
+        out += '[';
+        AppendString(entry.first, out);
+        absl::StrAppend(&out, ",", graph_.roots()[position++], "]");
+      });
+      if (module_->attrs()) absl::StrAppend(&out, ",\"attributes\":", AttrsIndex(module_->attrs()));
+    } else if (const auto* type = std::get_if<Type>(&object_)) {
+      absl::StrAppend(&out, "{\"type\":", TypeIndex(**type));
+    } else if (const auto* attrs = std::get_if<Attrs>(&object_)) {
+      absl::StrAppend(&out, "{\"attrs\":", AttrsIndex(*attrs));
+    } else {
+      absl::StrAppend(&out, "{\"expr\":", graph_.roots()[0]);
+    }
+    out += '}';
+  }
+
+  void AppendTensors(std::string& out) const {
+    if (tensors_.tensors().empty()) return;
+    out += ",\n\"tensors\":";
+    AppendArray(tensors_.tensors(), out, [&](const Tensor& tensor) {
+      absl::StrAppend(&out, "\n[\"", tensor.dtype(), "\",");
+      AppendNumbers(tensor.shape(), out);
+      out += ",\"";
+      AppendBase64(tensor.bytes(), out);
+      out += "\"]";
+    });
+  }
+
+  void AddNode(Topology::Id id) {
+    const ExprNode& node = graph_.node(id);
+    const absl::Span<const Topology::Id> children = graph_.children(id);
+    std::string& out = nodes_.Add();
+    const auto append_index = [&](size_t index) {
+      out += ',';
+      AppendNumber(index, out);
+    };
+    switch (node.kind()) {
+      case ExprKind::kOp:
+        out += "[\"op\",";
+        AppendString(node.As<Op>()->name(), out);
+        break;
+      case ExprKind::kVar:
+        out += "[\"var\",";
+        AppendString(node.As<Var>()->name(), out);
+        if (node.checked_type()) append_index(TypeIndex(*node.checked_type()));
+        break;
+      case ExprKind::kGlobalVar:
+        out += "[\"global\",";
+        AppendString(node.As<GlobalVar>()->name(), out);
+        if (node.checked_type() && global_types_) append_index(TypeIndex(*node.checked_type()));
+        break;
+      case ExprKind::kConstant:
+        out += "[\"constant\"";
+        append_index(tensors_.Add(node.As<Constant>()->data()));
+        break;
+      case ExprKind::kCall:
+        out += "[\"call\"";
+        append_index(children[0]);
+        out += ',';
+        AppendNumbers(children.subspan(1), out);
+        if (const Attrs& attrs = node.As<Call>()->attrs()) append_index(AttrsIndex(attrs));
+        break;
+      case ExprKind::kTuple:
+        out += "[\"tuple\",";
+        AppendNumbers(children, out);
+        break;
+      case ExprKind::kTupleGetItem:
+        out += "[\"item\"";
+        append_index(children[0]);
+        append_index(node.As<TupleGetItem>()->index());
+        break;
+      case ExprKind::kLet:
+      case ExprKind::kIf:
+        out += node.kind() == ExprKind::kLet ? "[\"let\"" : "[\"if\"";
+        for (const Topology::Id child : children) append_index(child);
+        break;
+      case ExprKind::kFunction:
+        out += "[\"function\",";
+        AppendNumbers(children.first(children.size() - 1), out);
+        append_index(children.back());
+        AppendFunctionOptions(*node.As<Function>(), out);
+        break;
+    }
+    out += ']';
+  }
+
+  // Replacing a function of a module leaves its callers with the old type. Then no global's type is
+  // saved, as any of them may have been worked out from that one.
+  bool GlobalTypesHold() const {
+    for (Topology::Id id = 0; module_ != nullptr && id < graph_.size(); ++id) {
+      const auto* global = graph_.node(id).As<GlobalVar>();
+      if (global == nullptr || !global->checked_type()) continue;
+      const auto at = module_->functions().find(global->name());
+      if (at == module_->functions().end()) return false;
+      if (!TypesEqual(at->second->checked_type(), global->checked_type())) return false;
+    }
+    return true;
+  }
+
+  void AppendFunctionOptions(const Function& function, std::string& out) {
+    out += ',';
+    AppendTypeOrNull(function.ret_type().get(), out);
+    out += ',';
+    AppendTypes(function.type_params(), out);
+    if (function.attrs()) absl::StrAppend(&out, ",", AttrsIndex(function.attrs()));
+  }
+
+  void AddSpan(Topology::Id id, const Span& span) {
+    const auto [at, is_new] = source_indices_.try_emplace(span.source.get());
+    if (is_new) {
+      std::string name;
+      AppendString(span.source->name, name);
+      at->second = static_cast<int64_t>(sources_.Intern(std::move(name)));
+    }
+    const int64_t entry[] = {id,          at->second,    span.line,
+                             span.column, span.end_line, span.end_column};
+    AppendNumbers(entry, spans_.Add());
+  }
+
+  void AppendTypeOrNull(const TypeNode* type, std::string& out) {
+    if (type == nullptr) {
+      out += "null";
+    } else {
+      AppendNumber(TypeIndex(*type), out);
+    }
+  }
+
+  template <typename Range>
+  void AppendTypes(const Range& types, std::string& out) {
+    AppendArray(types, out, [&](const auto& type) { AppendTypeOrNull(type.get(), out); });
+  }
+
+  size_t TypeIndex(const TypeNode& type) {
+    if (const auto at = type_indices_.find(&type); at != type_indices_.end()) return at->second;
+    if (const auto* var = type.As<TypeVar>()) {
+      // Never interned: two variables of one name are still two.
+      std::string& out = types_.Add();
+      out += "[\"var\",";
+      AppendString(var->name(), out);
+      out += ']';
+      return type_indices_[&type] = types_.size() - 1;
+    }
+    const size_t index = types_.Intern(TypeEntry(type));
+    return type_indices_[&type] = index;
+  }
+
+  std::string TypeEntry(const TypeNode& type) {
+    std::string out;
+    if (const auto* tensor = type.As<TensorType>()) {
+      absl::StrAppend(&out, R"(["tensor",")", tensor->dtype(), "\",");
+      AppendArray(tensor->shape(), out, [&](const Dim& dim) {
+        if (dim.is_symbolic()) return AppendString(dim.ToString(), out);
+        out += dim.is_unknown() ? "null" : dim.ToString();
+      });
+    } else if (const auto* tuple = type.As<TupleType>()) {
+      out += "[\"tuple\",";
+      AppendTypes(tuple->fields(), out);
+    } else if (const auto* function = type.As<FuncType>()) {
+      out += "[\"function\",";
+      AppendTypes(function->arg_types(), out);
+      out += ',';
+      AppendTypeOrNull(function->ret_type().get(), out);
+      out += ',';
+      AppendTypes(function->type_params(), out);
+      out += ',';
+      AppendArray(function->type_constraints(), out, [&](const TypeConstraint& constraint) {
+        out += '[';
+        AppendString(constraint.name, out);
+        out += ',';
+        AppendTypes(constraint.args, out);
+        out += ']';
+      });
+    }
+    out += ']';
+    return out;
+  }
+
+  size_t AttrsIndex(const Attrs& attrs) {
+    if (const auto at = attrs_indices_.find(attrs); at != attrs_indices_.end()) return at->second;
+    std::string entry;
+    AppendAttrs(attrs, entry);
+    const size_t index = attrs_.Intern(std::move(entry));
+    if (EqualMeansAlike(attrs)) attrs_indices_.emplace(attrs, index);
+    return index;
+  }
+
+  void AppendAttrs(const Attrs& attrs, std::string& out) {
+    out += '[';
+    AppendString(attrs.type_key(), out);
+    out += ",{";
+    bool first = true;
+    attrs.VisitFields([&](const Field& field, const Value& value) {
+      absl::StrAppend(&out, std::exchange(first, false) ? "\"" : ",\"", field.name, "\":");
+      AppendValue(value, out);
+    });
+    out += "}]";
+  }
+
+  void AppendValue(const Value& value, std::string& out) {
+    if (const auto* integer = value.As<int64_t>()) return AppendNumber(*integer, out);
+    if (const auto* real = value.As<double>()) return AppendFloat(*real, out);
+    if (const auto* text = value.As<std::string>()) return AppendString(*text, out);
+    if (const auto* bytes = value.As<Bytes>()) return AppendTaggedBase64("bytes", bytes->data, out);
+    if (const auto* dtype = value.As<DType>()) return AppendTagged("dtype", NameOf(*dtype), out);
+    if (const auto* dim = value.As<Dim>()) return AppendTagged("dim", dim->ToString(), out);
+    if (const auto* map = value.As<IndexMap>()) {
+      AppendTagged("index_map", map->ToString(), out);
+    } else if (const auto* boolean = value.As<bool>()) {
+      out += *boolean ? "true" : "false";
+    } else if (const auto* list = value.As<Value::List>()) {
+      AppendArray(*list, out, [&](const Value& item) { AppendValue(item, out); });
+    } else if (const auto* tensor = value.As<Tensor>(); tensor != nullptr && *tensor) {
+      absl::StrAppend(&out, "{\"tensor\":", tensors_.Add(*tensor), "}");
+    } else if (const auto* attrs = value.As<Attrs>(); attrs != nullptr && *attrs) {
+      out += "{\"attrs\":";
+      AppendAttrs(*attrs, out);
+      out += '}';
+    } else if (const auto* entries = value.As<Value::Map>()) {
+      out += "{\"map\":";
+      AppendArray(*entries, out, [&](const auto& entry) {
+        out += '[';
+        AppendString(entry.first, out);
+        out += ',';
+        AppendValue(entry.second, out);
+        out += ']';
+      });
+      out += '}';
+    } else {
+      out += "null";
+    }
+  }
+
+  const Object& object_;
+  const Module* module_;
+  std::vector<Expr> roots_;
+  Topology graph_;
+  bool global_types_;
+
+  Table types_{"types"}, attrs_{"attrs"}, nodes_{"nodes"}, sources_{"sources"}, spans_{"spans"};
+  TensorTable tensors_;
+  absl::flat_hash_map<const TypeNode*, size_t> type_indices_;
+  absl::flat_hash_map<Attrs, size_t> attrs_indices_;
+  absl::flat_hash_map<const Source*, int64_t> source_indices_;
+};
+
+}  // namespace
+}  // namespace files
+
+absl::StatusOr<std::string> ToJson(const Object& object) {
+  OPFORGE_RETURN_IF_ERROR(files::CheckNotNull(object));
+  return files::Writer(object).Write();
+}
+
+}  // namespace opforge

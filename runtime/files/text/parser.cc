@@ -1,0 +1,141 @@
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include "opforge/files/relay/conventions.h"
+#include "opforge/files/support/encoding.h"
+#include "opforge/files/text.h"
+#include "opforge/files/text/expr_parser.h"
+#include "opforge/ir/op_set.h"
+
+namespace opforge {
+namespace files {
+namespace {
+
+// Parses a whole text: its first line, and the module or other object that it holds.
+class FileParser {
+ public:
+  explicit FileParser(Ref<Source> program) : scanner_(std::move(program)) {}
+
+  // `section` is the metadata with its first line, or empty.
+  absl::StatusOr<Object> Parse(std::string_view section) {
+    if (!section.empty()) {
+      const absl::Status status = metadata_.Read(section.substr(kMetadataLine.size()));
+      if (!status.ok()) {
+        const std::string place = scanner_.SpanAt(scanner_.end())->ToString();
+        return Annotate(status, place + ": in the #[metadata] section: ");
+      }
+    }
+    OPFORGE_RETURN_IF_ERROR(ParseVersion());
+    OPFORGE_ASSIGN_OR_RETURN(Object object, ParseObject());
+    if (!scanner_.AtEnd()) return scanner_.Expected("the end of the text");
+    return object;
+  }
+
+ private:
+  absl::Status ParseVersion() {
+    const Scanner::Place start = scanner_.end_of_last();
+    if (scanner_.Take("#[")) {
+      if (!scanner_.TakeWord("version")) return scanner_.Expected("'version'");
+      OPFORGE_RETURN_IF_ERROR(scanner_.Expect('='));
+      const Scanner::Place place = scanner_.here();
+      OPFORGE_ASSIGN_OR_RETURN(const std::string version, scanner_.TakeString());
+      if (version != kTextVersion) {
+        return scanner_.At(place, ValueError("the text has format version ", Quoted(version),
+                                             ", but opforge reads ", kTextVersion));
+      }
+      OPFORGE_RETURN_IF_ERROR(scanner_.Expect(']'));
+    }
+    const std::string_view rest = scanner_.Rest();
+    const std::string_view before(start, rest.data());
+    if (before.find(kBeginModule) != std::string_view::npos &&
+        rest.rfind(kEndModule) == std::string_view::npos) {
+      return scanner_.At(start + before.find(kBeginModule),
+                         ValueError("the text is truncated: it lacks '", kEndModule, "'"));
+    }
+    return absl::OkStatus();
+  }
+
+  absl::StatusOr<Object> ParseObject() {
+    const std::string_view word = scanner_.PeekWord();
+    if (word == "type" && scanner_.AtKeyword()) {
+      scanner_.TakeWord();
+      scanner_.Take('=');
+      OPFORGE_ASSIGN_OR_RETURN(Type type, exprs_.types().Parse());
+      if (!type) return scanner_.At(word.data(), ValueError("this type is incomplete"));
+      return type;
+    }
+    if (word == "def" || word == "type" || word == "extern" || word == "attributes") {
+      return ParseModule();
+    }
+    if (FindAttrsType(word) != nullptr) {
+      OPFORGE_ASSIGN_OR_RETURN(const Value value, exprs_.values().Parse());
+      if (const auto* attrs = value.As<Attrs>()) return *attrs;
+    }
+    return exprs_.ParseBlock();
+  }
+
+  absl::StatusOr<Module> ParseModule() {
+    Module::Functions functions;
+    Attrs attributes;
+    while (!scanner_.AtEnd()) {
+      const Scanner::Place place = scanner_.here();
+      if (scanner_.TakeWord("def")) {
+        OPFORGE_RETURN_IF_ERROR(ParseDefinition(scanner_.SpanAt(place), functions));
+      } else if (!attributes && scanner_.TakeWord("attributes")) {
+        OPFORGE_RETURN_IF_ERROR(scanner_.Expect('{'));
+        OPFORGE_ASSIGN_OR_RETURN(attributes, exprs_.values().ParseAttributes('}'));
+      } else if (scanner_.TakeWord("extern") || scanner_.PeekWord() == "type") {
+        OPFORGE_RETURN_IF_ERROR(SkipPreludeType());
+      } else if (*place == '@') {
+        return scanner_.At(place, Unsupported("tir.PrimFunc"));
+      } else {
+        return scanner_.Expected("'def'");
+      }
+    }
+    return Module::Make(std::move(functions), std::move(attributes));
+  }
+
+  absl::Status ParseDefinition(Ref<Span> span, Module::Functions& functions) {
+    OPFORGE_ASSIGN_OR_RETURN(const Name name, TakeGlobalName(scanner_));
+    if (functions.contains(name.text)) {
+      return scanner_.At(name.label.data(), ValueError(Quoted(name.text), " is defined twice"));
+    }
+    OPFORGE_ASSIGN_OR_RETURN(functions[name.text], exprs_.ParseFunction(std::move(span)));
+    return absl::OkStatus();
+  }
+
+  // A use of the type, or of one of its constructors, is refused where it stands.
+  absl::Status SkipPreludeType() {
+    const Scanner::Place place = scanner_.here();
+    if (!scanner_.TakeWord("type")) return scanner_.Expected("'type'");
+    const std::string_view name = scanner_.TakeWord();
+    if (!IsPreludeType(name)) return scanner_.At(place, Unsupported(absl::StrCat("type ", name)));
+    if (scanner_.Peek() != '[' && scanner_.Peek() != '{') return absl::OkStatus();
+    const std::string_view rest = scanner_.Rest();
+    scanner_.MoveTo(rest.data() + std::min(rest.find('}'), rest.size()));
+    return scanner_.Expect('}');
+  }
+
+  Scanner scanner_;
+  Metadata metadata_;
+  ExprParser exprs_{scanner_, metadata_};
+};
+
+}  // namespace
+}  // namespace files
+
+absl::StatusOr<Object> Parse(std::string_view text, std::string_view name) {
+  const absl::StatusOr<std::string_view> whole = files::TextOf(text);
+  if (!whole.ok()) return Annotate(whole.status(), absl::StrCat(name, ": "));
+  const std::string_view program = whole->substr(0, files::FindMetadata(*whole));
+  // Lines and columns have 32 bits.
+  if (program.size() >= INT32_MAX) {
+    return ValueError(name, ": a text must be under 2 GiB, not counting its metadata");
+  }
+  return files::FileParser(Source::Make(std::string(name), std::string(program)))
+      .Parse(whole->substr(program.size()));
+}
+
+}  // namespace opforge

@@ -1,0 +1,166 @@
+#include "opforge/files/text/type_parser.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "absl/container/inlined_vector.h"
+#include "opforge/files/relay/conventions.h"
+#include "opforge/files/support/encoding.h"
+
+namespace opforge::files {
+namespace {
+
+bool AllKnown(const std::vector<Type>& types) {
+  return std::ranges::all_of(types, [](const Type& type) { return type != nullptr; });
+}
+
+// The text up to the comma or the parenthesis that ends an entry of a shape. It is not read by
+// tokens, as "//" divides here where elsewhere it starts a comment.
+std::string_view EntryOfShape(std::string_view rest) {
+  size_t size = 0;
+  for (size_t depth = 0; size < rest.size() && rest[size] != ']'; ++size) {
+    if (depth == 0 && (rest[size] == ',' || rest[size] == ')')) break;
+    depth += rest[size] == '(' ? 1 : 0;
+    depth -= rest[size] == ')' ? 1 : 0;
+  }
+  return absl::StripTrailingAsciiWhitespace(rest.substr(0, size));
+}
+
+}  // namespace
+
+absl::StatusOr<Type> TypeParser::Parse() {
+  return scanner_.Nested([&] { return ParseAny(); });
+}
+
+absl::StatusOr<Type> TypeParser::ParseAny() {
+  const Scanner::Place place = scanner_.here();
+  if (*place == '(') {
+    OPFORGE_ASSIGN_OR_RETURN(std::vector<Type> fields, ParseList());
+    if (!AllKnown(fields)) return Type();
+    return scanner_.At(place, TupleType::Make(std::move(fields)));
+  }
+  const std::string_view word = scanner_.PeekWord();
+  if (word == "Tensor") return ParseTensor();
+  if (word == "fn") return ParseFunction();
+  if (word == "meta") {
+    OPFORGE_ASSIGN_OR_RETURN(const auto reference, MetaReference::Take(scanner_));
+    if (reference.kind == "IncompleteType") return Type();
+    return metadata_.Resolve(scanner_, reference, [](RelayReader& reader, auto id) {
+      return reader.types().TypeOf(id);
+    });
+  }
+  return ParseVariable();
+}
+
+absl::StatusOr<Type> TypeParser::ParseTensor() {
+  const Scanner::Place place = scanner_.here();
+  scanner_.TakeWord();
+  OPFORGE_RETURN_IF_ERROR(scanner_.Expect('['));
+  OPFORGE_RETURN_IF_ERROR(scanner_.Expect('('));
+  absl::InlinedVector<Dim, 6> shape;
+  OPFORGE_RETURN_IF_ERROR(scanner_.TakeList(')', [&]() -> absl::Status {
+    OPFORGE_ASSIGN_OR_RETURN(shape.emplace_back(), ParseDim());
+    return absl::OkStatus();
+  }));
+  OPFORGE_RETURN_IF_ERROR(scanner_.Expect(','));
+  if (scanner_.PeekWord().empty()) return scanner_.Expected("a dtype");
+  const std::string_view name = scanner_.TakeWord();
+  OPFORGE_ASSIGN_OR_RETURN(const DType dtype, scanner_.At(name.data(), ParseDType(name)));
+  OPFORGE_RETURN_IF_ERROR(scanner_.Expect(']'));
+  return scanner_.At(place, TensorType::Make(std::span<const Dim>(shape), dtype));
+}
+
+absl::StatusOr<Dim> TypeParser::ParseDim() {
+  const Scanner::Place place = scanner_.here();
+  if (scanner_.Rest().starts_with("meta[")) {
+    OPFORGE_ASSIGN_OR_RETURN(const auto reference, MetaReference::Take(scanner_));
+    return metadata_.Resolve(scanner_, reference,
+                             [](RelayReader& reader, auto id) { return reader.types().DimOf(id); });
+  }
+  // Most are a number, which may have a width after it.
+  if (const std::optional<Literal> literal = scanner_.TakeLiteral()) {
+    const std::optional<int64_t> number = ReadNumber<int64_t>(literal->digits);
+    const bool divides =
+        EntryOfShape({scanner_.end_of_last(), scanner_.end()}).find("//") != std::string_view::npos;
+    if (number && !divides && (scanner_.Peek() == ',' || scanner_.Peek() == ')')) return *number;
+    scanner_.MoveTo(place);
+  }
+  const std::string_view text = EntryOfShape(scanner_.Rest());
+  if (text.empty()) return scanner_.Expected("a dimension");
+  scanner_.MoveTo(place + text.size());
+  return scanner_.At(place, Dim::Parse(text));
+}
+
+absl::StatusOr<Type> TypeParser::ParseFunction() {
+  const Scanner::Place place = scanner_.here();
+  scanner_.TakeWord();
+  const size_t mark = scopes_.Enter();
+  OPFORGE_ASSIGN_OR_RETURN(auto params, ParseParams());
+  OPFORGE_ASSIGN_OR_RETURN(std::vector<Type> args, ParseList());
+  if (!scanner_.Take("->")) return scanner_.Expected("'->'");
+  OPFORGE_ASSIGN_OR_RETURN(Type result, Parse());
+  scopes_.Leave(mark);
+  if (!result || !AllKnown(args)) return Type();
+  return scanner_.At(place, FuncType::Make(std::move(args), std::move(result), std::move(params)));
+}
+
+absl::StatusOr<Type> TypeParser::ParseVariable() {
+  const Scanner::Place place = scanner_.here();
+  const bool is_free = scanner_.TakeWord(kFree);
+  OPFORGE_ASSIGN_OR_RETURN(Name name, TakeName());
+  if (is_free) {
+    Ref<TypeVar> var = TypeVar::Make(std::move(name.text));
+    scopes_.Declare(name.label, var);
+    return var;
+  }
+  if (const TypeVar* var = scopes_.Find(name.label)) return Type(var);
+  if (const TypeVar* var = scopes_.FindLatest(name.label)) return Type(var);
+  const absl::StatusOr<DType> dtype = ParseDType(name.label);
+  if (dtype.ok() && scanner_.Peek() != '[') return TensorType::Scalar(*dtype);
+  if (dtype.ok()) {
+    return scanner_.At(place,
+                       ValueError("a tensor's type is written Tensor[(2, 3), ", *dtype, "]"));
+  }
+  if (name.label == "ref") return scanner_.At(place, Unsupported("ref"));
+  if (scanner_.Peek() == '[') return scanner_.At(place, Unsupported("type " + name.text));
+  return scanner_.At(place, dtype.status());
+}
+
+absl::StatusOr<std::vector<Type>> TypeParser::ParseList() {
+  OPFORGE_RETURN_IF_ERROR(scanner_.Expect('('));
+  std::vector<Type> types;
+  OPFORGE_RETURN_IF_ERROR(scanner_.TakeList(')', [&]() -> absl::Status {
+    OPFORGE_ASSIGN_OR_RETURN(types.emplace_back(), Parse());
+    return absl::OkStatus();
+  }));
+  return types;
+}
+
+absl::StatusOr<std::vector<Ref<TypeVar>>> TypeParser::ParseParams() {
+  std::vector<Ref<TypeVar>> params;
+  if (!scanner_.Take('[')) return params;
+  OPFORGE_RETURN_IF_ERROR(scanner_.TakeList(']', [&]() -> absl::Status {
+    const bool again = scanner_.TakeWord(kAgain);
+    OPFORGE_ASSIGN_OR_RETURN(Name name, TakeName());
+    const Ref<TypeVar> var =
+        again ? Ref<TypeVar>(scopes_.FindLatest(name.label)) : TypeVar::Make(name.text);
+    if (!var) {
+      return scanner_.At(name.label.data(),
+                         ValueError(Quoted(name.text), " has not been declared"));
+    }
+    scopes_.Declare(name.label, var);
+    scopes_.Bind(name.label, var);
+    params.push_back(var);
+    return absl::OkStatus();
+  }));
+  return params;
+}
+
+absl::StatusOr<Name> TypeParser::TakeName() {
+  if (scanner_.Peek() == '"') return TakeQuotedName(scanner_);
+  if (scanner_.PeekWord().empty()) return scanner_.Expected("a type");
+  const std::string_view word = scanner_.TakeWord();
+  return Name{word, std::string(word)};
+}
+
+}  // namespace opforge::files
