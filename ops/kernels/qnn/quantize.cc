@@ -1,0 +1,163 @@
+#include "ops/kernels/qnn/quantize.h"
+
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+#include <limits>
+#include <span>
+#include <string_view>
+#include <tuple>
+#include <utility>
+
+#include "ops/kernels/support/convert.h"
+#include "ops/kernels/support/map.h"
+#include "ops/kernels/support/scalar_ops.h"
+
+namespace opforge::kernels {
+namespace {
+
+constexpr int kCost = 4;
+
+// Where parameters that have one element per channel lie in the data.
+class ChannelAxis {
+ public:
+  ChannelAxis(const Tensor& data, int64_t axis) : axis_(axis < 0 ? axis + data.rank() : axis) {}
+
+  // Map passes over the axes of size 1, so it needs no axis for a parameter of one element.
+  MapInput operator()(const Tensor& parameter, DType dtype) const {
+    return {parameter, dtype, std::span(&axis_, 1)};
+  }
+
+ private:
+  int64_t axis_;
+};
+
+absl::Status CheckScales(std::string_view name, const Tensor& scales, bool divides) {
+  for (const float scale : std::span(scales.data<float>(), scales.size())) {
+    if (!std::isfinite(scale) || (divides && scale == 0)) {
+      return ValueError(name, " holds ", scale, ", but must be finite",
+                        divides ? " and not 0" : "");
+    }
+  }
+  return absl::OkStatus();
+}
+
+// Map's conversion to an integer dtype does the clamping.
+void QuantizeLoop(const void* const* inputs, void* output, int64_t count, const void* /*context*/) {
+  const auto* data = static_cast<const float*>(inputs[0]);
+  const auto* scales = static_cast<const float*>(inputs[1]);
+  const auto* zero_points = static_cast<const float*>(inputs[2]);
+  for (int64_t i = 0; i < count; ++i) {
+    const float steps = RoundHalfAway(data[i] / scales[i]);
+    static_cast<float*>(output)[i] = (IsNanValue(steps) ? 0 : steps) + zero_points[i];
+  }
+}
+
+// The integers come as doubles, in which their difference is exact.
+void DequantizeLoop(const void* const* inputs, void* output, int64_t count, const void* context) {
+  const float limit = *static_cast<const float*>(context);
+  const auto* data = static_cast<const double*>(inputs[0]);
+  const auto* scales = static_cast<const float*>(inputs[1]);
+  const auto* zero_points = static_cast<const double*>(inputs[2]);
+  for (int64_t i = 0; i < count; ++i) {
+    const float real = static_cast<float>(data[i] - zero_points[i]) * scales[i];
+    static_cast<float*>(output)[i] = std::clamp(real, -limit, limit);
+  }
+}
+
+struct Target {
+  IntegerRange range;
+  int32_t zero_point;
+  Halves halves;
+};
+
+template <typename T>
+void FloatRequantizeLoop(const void* const* inputs, void* output, int64_t count,
+                         const void* context) {
+  const Target target = *static_cast<const Target*>(context);
+  const T* data = static_cast<const T*>(inputs[0]);
+  const T* zero_points = static_cast<const T*>(inputs[1]);
+  const T* ratios = static_cast<const T*>(inputs[2]);
+  for (int64_t i = 0; i < count; ++i) {
+    const T value = (data[i] - zero_points[i]) * ratios[i] + static_cast<T>(target.zero_point);
+    static_cast<T*>(output)[i] =
+        target.halves == Halves::kUpward ? std::floor(value + T{0.5}) : RoundHalfAway(value);
+  }
+}
+
+void IntegerRequantizeLoop(const void* const* inputs, void* output, int64_t count,
+                           const void* context) {
+  const Target target = *static_cast<const Target*>(context);
+  const auto* data = static_cast<const int64_t*>(inputs[0]);
+  const auto* zero_points = static_cast<const int32_t*>(inputs[1]);
+  const auto* multipliers = static_cast<const int32_t*>(inputs[2]);
+  const auto* shifts = static_cast<const int32_t*>(inputs[3]);
+  for (int64_t i = 0; i < count; ++i) {
+    const __int128 centred = __int128{data[i]} - zero_points[i];
+    const __int128 scaled = ScaleFixedPoint(centred, multipliers[i], shifts[i], target.halves);
+    static_cast<int64_t*>(output)[i] = target.range.Clamp(scaled + target.zero_point);
+  }
+}
+
+// The multiplier and the shift for ScaleFixedPoint that come nearest to a finite `ratio`.
+std::pair<int32_t, int32_t> ToFixedPoint(double ratio) {
+  int shift = 0;
+  const double multiplier = std::round(std::ldexp(std::frexp(ratio, &shift), 31));
+  if (multiplier == 0x1p31) return {1 << 30, shift + 1};
+  return {static_cast<int32_t>(multiplier), shift};
+}
+
+}  // namespace
+
+absl::Status QuantizeInto(const Tensor& data, const Quantization& to, const Tensor& result) {
+  OPFORGE_RETURN_IF_ERROR(CheckScales("output_scale", to.scale, /*divides=*/true));
+  const ChannelAxis along(data, to.axis);
+  constexpr DType kFloat = DType::kFloat32;
+  Map({{data, kFloat}, along(to.scale, kFloat), along(to.zero_point, kFloat)},
+      {.run = QuantizeLoop, .output = kFloat, .cost = kCost}, result);
+  return absl::OkStatus();
+}
+
+void DequantizeInto(const Tensor& data, const Quantization& from, const Tensor& result) {
+  constexpr float kLargestFloat16 = 65504;
+  const float limit =
+      result.dtype() == DType::kFloat16 ? kLargestFloat16 : std::numeric_limits<float>::infinity();
+  const ChannelAxis along(data, from.axis);
+  Map({{data, DType::kFloat64},
+       along(from.scale, DType::kFloat32),
+       along(from.zero_point, DType::kFloat64)},
+      {DequantizeLoop, DType::kFloat32, &limit, kCost}, result);
+}
+
+absl::Status RequantizeInto(const Tensor& data, const Quantization& from, const Quantization& to,
+                            Halves halves, DType arithmetic, const Tensor& result) {
+  OPFORGE_RETURN_IF_ERROR(CheckScales("input_scale", from.scale, /*divides=*/false));
+  OPFORGE_RETURN_IF_ERROR(CheckScales("output_scale", to.scale, /*divides=*/true));
+  const Target target{IntegerRange(result.dtype()), *to.zero_point.data<int32_t>(), halves};
+  const ChannelAxis along(data, from.axis);
+  OPFORGE_ASSIGN_OR_RETURN(Tensor ratios, CastTensor(from.scale, DType::kFloat64));
+  const std::span<double> each_ratio(ratios.mutable_data<double>(), ratios.size());
+  for (double& ratio : each_ratio) ratio /= *to.scale.data<float>();
+
+  if (arithmetic != DType::kInt64) {
+    const MapFunction loop =
+        DispatchFloat(arithmetic, []<typename T>() { return &FloatRequantizeLoop<T>; });
+    Map({{data, arithmetic}, along(from.zero_point, arithmetic), along(ratios, arithmetic)},
+        {loop, arithmetic, &target, kCost}, result);
+    return absl::OkStatus();
+  }
+  OPFORGE_ASSIGN_OR_RETURN(Tensor multipliers, Tensor::Allocate(ratios.shape(), DType::kInt32));
+  OPFORGE_ASSIGN_OR_RETURN(Tensor shifts, Tensor::Allocate(ratios.shape(), DType::kInt32));
+  for (size_t i = 0; i < each_ratio.size(); ++i) {
+    std::tie(multipliers.mutable_data<int32_t>()[i], shifts.mutable_data<int32_t>()[i]) =
+        ToFixedPoint(each_ratio[i]);
+  }
+  Map({{data, DType::kInt64},
+       along(from.zero_point, DType::kInt32),
+       along(multipliers, DType::kInt32),
+       along(shifts, DType::kInt32)},
+      {IntegerRequantizeLoop, DType::kInt64, &target, 2 * kCost}, result);
+  return absl::OkStatus();
+}
+
+}  // namespace opforge::kernels
