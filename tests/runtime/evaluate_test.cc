@@ -1,0 +1,143 @@
+#include "opforge/eval/evaluate.h"
+
+#include "opforge/eval/dlpack.h"
+#include "opforge/eval/fold_constants.h"
+#include "opforge/eval/kernel.h"
+#include "opforge/eval/parallel.h"
+#include "opforge/ir/op_registry.h"
+#include "opforge/passes/expand_bodies.h"
+#include "opforge/passes/structural.h"
+#include "tests/runtime/support.h"
+
+namespace opforge::testing {
+namespace {
+
+using ::testing::Each;
+using ::testing::ElementsAre;
+using ::testing::HasSubstr;
+
+template <typename Runnable>
+std::vector<float> Computed(const Runnable& program, absl::Span<const Datum> args = {}) {
+  return ElementsOf(Ok(Evaluate(program, args)).tensor());
+}
+
+Ref<Var> V(const char* name) { return Var::Make(name, Floats({})); }
+Expr IfPositive(const Expr& x, const Expr& then, const Expr& otherwise) {
+  return Ok(If::Make(Ok(CallOp("test.positive", {x})), then, otherwise));
+}
+
+TEST(Evaluate, BindsNamedDims) {
+  const Expr a = Var::Make("a", Floats({"n"}));
+  const Expr b = Var::Make("b", Floats({"n"}));
+  const Executable sum = Ok(Executable::Prepare(Fn({a, b}, Add(a, b))));
+  EXPECT_THAT(ElementsOf(Ok(sum.Run({Vector({1, 2}), Vector({3, 4})})).tensor()),
+              ElementsAre(4, 6));
+  EXPECT_EQ(ErrorOf(sum.Run({Vector({1, 2}), Vector({3})})),
+            "the argument b: expected float32[n], not float32[1]: n is already 2");
+  EXPECT_THAT(ErrorOf(sum.Run({Vector({1})})), HasSubstr("takes 2 arguments, not 1"));
+}
+
+TEST(Evaluate, ChecksDeclaredTypesAgainstRealTensors) {
+  const Expr any = Var::Make("any", Floats({"?"}));
+  const Ref<Var> two = Var::Make("two", Floats({"2"}));
+  EXPECT_THAT(ErrorOf(Evaluate(Fn({any}, any, Floats({"2"})), {Vector({1})})),
+              HasSubstr("result: expected float32[2], not float32[1]"));
+  EXPECT_THAT(ErrorOf(Evaluate(Fn({any}, Ok(Let::Make(two, any, Add(two, two)))), {Vector({1})})),
+              HasSubstr("two: expected float32[2]"));
+}
+
+TEST(Evaluate, AResultSharesNoMemory) {
+  const Expr x = Var::Make("x", Floats({"1"}));
+  const Tensor input = Vector({1});
+  const Expr sum = Add(x, x);
+  const Datum result = Ok(Evaluate(Fn({x}, Ok(Tuple::Make({x, sum, sum}))), {input}));
+  EXPECT_NE(result.fields()[0].tensor().data(), input.data());
+  EXPECT_NE(result.fields()[1].tensor().data(), result.fields()[2].tensor().data());
+}
+
+TEST(Evaluate, RunsClosuresAndDeepRecursion) {
+  // total(k) is step * k, by recursion that is not a tail call.
+  const Expr step = V("step");
+  const Expr k = V("k");
+  const Ref<Var> total = Var::Make("total");
+  const Expr again = Add(step, Apply(total, {Add(k, Scalar(-1))}));
+  const Expr body = Ok(Let::Make(total, Fn({k}, IfPositive(k, again, Scalar(0)), Floats({})),
+                                 Apply(total, {Scalar(100000)})));
+  EXPECT_THAT(Computed(Apply(Fn({step}, body), {Scalar(2)})), ElementsAre(200000));
+}
+
+TEST(Evaluate, ANodeSharedWithARecursiveFunctionRunsOnlyWhenNeeded) {
+  const Expr k = V("k");
+  const Ref<Var> f = Var::Make("f");
+  const Expr base = Apply(f, {Scalar(0)});
+  const Expr function = Fn({k}, IfPositive(k, base, Scalar(5)), Floats({}));
+  EXPECT_THAT(Computed(Expr(Ok(Let::Make(f, function, Add(base, Apply(f, {Scalar(1)})))))),
+              ElementsAre(10));
+}
+
+TEST(Evaluate, EndlessRecursionIsAnError) {
+  const Expr loop = Apply(GlobalVar::Make("main"), {});
+  EXPECT_THAT(ErrorOf(Evaluate(Ok(Module::Make({{"main", Fn({}, loop, Floats({}))}})))),
+              HasSubstr("calls nest too deep"));
+}
+
+TEST(Evaluate, SaysWhatCannotRun) {
+  const Expr half = Ok(CallOp("test.half", {Constant::Make(Vector({1, 2}))}));
+  EXPECT_EQ(ErrorOf(Evaluate(half)), "test.half cannot run: it has no kernel and no body");
+  EXPECT_EQ(Ok(FoldConstants(half)), half);
+  EXPECT_TRUE(absl::IsResourceExhausted(Tensor::Allocate({1LL << 50}, DType::kInt8).status()));
+}
+
+TEST(Evaluate, RunsBodiesUntilAKernelReplacesThem) {
+  const Body doubled = [](absl::Span<const Expr> args, const Attrs&) {
+    return Add(args[0], args[0]);
+  };
+  Ok(OpRegistry("twice").add_type_rel("AllAlike").set_attr(kBodyAttr, doubled).op());
+  for (const char* extent : {"1", "n"}) {
+    const Expr x = Var::Make("x", Floats({extent}));
+    const Expr f = Fn({x}, Ok(CallOp("twice", {x})));
+    EXPECT_THAT(Computed(f, {Vector({4})}), ElementsAre(8));
+    EXPECT_TRUE(StructuralEqual(Ok(ExpandBodies(f)), Fn({x}, Add(x, x))));
+  }
+  const auto wrong = [](KernelCall& call) { return call.results().Set(0, Vector({1, 2})); };
+  Ok(OpRegistry("twice").set_attr(kKernelAttr, wrong).op());
+  EXPECT_EQ(ErrorOf(Evaluate(Expr(Ok(CallOp("twice", {Scalar(1)}))))),
+            "twice: the kernel gives float32[2], but the rule gives float32[]");
+}
+
+TEST(FoldConstants, FoldsThroughLetsTuplesAndBranches) {
+  const Expr x = V("x");
+  const Ref<Var> c = Var::Make("c");
+  const Expr first = Ok(TupleGetItem::Make(Ok(Tuple::Make({Add(c, c), x})), 0));
+  const Expr body = Ok(Let::Make(c, Add(Scalar(1), Scalar(2)), IfPositive(c, Add(x, first), x)));
+  EXPECT_EQ(
+      ErrorOf(AssertStructuralEqual(Ok(FoldConstants(Fn({x}, body))), Fn({x}, Add(x, Scalar(6))))),
+      "no error");
+}
+
+TEST(DLPack, BorrowsDenseElementsAndCopiesStridedOnes) {
+  const Tensor tensor = Vector({1, 2, 3, 4});
+  EXPECT_EQ(Ok(FromDLPack(ToDLPack(tensor, true))).data(), tensor.data());
+  DLManagedTensor* reversed = ToUnversionedDLPack(tensor);
+  reversed->dl_tensor.strides[0] = -1;
+  reversed->dl_tensor.byte_offset = 3 * sizeof(float);
+  EXPECT_THAT(ElementsOf(Ok(FromDLPack(reversed))), ElementsAre(4, 3, 2, 1));
+  EXPECT_TRUE(tensor.is_exclusive());
+}
+
+TEST(ParallelFor, CoversEachItemOnceEvenWhenNested) {
+  ASSERT_TRUE(SetNumThreads(3).ok());
+  std::vector<int> visits(101 * 103);
+  ParallelFor(101, 1, [&](int64_t first_row, int64_t last_row) {
+    for (int64_t row = first_row; row < last_row; ++row) {
+      ParallelFor(103, 7, [&](int64_t begin, int64_t end) {
+        for (int64_t i = begin; i < end; ++i) ++visits[row * 103 + i];
+      });
+    }
+  });
+  EXPECT_THAT(visits, Each(1));
+  EXPECT_FALSE(SetNumThreads(0).ok());
+}
+
+}  // namespace
+}  // namespace opforge::testing
