@@ -8,5 +8,7 @@ NODE_WEIGHT = 16
 NAME_LENGTH = 200
 TYPE_DEPTH = 16
 """Lists, optionals and structs inside one another, and families that extend one another."""
+STRUCT_FIELDS = 4096
+"""Fields of one struct, with those of the structs that it holds."""
 EXAMPLE_CHARACTERS = 100_000
 EXAMPLE_DEPTH = 40

@@ -139,19 +139,28 @@ def chain_of_structs():
     return "attrs:\n  A2000: {doc: D.}\n" + "\n".join(links)
 
 
+def wide_structs():
+    def fields(level):
+        return ", ".join(f"{name}: {{type: A{level + 1}, doc: D.}}" for name in "abcdefghij")
+
+    levels = (f"  A{i}: {{doc: D., fields: {{{fields(i)}}}}}" for i in range(15))
+    return "attrs:\n  A15: {doc: D.}\n" + "\n".join(levels)
+
+
 @pytest.mark.parametrize(
     ("make", "message"),
     [
         (lambda: "ops: " + "[" * 1_000_000, "YAML may be nested 64 levels deep at most"),
         (laughs, "aliases expand this file by more than 4,000,000 characters"),
         (lambda: "#" * (17 << 20), "a file may hold 16 MiB at most"),
+        (wide_structs, "a struct may have 4,096 fields at most"),
         (chain_of_structs, "structs may be nested 16 levels deep at most"),
         (lambda: CLEAN.replace("type: int", f"type: '{'list[' * 9999}'"), "nested 16 levels deep"),
         (lambda: CLEAN.replace("[n]", f"[{'n+' * 20000}n]"), "nested"),
         (lambda: CLEAN.replace("a=3", "a=" + "-" * 50000 + "3"), "nested"),
         (lambda: CLEAN.replace("default: 1", "default: " + "9" * 10**6), "must be an int"),
     ],
-    ids=["depth", "aliases", "size", "structs", "type", "dim", "example", "number"],
+    ids=["depth", "aliases", "size", "fields", "structs", "type", "dim", "example", "number"],
 )
 def test_limits(workspace, make, message):
     workspace.write("s.yaml", make())

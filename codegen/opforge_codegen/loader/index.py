@@ -12,6 +12,9 @@ from opforge_codegen.loader.nodes import Mapping, Scalar
 from opforge_codegen.loader.validate import name_problem
 from opforge_codegen.model import Origin
 
+# Each one compares a name with every definition, so they cannot go on for ever.
+_MOST_SUGGESTIONS = 50
+
 SECTIONS = {
     name: key.shape for name, key in fmt.DOCUMENT.keys.items() if isinstance(key.shape, fmt.MapOf)
 }
@@ -44,6 +47,7 @@ class Index:
     def __init__(self, diagnostics: Diagnostics) -> None:
         self._diagnostics = diagnostics
         self._lost_names: set[str] = set()
+        self._unknown_count = 0
         self.lost_functions = False
         self.sections: dict[str, dict[str, Entry]] = {section: {} for section in SECTIONS}
 
@@ -75,5 +79,6 @@ class Index:
         # Validation has refused a malformed name, except inside a type.
         is_reported = noun != "type" and name_problem(name, fmt.NAME)
         if name not in self._lost_names and not is_reported:
-            message = f"unknown {noun} '{name}'{suggest(name, known)}"
-            self._diagnostics.error(reference.location, message)
+            self._unknown_count += 1
+            hint = suggest(name, known) if self._unknown_count <= _MOST_SUGGESTIONS else ""
+            self._diagnostics.error(reference.location, f"unknown {noun} '{name}'{hint}")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
+from itertools import chain
 from typing import TypeVar
 
 from opforge_codegen import limits
@@ -26,7 +27,7 @@ class Definitions:
         self._index = index
         self._diagnostics = diagnostics
         self._in_progress: list[Entry] = []
-        self._depths: dict[Struct, int] = {}
+        self._extents: dict[Struct, tuple[int, int]] = {}
         self._dep_structs = {n: s for dep in reversed(deps) for n, s in dep.structs.items()}
         self._dep_groups = {n: g for dep in reversed(deps) for n, g in dep.groups.items()}
         self._dep_traits = {n: t for dep in reversed(deps) for n, t in dep.traits.items()}
@@ -52,7 +53,9 @@ class Definitions:
         own = self._index.sections["attrs"]
         if reference.text in own or reference.text in self._dep_structs:
             return self.find_struct(reference)
-        self._index.report_unknown("type", reference, [*fmt.SIMPLE_TYPES, *own, *self._dep_structs])
+        self._index.report_unknown(
+            "type", reference, chain(fmt.SIMPLE_TYPES, own, self._dep_structs)
+        )
         return None
 
     def _find(
@@ -68,7 +71,7 @@ class Definitions:
             return done[name]
         if name not in own:
             if name not in from_deps:
-                self._index.report_unknown(Index.noun(section), reference, [*own, *from_deps])
+                self._index.report_unknown(Index.noun(section), reference, chain(own, from_deps))
             return from_deps.get(name)
         if own[name] in self._in_progress:
             cycle = self._in_progress[self._in_progress.index(own[name]) :]
@@ -133,15 +136,23 @@ class Definitions:
             check=check,
             former_names=read_former_names(node),
         )
-        if self._depth(struct) > limits.TYPE_DEPTH:
+        depth, size = self._extent(struct)
+        if depth > limits.TYPE_DEPTH:
             self._report_too_deep(entry)
-            return None
-        return struct
+        elif size > limits.STRUCT_FIELDS:
+            limit = f"{limits.STRUCT_FIELDS:,} fields at most, counting those of its structs"
+            self._diagnostics.error(entry.location, f"a struct may have {limit}")
+        else:
+            return struct
+        return None
 
-    def _depth(self, struct: Struct) -> int:
-        if struct not in self._depths:
-            self._depths[struct] = 1 + max(map(self._depth, struct.nested), default=0)
-        return self._depths[struct]
+    def _extent(self, struct: Struct) -> tuple[int, int]:
+        """Its depth, and its number of fields when it is written out in full."""
+        if struct not in self._extents:
+            inner = [self._extent(nested) for nested in struct.nested]
+            depth = 1 + max((depth for depth, _ in inner), default=0)
+            self._extents[struct] = depth, len(struct.fields) + sum(size for _, size in inner)
+        return self._extents[struct]
 
     def _report_too_deep(self, entry: Entry) -> None:
         message = f"structs may be nested {limits.TYPE_DEPTH} levels deep at most"
