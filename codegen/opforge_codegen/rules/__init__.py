@@ -1,7 +1,7 @@
-"""The rule language: a typed subset of Python that compiles to C++.
+"""The rule language: a typed subset of Python.
 
-`check` parses an op set's functions, checks, rules and bodies into typed trees, and `emit` writes
-those of one schema file as C++ over runtime/rule. docs/rules.md describes the language.
+`check` parses an op set's functions, checks, rules and bodies into the typed trees of `tree`, which
+`emit.cpp.compiled` writes as C++ over runtime/rule. docs/rules.md describes the language.
 """
 
 from opforge_codegen.rules.checker import CheckedRules, check

@@ -59,6 +59,7 @@ def _call_function(context: Context, node: ast.Call, function: Function) -> Expr
         op_calls.require_body(context, node, f"{name}() builds calls, so it")
         context.effects.ops |= routine.effects.ops
     context.effects.call_depth = max(context.effects.call_depth, routine.effects.call_depth + 1)
+    context.effects.calls += routine.effects.calls + 1
 
     def argument(key: str) -> Expr:
         if key not in given:

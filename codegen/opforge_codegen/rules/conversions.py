@@ -15,7 +15,6 @@ _HELPERS = {
     (types.INT, types.FLOAT): "ToFloat",
     (types.INT, types.NUMBER): "ToFloat",
     (types.NUMBER, types.INT): "WholeNumber",
-    (types.INT, types.SCALED): "ToScaled",
     (types.FLOAT, types.SCALED): "ToScaled",
     (types.NUMBER, types.SCALED): "ToScaled",
     (types.DIM, types.SCALED): "ToScaled",
@@ -127,6 +126,8 @@ def _convert_simple(value: Expr, to: Type) -> Expr | None:
         return retyped(value, to) if fits else None
     if to is types.DTYPE and types.names_dtype(source):
         return Call(to, "ToDType", [value])
+    if source is types.INT and to is types.SCALED:
+        return convert(widen(value, types.FLOAT), to)
     if source is types.NUMBER and to is types.FLOAT:
         return retyped(value, to)
     if source is types.NUMBER and to in (types.DIM, types.INT_OR_LIST):

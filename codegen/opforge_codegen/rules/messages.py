@@ -32,7 +32,7 @@ def text(context: Context, node: ast.expr, value: str) -> str:
     return value
 
 
-def _piece(context: Context, node: ast.expr) -> str | tuple[Expr, int | None]:
+def _piece(context: Context, node: ast.expr) -> str | Expr:
     if isinstance(node, ast.Constant):
         return text(context, node, str(node.value))
     assert isinstance(node, ast.FormattedValue)
@@ -42,8 +42,8 @@ def _piece(context: Context, node: ast.expr) -> str | tuple[Expr, int | None]:
     parts = node.format_spec.values if isinstance(node.format_spec, ast.JoinedStr) else []
     spec = "".join(str(part.value) if isinstance(part, ast.Constant) else "{}" for part in parts)
     if spec in ("", "d", "s"):
-        return value, None
+        return value
     decimals, number = _DECIMALS.fullmatch(spec), conversions.convert(value, types.FLOAT)
     if not decimals or not number:
         context.refuse(node.value, "the only format is a number's decimals, as in {x:.2f}")
-    return number, int(decimals[1])
+    return tree.Call(types.STR, "Fixed", [number, tree.integer(int(decimals[1]))])

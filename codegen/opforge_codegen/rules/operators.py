@@ -101,7 +101,11 @@ def unary(context: Context, node: ast.UnaryOp) -> Expr:
         return Operator(INT, "~", [context.converted(node.operand, value, INT, "the operand")])
     if value.type not in _ALL:
         context.mismatch(node.operand, value, "the operand must be a number")
-    return value if isinstance(node.op, ast.UAdd) else Call(value.type, "Negate", [value])
+    if isinstance(node.op, ast.UAdd):
+        return value
+    if value.type in (FLOAT, NUMBER):
+        return Operator(value.type, "-", [value])
+    return Call(value.type, "Negate", [value])
 
 
 def _fold(arithmetic: _Arithmetic, left: Expr, right: Expr) -> Expr | None:

@@ -169,9 +169,7 @@ def _bool(context: Context, node: ast.Call) -> Expr:
 
 
 def _str(context: Context, node: ast.Call) -> Expr:
-    return tree.Format(
-        types.STR, [(messages.shown(context, only_argument(context, node, "str")), None)]
-    )
+    return tree.Format(types.STR, [messages.shown(context, only_argument(context, node, "str"))])
 
 
 def _divmod(context: Context, node: ast.Call) -> Expr:

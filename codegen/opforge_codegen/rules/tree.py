@@ -96,9 +96,9 @@ class Member(Expr):
 
 @dataclass(eq=False, slots=True)
 class Format(Expr):
-    """An f-string. Each value comes with its number of decimals, if it asks for one."""
+    """An f-string."""
 
-    pieces: Sequence[str | tuple[Expr, int | None]]
+    pieces: Sequence[str | Expr]
 
 
 @dataclass(eq=False, slots=True)
@@ -199,6 +199,8 @@ class Effects:
     expects: bool = False
     ops: set[str] = field(default_factory=set)
     call_depth: int = 0
+    calls: int = 0
+    """The calls of functions in it, with theirs written out."""
 
 
 NONE_VALUE = Const(NONE, None)

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from opforge_codegen import names, rules
+from opforge_codegen import names
 from opforge_codegen.checked import CheckedSet
 from opforge_codegen.diagnostics import Snippet
-from opforge_codegen.emit.cpp import layout
+from opforge_codegen.emit.cpp import compiled, layout
 from opforge_codegen.emit.cpp.placement import header_path
 from opforge_codegen.emit.cpp.spelling import Scope
 from opforge_codegen.emit.cpp.tables import Tables, designated, row
@@ -20,7 +20,7 @@ class Shard:
         self._set = checked.model
         self._file = file
         self._tables = Tables()
-        self._code = rules.emit(checked.code, file.structs, file.ops)
+        self._code = compiled.emit(checked.code, file.structs, file.ops)
         # The initialiser of a static member sees the names of the member's namespace.
         own = names.cpp_scope_name(self._set.name)
         self._scope = Scope(hidden={own} if self._set.name in self._set.structs else ())
@@ -36,7 +36,7 @@ class Shard:
             "ops": ops and tables.array("kOps", "OpDescriptor", ops),
         }
         origins = {op.attrs.origin for op in file.ops if op.attrs} - {file.origin}
-        includes = [*map(header_path, origins), *[rules.HEADER] * bool(self._code.text)]
+        includes = [*map(header_path, origins), *[compiled.HEADER] * bool(self._code.text)]
         return render_template(
             "shard.cc.j2",
             source=file.path,
@@ -103,7 +103,7 @@ class Shard:
     def _compiled(self, function: str | None, snippet: Snippet | None) -> str:
         if function is None:
             return ""
-        members = [f"{self._own}::compiled::{function}"]
+        members = [f"rule::compiled::{function}"]
         if snippet:
             members += [
                 layout.string_literal(snippet.start.source.relative),

@@ -1,0 +1,156 @@
+// The types of an op's inputs: holding them to the schema, assigning them, and handing them to C++.
+
+#include <algorithm>
+#include <cstddef>
+#include <span>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+#include "opforge/core/descriptor.h"
+#include "opforge/core/errors.h"
+#include "opforge/core/type.h"
+#include "opforge/ir/unify.h"
+#include "opforge/rule/cpp_rule.h"
+#include "opforge/rule/lists.h"
+#include "opforge/rule/messages.h"
+#include "opforge/rule/run.h"
+#include "opforge/rule/tensors.h"
+
+namespace opforge::rule {
+namespace {
+
+// "a float dtype or bool"
+std::string Described(DTypeSet set) {
+  constexpr std::pair<DTypeSet, std::string_view> kClasses[] = {
+      {kNumberDTypes, "a number dtype"},
+      {kFloatDTypes, "a float dtype"},
+      {kIntegerDTypes, "an integer dtype"},
+      {kSignedDTypes, "a signed integer dtype"},
+      {kUnsignedDTypes, "an unsigned integer dtype"},
+  };
+  std::vector<std::string> names;
+  for (const auto& [members, name] : kClasses) {
+    if ((set & members) != members) continue;
+    names.emplace_back(name);
+    set &= ~members;
+  }
+  for (int i = 0; i < kNumDTypes; ++i) {
+    const auto dtype = static_cast<DType>(i);
+    if ((set & DTypeBit(dtype)) != 0)
+      names.push_back(absl::StrCat(names.empty() ? "dtype " : "", dtype));
+  }
+  return absl::StrJoin(names, " or ");
+}
+
+void CheckDTypes(const Input& input, const TypeNode* type) {
+  if (type == nullptr || input.dtypes == kAllDTypes) return;
+  if (const auto* tuple = type->As<TupleType>()) {
+    for (const Type& field : tuple->fields()) CheckDTypes(input, field.get());
+    return;
+  }
+  const auto* tensor = type->As<TensorType>();
+  if (tensor != nullptr && (input.dtypes & DTypeBit(tensor->dtype())) != 0) return;
+  Fail("{} must have {}, not {}", {Borrow(input.name), Borrow(Described(input.dtypes)),
+                                   tensor ? Item(tensor->dtype()) : Item(NewOperand(type))});
+}
+
+bool MayBeTensor(const TypeNode* type) { return type == nullptr || type->As<TensorType>(); }
+
+bool MayBeTensors(const TypeNode& type) {
+  const auto* tuple = type.As<TupleType>();
+  return tuple != nullptr && std::ranges::all_of(tuple->fields(), MayBeTensor, &Type::get);
+}
+
+// Shows what has been learnt in `operand`, and in the fields that the rule already holds.
+void Update(Tensor operand, const TypeNode* type) {
+  Describe(*operand, type);
+  if (!operand->has_fields) return;
+  for (Int i = 0; i < operand->fields.size; ++i) {
+    Update(operand->fields.data[i], type->As<TupleType>()->fields()[i].get());
+  }
+}
+
+// Gives an input, or a field of one, a type that says at least as much as the one it has.
+void Assign(Tensor operand, Type type) {
+  Run& run = Run::Current();
+  if (operand->parent != nullptr) {
+    const std::span<const Type> before = operand->parent->type->As<TupleType>()->fields();
+    std::vector<Type> fields(before.begin(), before.end());
+    fields[operand->index] = std::move(type);
+    Steps(std::ssize(fields) * 16);
+    return Assign(operand->parent, OrFault(TupleType::Make(std::move(fields))));
+  }
+  if (operand->index < 0 || run.reporter() == nullptr) return;
+  CheckInput(run.op()->inputs[operand->index], type.get());
+  // The rule may still hold dims of the type that is replaced.
+  if (operand->type != nullptr) run.Keep(Type(operand->type));
+  OrFault(run.reporter()->Assign(operand->index, std::move(type)));
+  Update(operand, run.reporter()->types()[operand->index].get());
+}
+
+Tensor TypedInput(Int index) {
+  const Run& run = Run::Current();
+  if (index >= run.num_inputs()) return nullptr;
+  if (!HasType(run.input(index))) throw Waiting{};
+  return run.input(index);
+}
+
+}  // namespace
+
+void CheckInput(const Input& input, const TypeNode* type) {
+  if (type == nullptr) return;
+  if (input.form == InputForm::kTensor && !MayBeTensor(type)) {
+    Fail("{} must be a tensor, not {}", {Borrow(input.name), NewOperand(type)});
+  }
+  if (input.form == InputForm::kTuple && !MayBeTensors(*type)) {
+    Fail("{} must be a tuple of tensors, not {}", {Borrow(input.name), NewOperand(type)});
+  }
+  CheckDTypes(input, type);
+}
+
+void Expect(Tensor operand, Tensor type) {
+  if (!HasType(type)) throw Waiting{};
+  if (IsAlike(*operand, *type)) return;
+  if (operand->type == nullptr && operand->form == Operand::Form::kTuple && !IsTensor(type) &&
+      Fields(type).size == operand->fields.size) {
+    for (Int i = 0; i < operand->fields.size; ++i)
+      Expect(operand->fields.data[i], At(Fields(type), i));
+    return;
+  }
+  absl::StatusOr<Type> unified = UnifyTypes(TypeOf(operand), TypeOf(type));
+  if (!unified.ok()) Fault("{} must have type {}, not {}", {NameOf(operand), type, operand});
+  Assign(operand, *std::move(unified));
+}
+
+const TensorType& TensorInput(Int index) { return *OptionalInput(index); }
+
+const TensorType* OptionalInput(Int index) {
+  Tensor input = TypedInput(index);
+  return input != nullptr ? input->type->As<TensorType>() : nullptr;
+}
+
+std::span<const TensorType* const> TupleInput(Int index) {
+  Tensor input = TypedInput(index);
+  if (input == nullptr) return {};
+  const auto fields =
+      Converted<const TensorType*>(input->type->As<TupleType>()->fields(),
+                                   [](const Type& type) { return type->As<TensorType>(); });
+  return {fields.begin(), fields.end()};
+}
+
+Type AnyInput(Int index) {
+  Tensor input = TypedInput(index);
+  return input != nullptr ? Type(input->type) : nullptr;
+}
+
+Tensor Typed(absl::StatusOr<Type> result) {
+  Type type = OrFault(std::move(result));
+  if (!type) Fail("its C++ rule gives no type");
+  return NewOperand(Run::Current().Keep(std::move(type)));
+}
+
+}  // namespace opforge::rule

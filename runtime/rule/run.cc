@@ -1,0 +1,148 @@
+#include "opforge/rule/run.h"
+
+#include <algorithm>
+#include <cstddef>
+#include <memory>
+#include <new>
+#include <string_view>
+#include <utility>
+
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "absl/strings/str_cat.h"
+#include "opforge/core/attrs.h"
+#include "opforge/core/errors.h"
+#include "opforge/ir/rule_runner.h"
+#include "opforge/rule/messages.h"
+
+namespace opforge::rule {
+
+void Run::TooLong(Int count) {
+  Fault("a list of {} items is longer than the {} that are allowed", {count, kMaxListLength});
+}
+
+void Run::TooSlow() { Fault("it takes more than the {} steps that are allowed", {kMaxSteps}); }
+
+Run::Overflow& Run::overflow() {
+  if (overflow_ == nullptr) overflow_ = std::make_unique<Overflow>();
+  return *overflow_;
+}
+
+void Run::AddBlock(size_t bytes) {
+  Overflow& more = overflow();
+  const size_t size = std::max(bytes, std::max(more.bytes / 8, 4 * kFirstBlockBytes));
+  more.bytes += size;
+  if (more.bytes > kMaxRunBytes) {
+    throw Failure{ValueError("it needs more than the ", kMaxRunBytes, " bytes that are allowed"),
+                  true};
+  }
+  next_ = more.blocks.emplace_back(std::make_unique_for_overwrite<char[]>(size)).get();
+  end_ = next_ + size;
+}
+
+Dim Run::Keep(opforge::Dim dim) {
+  const Dim borrowed(dim.bits());
+  if (!borrowed.is_plain() && !dim.is_unknown()) overflow().dims.push_back(std::move(dim));
+  return borrowed;
+}
+
+const TypeNode* Run::Keep(Type type) {
+  return overflow().types.emplace_back(std::move(type)).get();
+}
+
+const ExprNode* Run::Keep(Expr expr) {
+  return overflow().exprs.emplace_back(std::move(expr)).get();
+}
+
+void* Allocate(Int count, Int item_size) { return Run::Current().Allocate(count, item_size); }
+
+Int Steps(Int count) {
+  if (count > 0) Run::Current().Spend(count);
+  return count;
+}
+
+Str CopyText(std::string_view text) {
+  char* const data = static_cast<char*>(Allocate(static_cast<Int>(text.size()), 1));
+  std::copy(text.begin(), text.end(), data);
+  return Borrow({data, text.size()});
+}
+
+namespace {
+
+absl::Status Located(const Failure& failure, const Code& code, const char* what, int line) {
+  if (!failure.is_fault || code.file == nullptr || line == 0) return failure.status;
+  return Annotate(failure.status, "",
+                  absl::StrCat(" (line ", line, " of the ", what, ", ", code.file, ":",
+                               code.line + line - 1, ")"));
+}
+
+// Runs `steps`, and turns what they throw into a status. Waiting is no error.
+template <typename Steps>
+absl::Status Guarded(const Run& run, const Code& code, const char* what, Steps steps) {
+  try {
+    return steps();
+  } catch (const Failure& failure) {
+    return Located(failure, code, what, run.line);
+  } catch (const Waiting&) {
+    return absl::OkStatus();
+  } catch (const std::bad_alloc&) {
+    return absl::ResourceExhaustedError("out of memory");
+  }
+}
+
+Operand& AddInput(const OpDescriptor& op, Operand* inputs, int32_t index, const TypeNode* type) {
+  Operand& operand = *new (inputs + index) Operand{.form = {}, .index = index};
+  Describe(operand, type);
+  const Input& input = op.inputs[index];
+  const bool plainly_fits = operand.form == Operand::Form::kTensor &&
+                            input.form != InputForm::kTuple &&
+                            (input.dtypes & DTypeBit(operand.dtype)) != 0;
+  if (!plainly_fits) CheckInput(input, type);
+  return operand;
+}
+
+}  // namespace
+}  // namespace opforge::rule
+
+namespace opforge {
+
+absl::Status RunRule(const OpDescriptor& op, const Attrs& attrs, TypeReporter& reporter) {
+  rule::Run run(attrs ? attrs.data() : nullptr, &op, &reporter);
+  return rule::Guarded(run, op.rule, "rule", [&] {
+    const auto count = static_cast<int32_t>(reporter.num_inputs());
+    rule::Operand* const inputs = run.AllocateInputs(count);
+    for (int32_t i = 0; i < count; ++i) rule::AddInput(op, inputs, i, reporter.types()[i].get());
+    op.rule.function(run);
+    Type result = rule::TypeOf(run.result());
+    if (!result || !result->is_complete()) return absl::OkStatus();
+    return reporter.Assign(count, std::move(result));
+  });
+}
+
+absl::Status RunCheck(const AttrsType& type, const void* data) {
+  rule::Run run(data, nullptr, nullptr);
+  return rule::Guarded(run, type.check, "check", [&] {
+    type.check.function(run);
+    return absl::OkStatus();
+  });
+}
+
+absl::StatusOr<Expr> RunBody(const OpDescriptor& op, const Attrs& attrs,
+                             absl::Span<const Expr> args) {
+  rule::Run run(attrs ? attrs.data() : nullptr, &op, nullptr);
+  Expr result;
+  OPFORGE_RETURN_IF_ERROR(rule::Guarded(run, *op.body, "body", [&] {
+    const auto count = static_cast<int32_t>(args.size());
+    rule::Operand* const inputs = run.AllocateInputs(count);
+    for (int32_t i = 0; i < count; ++i) {
+      rule::AddInput(op, inputs, i, args[i]->checked_type().get()).expr = args[i].get();
+    }
+    op.body->function(run);
+    result = rule::ExprOf(run.result());
+    return absl::OkStatus();
+  }));
+  if (!result) return TypeCheckError("its body needs the types of its inputs");
+  return result;
+}
+
+}  // namespace opforge
