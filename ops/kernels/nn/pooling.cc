@@ -10,10 +10,10 @@
 #include "absl/functional/function_ref.h"
 #include "absl/numeric/int128.h"
 #include "opforge/core/errors.h"
+#include "opforge/core/narrow_float.h"
 #include "opforge/eval/parallel.h"
 #include "ops/kernels/nn/separable.h"
 #include "ops/kernels/nn/staging.h"
-#include "ops/kernels/support/narrow_float.h"
 
 namespace opforge::nn {
 namespace {

@@ -3,8 +3,8 @@
 #include <cstdint>
 #include <type_traits>
 
+#include "opforge/core/narrow_float.h"
 #include "ops/kernels/support/dispatch.h"
-#include "ops/kernels/support/narrow_float.h"
 #include "ops/kernels/support/scalar_ops.h"
 
 // Highway compiles the rest of this file once per instruction set.
