@@ -36,7 +36,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
-    args = _parser(arguments[0] if arguments else "").parse_args(arguments)
+    args = _parse(arguments)
     try:
         status: int = args.run(args)
         sys.stdout.flush()
@@ -57,16 +57,21 @@ def main(argv: Sequence[str] | None = None) -> int:
     return 1
 
 
-def _parser(chosen: str) -> argparse.ArgumentParser:
+def _parse(arguments: list[str]) -> argparse.Namespace:
     parser = argparse.ArgumentParser(
         prog="opforge", description="Define tensor ops once, in YAML, and generate the rest."
     )
     parser.add_argument("--version", action="version", version=f"opforge {__version__}")
-    subparsers = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for name, summary in COMMANDS.items():
-        subparser = subparsers.add_parser(name, help=summary, description=summary)
-        if name == chosen:
-            module = importlib.import_module(f"opforge_codegen.commands.{name.replace('-', '_')}")
-            module.add_arguments(subparser)
-            subparser.set_defaults(run=module.run)
-    return parser
+    subparsers = parser.add_subparsers(
+        title="commands", dest="command", metavar="COMMAND", required=True
+    )
+    commands = {
+        name: subparsers.add_parser(name, help=summary, description=summary)
+        for name, summary in COMMANDS.items()
+    }
+    name = parser.parse_args(arguments[:1]).command
+    module = importlib.import_module(f"opforge_codegen.commands.{name.replace('-', '_')}")
+    module.add_arguments(commands[name])
+    commands[name].set_defaults(run=module.run)
+    # So that paths may follow an option as well as come before it.
+    return commands[name].parse_intermixed_args(arguments[1:])

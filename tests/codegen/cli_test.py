@@ -58,6 +58,8 @@ def test_github_format(workspace):
         (["check", "gone.yaml"], "gone.yaml: no such file or folder"),
         (["check", "empty"], "empty: this folder holds no .yaml or .yml file"),
         (["check", "s.yaml", "--name=my-ops"], "'my-ops' is not a valid name"),
+        (["check", "s.yaml", "--name=math"], "an op set cannot be named 'math'"),
+        (["generate", "s.yaml", "--name=s"], "give -o DIR"),
         (["generate", "s.yaml", "-o", "out"], "this op set has no name; pass --name"),
         (["generate", "s.yaml", "--name=s", "-o", "s.yaml"], "s.yaml"),
         (["show", "s.flop", "s.yaml"], "there is no op or struct 's.flop'; did you mean 's.flip'?"),
@@ -79,6 +81,15 @@ def test_show(workspace, name):
     assert "    x: A tensor of dtype integer.\n" in page
     assert "    Runs: no: it has no kernel" in page
     assert "    x              result\n     1  2    ->     2  1\n    30  4           4 30\n" in page
+
+
+def test_options_may_stand_between_arguments(workspace):
+    assert workspace.run("show", "flip", "--name=s", workspace.write("x.yaml", GOOD)).status == 0
+
+
+def test_a_single_output_may_be_printed(workspace):
+    result = workspace.run("generate", workspace.write("s.yaml", GOOD), "--name=s", "--emit=json")
+    assert json.loads(result.out)["ops"][0]["name"] == "s.flip"
 
 
 def test_show_finds_built_in_ops_and_structs(workspace):

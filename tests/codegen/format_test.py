@@ -159,6 +159,7 @@ def test_files_disagree_on_the_name(workspace):
         (["a.yaml", "a.yml"], "this file and set/a.yaml would both generate a.cc"),
         (["a.yaml", "a.decl.yaml"], "would both generate a.decl.h"),
         (["op_set.yaml"], "this file and the op set itself would both generate op_set.cc"),
+        (["a.yaml", "set/a.yaml"], 'the header of this file would hide "set/a.h"'),
         (['a"b.yaml'], "cannot be named in an #include"),
     ],
 )

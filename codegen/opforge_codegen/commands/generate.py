@@ -16,7 +16,9 @@ _DEFAULT_OUTPUTS = ("cpp", "python", "markdown")
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     options.add_schema_arguments(parser)
-    parser.add_argument("-o", "--output", metavar="DIR", type=Path, required=True)
+    parser.add_argument(
+        "-o", "--output", metavar="DIR", type=Path, help="without it, a single file is printed"
+    )
     parser.add_argument(
         "--emit",
         action="append",
@@ -41,10 +43,16 @@ def run(args: argparse.Namespace) -> int:
     owned = {f"{checked.model.name} {name}": emit.render(checked, [name]) for name in outputs}
     for template in args.template:
         name = output_name(template)
-        if (args.output / name).resolve() == template.resolve():
+        if args.output and (args.output / name).resolve() == template.resolve():
             raise UsageError(f"{template} would overwrite itself; end its name with .j2")
         if f"template {name}" in owned:
             raise UsageError(f"two templates would both write {name}")
         owned[f"template {name}"] = {name: render_user_template(template, checked.model)}
-    write_tree(args.output, owned)
+    texts = [text for files in owned.values() for text in files.values()]
+    if args.output:
+        write_tree(args.output, owned)
+    elif len(texts) == 1:
+        print(texts[0], end="")
+    else:
+        raise UsageError("give -o DIR; only --emit json or one --template can be printed")
     return 0

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import keyword
 import re
+import sys
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
@@ -96,7 +97,7 @@ class SetReader:
             for file in self._files
         )
         op_set = OpSet(self.name, files, deps)
-        check_file_names([(f.path.stem, Location(f.source)) for f in self._files], diagnostics)
+        check_file_names(op_set, [Location(file.source) for file in self._files], diagnostics)
         check_names(op_set, diagnostics)
         return op_set
 
@@ -137,6 +138,8 @@ class SetReader:
 def _set_name_problem(name: str) -> str | None:
     if keyword.iskeyword(name) or name in ("opforge", "opforge_codegen"):
         return f"an op set cannot be named '{name}', because Python could not import it"
+    if name in sys.stdlib_module_names:
+        return f"an op set cannot be named '{name}', which is a module of Python's own"
     return name_problem(name, fmt.SET_NAME)
 
 

@@ -19,10 +19,18 @@ class _Name(NamedTuple):
     location: Location
 
 
-def check_file_names(stems: Sequence[tuple[str, Location]], diagnostics: Diagnostics) -> None:
+def check_file_names(op_set: OpSet, places: Sequence[Location], diagnostics: Diagnostics) -> None:
     """Each schema file gives its name to two headers and a source file."""
+    stems = [file.origin.stem for file in op_set.files]
+    folders = {stem[: stem.rfind("/") + 1] for stem in stems}
+    headers = {f"{s.name}/{file.origin.stem}" for s in op_set.visible_sets() for file in s.files}
     writers = {"op_set.cc": "the op set itself"}
-    for stem, location in stems:
+    for stem, location in zip(stems, places, strict=True):
+        # A compiler looks for a header beside the file that includes it first.
+        for seen_as in (stem.removeprefix(f) for f in sorted(folders) if stem.startswith(f)):
+            if seen_as in headers or re.match("opforge/(core|eval|ir|rule)/", seen_as):
+                message = f'the header of this file would hide "{seen_as}.h"; rename its folder'
+                diagnostics.error(location, message)
         if bad := _UNUSABLE_IN_PATH.search(stem):
             message = f"a path with {bad[0]!r} cannot be named in an #include; rename this file"
             diagnostics.error(location, message)
