@@ -6,8 +6,10 @@
 #include <Eigen/ThreadPool>
 #include <algorithm>
 #include <atomic>
+#include <exception>
 #include <memory>
 #include <thread>
+#include <utility>
 
 #include "opforge/core/errors.h"
 
@@ -44,7 +46,11 @@ Eigen::ThreadPool& Pool() {
 struct Job {
   void Work() {
     for (int64_t i = 0; (i = next.fetch_add(1, std::memory_order_relaxed)) < ranges;) {
-      call(body, Start(i), Start(i + 1));
+      try {
+        call(body, Start(i), Start(i + 1));
+      } catch (...) {
+        if (!failed.exchange(true)) failure = std::current_exception();
+      }
       if (done.fetch_add(1, std::memory_order_acq_rel) + 1 == ranges) done.notify_one();
     }
   }
@@ -58,6 +64,8 @@ struct Job {
   void (*call)(const void*, int64_t, int64_t);
   std::atomic<int> next = 0;
   std::atomic<int> done = 0;
+  std::atomic<bool> failed = false;
+  std::exception_ptr failure = nullptr;
 };
 
 }  // namespace
@@ -93,6 +101,7 @@ void internal::RunInParallel(int64_t count, int64_t grain, const void* body,
       job->done.wait(done, std::memory_order_acquire);
     }
   }
+  if (job->failure) std::rethrow_exception(std::exchange(job->failure, nullptr));
 }
 
 }  // namespace opforge

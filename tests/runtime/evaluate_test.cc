@@ -139,5 +139,15 @@ TEST(ParallelFor, CoversEachItemOnceEvenWhenNested) {
   EXPECT_FALSE(SetNumThreads(0).ok());
 }
 
+TEST(ParallelFor, RunningOutOfMemoryOnAnyThreadIsTheKernelsError) {
+  const auto greedy = [](KernelCall&) {
+    ParallelFor(100, 1, [](int64_t, int64_t) { throw std::bad_alloc(); });
+    return absl::OkStatus();
+  };
+  Ok(OpRegistry("greedy").add_type_rel("AllAlike").set_attr(kKernelAttr, greedy).op());
+  EXPECT_EQ(ErrorOf(Evaluate(Expr(Ok(CallOp("greedy", {Scalar(1)}))))),
+            "greedy: the kernel ran out of memory");
+}
+
 }  // namespace
 }  // namespace opforge::testing
