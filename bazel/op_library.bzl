@@ -6,14 +6,22 @@ load(":generate.bzl", "BUILTIN_SET", "example_arguments", "generate", "op_set", 
 
 _EXAMPLES_MAIN = Label("//bazel:examples_main.py")
 
-def op_library(name, schemas, srcs = [], deps = [], builtin_ops = True, copts = [], visibility = None):
+def op_library(
+        name,
+        schemas,
+        srcs = [],
+        deps = [],
+        kernels = [],
+        builtin_ops = True,
+        copts = [],
+        visibility = None):
     """Builds the op set `name`.
 
     | target | what it is |
     | --- | --- |
     | `name` | The C++ library. Linking it registers the ops. |
     | `name.python` | The Python package `name`. |
-    | `name.headers` | The generated headers alone, for kernels in a cc_library of their own. |
+    | `name.headers` | The generated headers alone, for `kernels`. |
     | `name.reference` | The Markdown reference. |
     | `name.examples` | A test that runs each example of the schemas. |
 
@@ -22,6 +30,7 @@ def op_library(name, schemas, srcs = [], deps = [], builtin_ops = True, copts = 
       schemas: Its YAML files.
       srcs: The C++ sources and private headers of its kernels and C++ rules.
       deps: Other op_library targets, whose definitions it may use, and C++ libraries.
+      kernels: C++ libraries of more kernels and C++ rules, which depend on `name.headers`.
       builtin_ops: Whether C++ programs that link this set also get the built-in one, as they must
         if it uses a built-in struct or op.
       copts: Compiler options.
@@ -55,7 +64,7 @@ def op_library(name, schemas, srcs = [], deps = [], builtin_ops = True, copts = 
         ],
         linkshared = True,
         visibility = visibility,
-        deps = deps + [headers],
+        deps = deps + kernels + [headers],
     )
     cc_import(name = name + ".import", shared_library = library)
     op_set(name = name, headers = headers, library = library, imported = name + ".import", visibility = visibility)
