@@ -50,7 +50,7 @@ T LowestAs(DType dtype) {
       return kernels::CastValue<T>(std::numeric_limits<U>::lowest());
     });
   }
-  return kernels::DispatchNarrowFloat(dtype, []<typename Format>() {
+  return DispatchNarrowFloat(dtype, []<typename Format>() {
     // The bits of the largest finite value come just before those of what overflows.
     const auto overflow = Format::FromFloat(std::numeric_limits<float>::infinity());
     return kernels::CastValue<T>(-Format::ToFloat(overflow - 1));
