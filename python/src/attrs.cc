@@ -187,12 +187,14 @@ void BindDictAttrs(nb::module_& module) {
                 return value != nullptr ? ValueToPython(*value) : nb::borrow(fallback);
               },
               Any("key"), Any("default") = nb::none())
-          .Method(
-              "replace",
-              [](nb::handle self, const nb::kwargs& changes) {
-                return self.type()(AsDict(self), **changes);
-              },
-              "A copy with these entries added or changed.")
+          // Not a Method: nanobind would try to overload the inherited `replace`, which is not its
+          // own.
+          .Set("replace", nb::cpp_function(
+                              [](nb::handle self, const nb::kwargs& changes) {
+                                return self.type()(AsDict(self), **changes);
+                              },
+                              nb::name("replace"), nb::is_method(),
+                              "A copy with these entries added or changed."))
           .Finish(module);
   Remember(std::move(cls));
 }
