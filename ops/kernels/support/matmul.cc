@@ -3,7 +3,8 @@
 #include <algorithm>
 #include <cstdint>
 
-#include "hwy/targets.h"
+#include "hwy/detect_targets.h"
+#include "hwy/per_target.h"
 #include "opforge/eval/parallel.h"
 #include "ops/kernels/support/matmul_eigen.h"
 #include "ops/kernels/support/scalar_ops.h"
@@ -19,9 +20,10 @@ constexpr int64_t kPanel = 48;
 template <typename T>
 auto ChooseProduct() {
 #ifdef __x86_64__
-  const int64_t supported = hwy::SupportedTargets();
-  if ((supported & HWY_AVX3) != 0) return &avx512::AddProduct<T>;
-  if ((supported & HWY_AVX2) != 0) return &avx2::AddProduct<T>;
+  // Highway gives better targets lower numbers.
+  const int64_t target = hwy::DispatchedTarget();
+  if (target <= HWY_AVX3) return &avx512::AddProduct<T>;
+  if (target <= HWY_AVX2) return &avx2::AddProduct<T>;
 #endif
   return &baseline::AddProduct<T>;
 }
@@ -36,7 +38,7 @@ MatrixView<Wrapping<T>> Corner(const MatrixView<T>& view, int64_t row, int64_t c
 template <typename T>
 void MultiplyPart(const MatrixProduct<T>& whole, int64_t row, int64_t rows, int64_t column,
                   int64_t columns) {
-  static const auto add_product = ChooseProduct<Wrapping<T>>();
+  const auto add_product = ChooseProduct<Wrapping<T>>();
   auto* c = reinterpret_cast<Wrapping<T>*>(whole.c + row * whole.c_stride + column);
   if (!whole.accumulate) {
     for (int64_t i = 0; i < rows; ++i) std::fill_n(c + i * whole.c_stride, columns, 0);

@@ -107,7 +107,7 @@ HWY_NOINLINE int64_t Find(const T* in, int64_t length, T wanted, bool last) {
   for (int64_t i = 0; i < length; i += lanes) {
     const int64_t used = std::min(lanes, length - i);
     const auto values = used == lanes ? LoadU(d, in + i) : LoadN(d, in + i, used);
-    const auto matches = And(FirstN(d, used), Or(Eq(values, Set(d, wanted)), Ne(values, values)));
+    const auto matches = And(FirstN(d, used), Or(Eq(values, Set(d, wanted)), Not(Eq(values, values))));
     if (AllFalse(d, matches)) continue;
     if (!last) return i + FindKnownFirstTrue(d, matches);
     position = i + FindKnownLastTrue(d, matches);

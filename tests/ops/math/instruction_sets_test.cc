@@ -1,0 +1,213 @@
+// The Python tests compare the kernels with NumPy, on the CPU's best instruction set. These check
+// that the other sets give the same answers, and they feed extreme values to the sanitizers.
+
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+#include <functional>
+#include <limits>
+#include <vector>
+
+#include "gtest/gtest.h"
+#include "hwy/targets.h"
+#include "ops/kernels/math/binary_loops.h"
+#include "ops/kernels/math/scan.h"
+#include "ops/kernels/math/sort.h"
+#include "ops/kernels/math/unary_loops.h"
+#include "ops/kernels/support/convert.h"
+#include "ops/kernels/support/map.h"
+#include "ops/kernels/support/matmul.h"
+#include "ops/kernels/support/reduce.h"
+#include "ops/kernels/support/vector_math.h"
+
+namespace opforge::kernels {
+namespace {
+
+constexpr double kInfinity = std::numeric_limits<double>::infinity();
+
+Tensor Blank(std::initializer_list<int64_t> shape, DType dtype) {
+  return Tensor::Allocate(shape, dtype).value();
+}
+
+// A square in which each row holds the same extreme values, or each column if `transposed`.
+Tensor EdgeValues(DType dtype, bool transposed = false) {
+  std::vector<double> values = {0, std::nan("")};
+  for (const double magnitude :
+       {1e-310, 1e-40, 0.3,  0.5,   1.0, 2.0, 2.5,  7.0,  8.0,   31.0,
+        32.0,   64.0,  95.0, 720.0, 3e4, 1e9, 1e15, 3e38, 1e308, kInfinity}) {
+    values.insert(values.end(), {magnitude, -magnitude});
+  }
+  const auto side = std::ssize(values);
+  const Tensor square = Blank({side, side}, DType::kFloat64);
+  for (int64_t i = 0; i < side * side; ++i) {
+    square.mutable_data<double>()[i] = values[transposed ? i / side : i % side];
+  }
+  return CastTensor(square, dtype).value();
+}
+
+// `compute` fills `result`. Floats may differ by `tolerance`, relative to their size.
+void ExpectSameOnEveryTarget(const Tensor& result, const std::function<void()>& compute,
+                             double tolerance = 0) {
+  compute();
+  const Tensor best = result.Copy().value();
+  for (const int64_t target : {HWY_AVX2, HWY_STATIC_TARGET}) {
+    if ((hwy::SupportedTargets() & target) == 0) continue;
+    SCOPED_TRACE(hwy::TargetName(target));
+    hwy::SetSupportedTargetsForTest(target);
+    compute();
+    hwy::SetSupportedTargetsForTest(0);
+    if (KindOf(result.dtype()) != DTypeKind::kFloat) {
+      ASSERT_TRUE(result == best);
+      continue;
+    }
+    for (int64_t i = 0; i < result.size(); ++i) {
+      const auto got = ElementAs<double>(result, i);
+      const auto want = ElementAs<double>(best, i);
+      if (got == want || (std::isnan(got) && std::isnan(want))) continue;
+      ASSERT_NEAR(got, want, tolerance * std::max(std::abs(want), 1e-37)) << "element " << i;
+    }
+  }
+}
+
+class InstructionSetsTest : public testing::TestWithParam<int> {
+ protected:
+  Tensor Like(DType result_dtype) const {
+    return Tensor::Allocate(a_.shape(), result_dtype).value();
+  }
+
+  const DType dtype_ = static_cast<DType>(GetParam());
+  const DType compute_ = ComputeDType(dtype_);
+  const bool is_float_ = KindOf(dtype_) == DTypeKind::kFloat;
+  const Tensor a_ = EdgeValues(dtype_);
+  const Tensor b_ = EdgeValues(dtype_, /*transposed=*/true);
+};
+
+TEST_P(InstructionSetsTest, Casts) {
+  for (int to = 0; to < kNumDTypes; ++to) {
+    const Tensor result = Like(static_cast<DType>(to));
+    ExpectSameOnEveryTarget(result, [&] { CastInto(a_, result); });
+  }
+}
+
+TEST_P(InstructionSetsTest, BinaryOps) {
+  const BinaryOp last = is_float_ ? BinaryOp::kLessEqual : BinaryOp::kRightShift;
+  for (int code = 0; code <= static_cast<int>(last); ++code) {
+    SCOPED_TRACE(code);
+    const auto op = static_cast<BinaryOp>(code);
+    const Tensor result = Like(BinaryLoop(op, compute_).output);
+    ExpectSameOnEveryTarget(
+        result, [&] { Map({{a_, compute_}, {b_, compute_}}, BinaryLoop(op, compute_), result); },
+        op == BinaryOp::kPower ? 2e-7 : 0);
+  }
+}
+
+TEST_P(InstructionSetsTest, UnaryOps) {
+  using enum UnaryOp;
+  std::vector<UnaryOp> all = {kAbs, kNegative, kSign, kBitwiseNot};
+  if (is_float_) {
+    all.pop_back();
+    all.insert(all.end(),
+               {kFloor, kCeil, kTrunc, kRound, kSqrt, kRsqrt, kIsNan, kIsInf, kIsFinite});
+  }
+  for (const UnaryOp op : all) {
+    SCOPED_TRACE(static_cast<int>(op));
+    const Tensor result = Like(UnaryLoop(op, compute_).output);
+    ExpectSameOnEveryTarget(result,
+                            [&] { Map({{a_, compute_}}, UnaryLoop(op, compute_), result); });
+  }
+}
+
+TEST_P(InstructionSetsTest, Reductions) {
+  using enum Reduction;
+  const Tensor line = Blank({a_.dim(0)}, dtype_);
+  const Tensor positions = Blank({a_.dim(0)}, DType::kInt32);
+  for (const Tensor& data : {a_, b_}) {
+    for (const AxisSet axes : {AxisBit(0), AxisBit(1)}) {
+      for (const Reduction op : {kSum, kProd, kMean, kMax, kMin}) {
+        ExpectSameOnEveryTarget(
+            line, [&] { ASSERT_TRUE(Reduce(op, data, axes, line).ok()); }, 1e-5);
+      }
+      for (const Reduction op : {kMax, kMin}) {
+        ExpectSameOnEveryTarget(
+            positions, [&] { ASSERT_TRUE(FindExtremes(op, data, axes, true, positions).ok()); });
+      }
+    }
+  }
+}
+
+TEST_P(InstructionSetsTest, ScansAndSorts) {
+  const Tensor result = Like(dtype_);
+  const Tensor positions = Like(DType::kInt64);
+  for (const Reduction op : {Reduction::kSum, Reduction::kProd}) {
+    ExpectSameOnEveryTarget(result, [&] { ASSERT_TRUE(Scan(op, b_, 1, true, result).ok()); });
+  }
+  ExpectSameOnEveryTarget(positions,
+                          [&] { ASSERT_TRUE(SortLines(a_, 1, false, &result, &positions).ok()); });
+}
+
+INSTANTIATE_TEST_SUITE_P(EveryDType, InstructionSetsTest, testing::Range(0, kNumDTypes));
+
+template <typename T>
+void CheckMath() {
+  const Tensor in = EdgeValues(DTypeOf<T>());
+  const Tensor out = Blank({in.dim(0)}, in.dtype());
+  for (int code = 0; code <= static_cast<int>(MathFunction::kAtanh); ++code) {
+    SCOPED_TRACE(code);
+    const auto function = static_cast<MathFunction>(code);
+    ExpectSameOnEveryTarget(
+        out, [&] { ApplyMath(function, in.data<T>(), out.mutable_data<T>(), out.size()); },
+        8 * std::numeric_limits<T>::epsilon());
+  }
+}
+
+TEST(VectorMathTest, AgreesOnEveryTarget) {
+  CheckMath<float>();
+  CheckMath<double>();
+}
+
+// The factors and the result are corners of larger matrices.
+template <typename T>
+void CheckProduct(bool flip_a, bool flip_b) {
+  constexpr int64_t kStride = 80;
+  std::vector<T> factors(kStride * kStride);
+  for (size_t i = 0; i < factors.size(); ++i) factors[i] = static_cast<T>(i * i % 7) - 3;
+  const auto at = [&](int64_t row, int64_t column, bool flip) {
+    return factors[flip ? column * kStride + row : row * kStride + column];
+  };
+  const Tensor c = Blank({kStride, kStride}, DTypeOf<T>());
+  const MatrixProduct<T> product{37,
+                                 70,
+                                 53,
+                                 {factors.data(), kStride, flip_a},
+                                 {factors.data(), kStride, flip_b},
+                                 c.mutable_data<T>(),
+                                 kStride,
+                                 /*accumulate=*/true};
+  ExpectSameOnEveryTarget(c, [&] {
+    std::fill_n(product.c, c.size(), 100);
+    MatMul(product);
+  });
+  for (int64_t i = 0; i < kStride; ++i) {
+    for (int64_t j = 0; j < kStride; ++j) {
+      T want = 100;
+      for (int64_t k = 0; i < product.m && j < product.n && k < product.k; ++k) {
+        want += at(i, k, flip_a) * at(k, j, flip_b);
+      }
+      ASSERT_EQ(product.c[i * kStride + j], want) << i << ", " << j;
+    }
+  }
+}
+
+TEST(MatMulTest, AddsTheProductOnEveryTarget) {
+  for (const bool flip_a : {false, true}) {
+    for (const bool flip_b : {false, true}) {
+      CheckProduct<float>(flip_a, flip_b);
+      CheckProduct<double>(flip_a, flip_b);
+      CheckProduct<int32_t>(flip_a, flip_b);
+      CheckProduct<int64_t>(flip_a, flip_b);
+    }
+  }
+}
+
+}  // namespace
+}  // namespace opforge::kernels
