@@ -9,6 +9,7 @@
 #include <span>
 #include <utility>
 
+#include "absl/container/inlined_vector.h"
 #include "absl/status/status.h"
 #include "opforge/core/dtype.h"
 #include "opforge/core/errors.h"
@@ -161,6 +162,20 @@ class AddressTiles {
   int64_t columns_;
 };
 
+// `width` is the size of a run in bytes.
+void ReadRuns(const std::byte* __restrict src, const int64_t* offsets, int64_t count,
+              std::byte* __restrict dst, int64_t element_size, auto width) {
+  for (int64_t i = 0; i < count; ++i) {
+    std::memcpy(dst + i * width, src + offsets[i] * element_size, width);
+  }
+}
+
+// How many batches of `count` runs are worth a thread. A scattered read costs more than its few
+// bytes suggest.
+int64_t GrainOf(int64_t count, int64_t width) {
+  return kBytesPerThread / count / std::max<int64_t>(width, 16) + 1;
+}
+
 bool IsEmpty(const Addressing& addressing) {
   return addressing.run == 0 || std::ranges::find(addressing.sizes, 0) != addressing.sizes.end();
 }
@@ -172,33 +187,51 @@ absl::Status GatherRuns(const Addressing& addressing, const void* src, void* dst
   if (IsEmpty(addressing)) return absl::OkStatus();
   const int64_t width = addressing.run * element_size;
   const auto move = [&](int64_t first, int64_t count, const int64_t* offsets) {
-    const auto* __restrict from = static_cast<const std::byte*>(src);
-    auto* __restrict to = static_cast<std::byte*>(dst) + first * width;
-    DispatchWidth(width, [=, scale = int64_t{element_size}](auto bytes) {
-      for (int64_t i = 0; i < count; ++i) {
-        std::memcpy(to + i * bytes, from + offsets[i] * scale, bytes);
-      }
+    DispatchWidth(width, [&](auto bytes) {
+      ReadRuns(static_cast<const std::byte*>(src), offsets, count,
+               static_cast<std::byte*>(dst) + first * width, element_size, bytes);
     });
   };
 
   const AddressTiles tiles(addressing,
                            std::clamp<int64_t>(kBytesPerThread / width, 1, kTilePoints));
-  // A scattered read costs more than its few bytes suggest.
-  const int64_t tile_cost = tiles.points_per_tile() * std::max<int64_t>(width, 16);
   // The first bad index is the one reported, whichever thread meets it.
   std::mutex mutex;
   absl::Status error;
   int64_t error_at = std::numeric_limits<int64_t>::max();
-  ParallelFor(tiles.count(), kBytesPerThread / tile_cost + 1, [&](int64_t begin, int64_t end) {
-    absl::Status status = tiles.Visit(begin, end, move);
-    if (status.ok()) return;
-    const std::scoped_lock lock(mutex);
-    if (begin < error_at) {
-      error_at = begin;
-      error = std::move(status);
-    }
-  });
+  ParallelFor(tiles.count(), GrainOf(tiles.points_per_tile(), width),
+              [&](int64_t begin, int64_t end) {
+                absl::Status status = tiles.Visit(begin, end, move);
+                if (status.ok()) return;
+                const std::scoped_lock lock(mutex);
+                if (begin < error_at) {
+                  error_at = begin;
+                  error = std::move(status);
+                }
+              });
   return error;
+}
+
+absl::Status GatherFromRows(const Addressing& addressing, int64_t rows, int64_t pitch,
+                            const void* src, void* dst, int element_size) {
+  if (rows == 0 || IsEmpty(addressing)) return absl::OkStatus();
+  if (rows == 1) return GatherRuns(addressing, src, dst, element_size);
+  absl::InlinedVector<int64_t, 128> offsets;
+  OPFORGE_RETURN_IF_ERROR(
+      ForEachAddress(addressing, [&](int64_t /*first*/, int64_t count, const int64_t* some) {
+        offsets.insert(offsets.end(), some, some + count);
+      }));
+  const int64_t count = std::ssize(offsets);
+  const int64_t width = addressing.run * element_size;
+  ParallelFor(rows, GrainOf(count, width), [&](int64_t begin, int64_t end) {
+    DispatchWidth(width, [&](auto bytes) {
+      for (int64_t row = begin; row < end; ++row) {
+        ReadRuns(static_cast<const std::byte*>(src) + row * pitch * element_size, offsets.data(),
+                 count, static_cast<std::byte*>(dst) + row * count * width, element_size, bytes);
+      }
+    });
+  });
+  return absl::OkStatus();
 }
 
 absl::Status ScatterRuns(const Addressing& addressing, const void* src, void* dst,

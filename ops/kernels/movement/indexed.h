@@ -55,6 +55,11 @@ struct Addressing {
 // Reads the addressed runs of `src`, and writes them to `dst` one after another.
 absl::Status GatherRuns(const Addressing& addressing, const void* src, void* dst, int element_size);
 
+// Does the same gather on each of `rows` rows of `src`, which are `pitch` elements apart. The
+// addresses are worked out only once.
+absl::Status GatherFromRows(const Addressing& addressing, int64_t rows, int64_t pitch,
+                            const void* src, void* dst, int element_size);
+
 // Reads runs from `src` one after another, and writes them to their addresses in `dst`. Of several
 // runs with one address, the last stays.
 absl::Status ScatterRuns(const Addressing& addressing, const void* src, void* dst,

@@ -78,6 +78,10 @@ void CopyStrided(const CopyAxes& all_axes, const void* src, void* dst, int eleme
   const bool transposed = PairTransposedAxes(axes);
   const CopyAxis row = axes[axes.size() - 2];
   const CopyAxis column = axes.back();
+  if (axes.size() == 2 && row.size * column.size * width <= kTileBytes) {
+    return CopyTile(row, column, static_cast<const std::byte*>(src), static_cast<std::byte*>(dst),
+                    width);
+  }
   const int64_t capacity = std::max<int64_t>(kTileBytes / width, 1);
   const int64_t side = std::min<int64_t>(row.size, 64);
   const int64_t tile_columns =

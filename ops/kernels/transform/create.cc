@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <utility>
 
 #include "absl/status/status.h"
 #include "opforge/core/dtype.h"
@@ -15,22 +16,28 @@
 namespace opforge::relay::kernels {
 namespace {
 
-// Counts in the widest type of the result's kind, so that errors do not build up.
-template <typename Wide>
-void Count(const Tensor& start, const Tensor& step, const Tensor& result) {
-  const auto first = ElementAs<Wide>(start);
-  const auto by = ElementAs<Wide>(step);
-  ParallelFor(result.size(), /*grain=*/1 << 16, [=, &result](int64_t begin, int64_t end) {
+constexpr int64_t kGrain = int64_t{1} << 16;
+
+// Each value is computed on its own as a double, so that rounding errors do not build up.
+void CountFloats(double first, double step, const Tensor& result) {
+  ParallelFor(result.size(), kGrain, [=, &result](int64_t begin, int64_t end) {
     constexpr int kBlock = 1024;
-    Wide block[kBlock];
+    double block[kBlock];
     for (int64_t at = begin; at < end; at += kBlock) {
       const int count = static_cast<int>(std::min<int64_t>(kBlock, end - at));
-      for (int i = 0; i < count; ++i) {
-        block[i] = first + (static_cast<Wide>(at) + static_cast<Wide>(i)) * by;
-      }
-      Convert(block, ::opforge::kernels::DTypeOf<Wide>(), MutableAt(result, at), result.dtype(),
-              count);
+      for (int i = 0; i < count; ++i) block[i] = first + (static_cast<double>(at) + i) * step;
+      Convert(block, DType::kFloat64, MutableAt(result, at), result.dtype(), count);
     }
+  });
+}
+
+// Unsigned arithmetic wraps, and so gives the right bits for signed values too.
+template <typename Word>
+void CountIntegers(Word first, Word step, Word* out, int64_t count) {
+  ParallelFor(count, kGrain, [=](int64_t begin, int64_t end) {
+    auto value = static_cast<Word>(first + static_cast<uint64_t>(begin) * step);
+    std::generate(out + begin, out + end,
+                  [&value, step] { return std::exchange(value, value + step); });
   });
 }
 
@@ -82,10 +89,12 @@ absl::Status DynFull(const Tensor& fill_value, const Tensor& /*shape*/, const In
 absl::Status Arange(const Tensor& start, const Tensor& /*stop*/, const Tensor& step,
                     const ArangeAttrs& /*attrs*/, Results& results) {
   if (KindOf(start.dtype()) == DTypeKind::kFloat) {
-    Count<double>(start, step, results[0]);
+    CountFloats(ElementAs<double>(start), ElementAs<double>(step), results[0]);
   } else {
-    // Unsigned arithmetic wraps, and so gives the right bits for signed values too.
-    Count<uint64_t>(start, step, results[0]);
+    DispatchSize(start.dtype(), [&]<typename Word>() {
+      CountIntegers(*start.data<Word>(), *step.data<Word>(), results[0].mutable_data<Word>(),
+                    results[0].size());
+    });
   }
   return absl::OkStatus();
 }

@@ -40,12 +40,16 @@ absl::Status Take(const Tensor& data, const Tensor& indices, const TakeAttrs& at
   const int64_t outer = parts.outer / batch;
   const int64_t picks = indices.size() / batch;
   const int64_t pitch = parts.size * parts.inner;
-  Addressing addressing{.sizes = {batch, outer, picks},
-                        .strides = {outer * pitch, pitch, 0},
-                        .run = parts.inner,
-                        .out_of_range = PolicyOf(attrs.mode)};
-  addressing.indices.push_back(
-      {indices.data(), indices.dtype(), {picks, 0, 1}, parts.size, parts.inner});
+  Addressing addressing{
+      .sizes = {picks}, .strides = {0}, .run = parts.inner, .out_of_range = PolicyOf(attrs.mode)};
+  addressing.indices.push_back({indices.data(), indices.dtype(), {1}, parts.size, parts.inner});
+  if (batch == 1) {
+    return GatherFromRows(addressing, outer, pitch, data.data(), results[0].mutable_data(),
+                          ElementSize(data));
+  }
+  addressing.sizes = {batch, outer, picks};
+  addressing.strides = {outer * pitch, pitch, 0};
+  addressing.indices[0].strides = {picks, 0, 1};
   return Read(addressing, data, results[0]);
 }
 

@@ -36,6 +36,13 @@ int64_t ReadBlock(const Tensor& tensor, int64_t block, void* out, DType dtype) {
   return count;
 }
 
+// `limit` is at most INT64_MAX. Sign bits are tested because SSE2 cannot compare 64-bit numbers.
+bool AnyAbove(const uint64_t* values, int64_t count, uint64_t limit) {
+  uint64_t bits = 0;
+  for (int64_t i = 0; i < count; ++i) bits |= values[i] | (limit - values[i]);
+  return (bits >> 63) != 0;
+}
+
 // Moves `index` on by `steps` places in row-major order. It must stay within the shape.
 void Advance(Extents& index, std::span<const int64_t> shape, int64_t steps) {
   for (size_t axis = shape.size(); axis-- > 0;) {
@@ -108,22 +115,27 @@ absl::Status Unravel(const Tensor& positions, std::span<const int64_t> shape,
 
   std::atomic<bool> failed = false;
   ParallelFor(CountBlocks(positions), kBlocksPerThread, [&](int64_t begin, int64_t end) {
-    int64_t rest[kBlock];
-    int64_t coordinates[kBlock];
+    uint64_t rest[kBlock];
+    uint64_t remainders[kBlock];
     for (int64_t block = begin; block < end; ++block) {
-      const int64_t count = ReadBlock(positions, block, rest, DType::kInt64);
-      if (*std::min_element(rest, rest + count) < 0) failed = true;
-      for (auto axis = std::ssize(shape); axis-- > 0;) {
-        const int64_t size = shape[axis];
+      const int64_t count = ReadBlock(positions, block, rest, DType::kUInt64);
+      const auto write_row = [&](int64_t axis, const uint64_t* coordinates) {
+        const int64_t at = axis * positions.size() + block * kBlock;
+        Convert(coordinates, DType::kUInt64,
+                result.mutable_data<char>() + at * SizeOf(result.dtype()), result.dtype(), count);
+      };
+      if (AnyAbove(rest, count, INT64_MAX)) failed = true;
+      for (auto axis = std::ssize(shape) - 1; axis > 0; --axis) {
+        const auto size = static_cast<uint64_t>(shape[axis]);
         for (int64_t i = 0; i < count; ++i) {
-          coordinates[i] = rest[i] % size;
+          remainders[i] = rest[i] % size;
           rest[i] /= size;
         }
-        const int64_t at = axis * positions.size() + block * kBlock;
-        Convert(coordinates, DType::kInt64,
-                result.mutable_data<char>() + at * SizeOf(result.dtype()), result.dtype(), count);
+        write_row(axis, remainders);
       }
-      if (*std::max_element(rest, rest + count) > 0) failed = true;
+      // What is left is the first coordinate, with no need to divide.
+      if (AnyAbove(rest, count, shape.empty() ? 0 : shape[0] - 1)) failed = true;
+      if (!shape.empty()) write_row(0, rest);
     }
   });
   return failed ? outside() : absl::OkStatus();
