@@ -9,6 +9,9 @@ load(
     "stand_in_repository",
 )
 
+# The shared libraries that ship with opforge, apart from Abseil's.
+_SHIPPED = ["libhwy.so.1", "libhwy_contrib.so.1", "libsimdjson.so.33", "libsimdutf.so.33"]
+
 _LIBRARIES = {
     "dlpack": {"include/dlpack": "include/dlpack"},
     "eigen": {"include": "include/eigen3"},
@@ -16,7 +19,7 @@ _LIBRARIES = {
     "googletest": {"include/gmock": "include/gmock", "include/gtest": "include/gtest"},
     "highway": {"include/hwy": "include/hwy"},
     "nanobind": {"nanobind": "lib/python3.11/site-packages/nanobind"},
-    "opforge_environment": {},
+    "opforge_environment": {"lib/" + name: "lib/" + name for name in _SHIPPED},
     "simdjson": {"include/simdjson.h": "include/simdjson.h"},
     "simdutf": {"include/simdutf": "include/simdutf", "include/simdutf.h": "include/simdutf.h"},
 }

@@ -23,7 +23,7 @@ set_target_properties(opforge::runtime PROPERTIES
   INTERFACE_COMPILE_FEATURES cxx_std_20
   INTERFACE_INCLUDE_DIRECTORIES "${_opforge_root}/include"
   INTERFACE_LINK_DIRECTORIES "${_opforge_root}/lib"
-  INTERFACE_LINK_LIBRARIES "${_opforge_root}/lib/abseil.ld")
+  INTERFACE_LINK_LIBRARIES "${_opforge_root}/lib/dependencies.ld")
 
 add_library(opforge::relay SHARED IMPORTED)
 set_target_properties(opforge::relay PROPERTIES

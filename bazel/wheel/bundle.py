@@ -9,13 +9,6 @@ import subprocess
 import sys
 from pathlib import Path
 
-# Every system has these, and a process must hold one copy of each.
-_SYSTEM_LIBRARIES = ("libstdc++.so.6", "libgcc_s.so.1")
-
-
-def _patchelf(*arguments: str | Path) -> str:
-    return subprocess.check_output(["patchelf", *arguments], text=True)
-
 
 def main(site: Path, output: Path) -> None:
     shutil.copytree(
@@ -33,14 +26,11 @@ def main(site: Path, output: Path) -> None:
     assert licence
     (lib / "LICENSE.nanobind").write_text(licence, encoding="utf-8")
 
-    pending = [*output.glob("opforge/*.so"), *lib.glob("*.so*")]
-    while pending:
-        binary = pending.pop()
-        _patchelf("--set-rpath", "$ORIGIN" if binary.parent == lib else "$ORIGIN/lib", binary)
-        for name in _patchelf("--print-needed", binary).split():
-            source = Path(sys.prefix, "lib", name)
-            if source.exists() and name not in _SYSTEM_LIBRARIES and not (lib / name).exists():
-                pending.append(shutil.copyfile(source, lib / name))
+    for binaries, folder in (
+        (lib.glob("*.so*"), "$ORIGIN"),
+        (lib.parent.glob("*.so"), "$ORIGIN/lib"),
+    ):
+        subprocess.run(["patchelf", "--set-rpath", folder, *binaries], check=True)
 
 
 if __name__ == "__main__":

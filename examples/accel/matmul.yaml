@@ -73,7 +73,7 @@ ops:
     inputs:
       a: {dtype: float32, doc: "Shape `(rows, depth)`."}
       b: {dtype: float32, doc: "Shape `(depth, columns)`."}
-      bias: {doc: Shape `(columns,)`. Its type is inferred when it is not given.}
+      bias: {doc: "Shape `(columns,)`. Its type is inferred when it is not given."}
     traits: {AccelEngine: matrix}
     rule: |
       result = product_type(a, b)

@@ -89,7 +89,7 @@ def run_cpp(source, place):
     command = ["c++", "-std=c++20", "page.cc", "-o", "page", "-Wl,--no-as-needed"]
     for library in libraries:
         command += [library, f"-Wl,-rpath,{library.parent}", f"-I{library.parent}/include"]
-    command += [f"-I{root}/include", f"-L{root}/lib", root / "lib/abseil.ld"]
+    command += [f"-I{root}/include", f"-L{root}/lib", root / "lib/dependencies.ld"]
     if subprocess.run(command).returncode or subprocess.run(["./page"]).returncode:
         sys.exit(f"{place}: the C++ failed")
 

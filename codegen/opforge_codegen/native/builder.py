@@ -164,7 +164,7 @@ class Builder:
         lib = self._installation / "lib"
         inputs = [work / "state" / file for file in sorted(objects)]
         inputs += [dep.folder / library_name(dep.name) for dep in deps]
-        inputs += [lib / library_name(BUILTIN_SET), lib / "libopforge.so", lib / "abseil.ld"]
+        inputs += [lib / library_name(BUILTIN_SET), lib / "libopforge.so", lib / "dependencies.ld"]
         self._report(f"linking {library_name(name)}")
         self._toolchain.link(inputs, work / "package" / library_name(name), [f"-L{lib}"])
 

@@ -55,6 +55,7 @@ class Toolchain:
         arguments = [*_COMPILE_FLAGS, *flags, *self.compile_flags, *outputs, "-c", str(source)]
         self._run(arguments, f"{source.name} did not compile")
         words = _MAKE_WORD.findall(os.fsdecode(rule.read_bytes()).replace("\\\n", " "))
+        rule.unlink()
         return [Path(_MAKE_ESCAPE.sub(r"\1\2", word)).absolute() for word in words[1:]]
 
     def link(self, inputs: Sequence[Path], output: Path, flags: Sequence[str]) -> None:
