@@ -88,3 +88,36 @@ def test_ops_can_be_chosen(demo):
     log = demo.opforge("test", "wrong", "-o", "out", "--op", "demo.p*", status=1)
     assert log.endswith("0 passed, 2 failed\n")
     assert "did you mean 'demo.pair'" in demo.opforge("test", "wrong", "--op=demo.pari", status=1)
+
+
+def test_a_rule_in_cpp_comes_from_a_source_file(project):
+    project.write(
+        "outer.yaml",
+        """
+        ops:
+          outer.product:
+            doc: Multiplies each pair of elements.
+            inputs: {a: {doc: A vector.}, b: {doc: A vector.}}
+            rule: {cpp: Product}
+            examples:
+              - call: outer.product(int8[n], int8[3])
+                result: int8[n, 3]
+              - call: outer.product(int8[], int8[3])
+                error: must be vectors
+        """,
+    )
+    project.write(
+        "rules.cpp",
+        """
+        #include "opforge/core/errors.h"
+        #include "outer/outer.decl.h"
+
+        namespace opforge::outer::rules {
+        absl::StatusOr<Type> Product(const TensorType& a, const TensorType& b) {
+          if (a.rank() != 1 || b.rank() != 1) return ValueError("a and b must be vectors");
+          return TensorType::Make({a.shape()[0], b.shape()[0]}, a.dtype());
+        }
+        }
+        """,
+    )
+    assert project.opforge("test", "outer.yaml", "rules.cpp").endswith("2 passed, 0 failed\n")
