@@ -1,17 +1,18 @@
 """Runs one op on arrays, and draws the shapes and layouts that the tests share."""
 
+import operator
 import re
 
 import numpy as np
 
 import opforge as of
+from opforge import ops
 
 SPATIAL = {1: "W", 2: "HW", 3: "DHW"}
 
 
 def call(name, *inputs, **fields):
-    op = of.Op.get(name)
-    return of.Call(op, inputs, op.attrs_type(**fields) if op.attrs_type else None)
+    return operator.attrgetter(name)(ops)(*inputs, **fields)
 
 
 def variable(shape, dtype="float32"):

@@ -114,7 +114,7 @@ def test_upsampling_is_a_resize(method, resize_method, align, mode):
     fields = {"method": method, "align_corners": align}
     check(run("nn.upsampling", image, scale_h=2, scale_w=1.5, **fields), want, "float32")
     check(run("dyn.nn.upsampling", image, 2, 1.5, **fields), want, "float32")
-    resize["method"] = method.replace("bi", "tri")
+    resize["method"] = method.replace("bi", "tri", 1)
     check(
         run("dyn.nn.upsampling3d", image[:, :, None], 1, 2, 1.5, **resize),
         want[:, :, None],
