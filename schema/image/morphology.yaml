@@ -2,7 +2,12 @@ attrs:
   Dilation2DAttrs:
     doc: Options of image.dilation2d.
     fields:
-      strides: {type: "list[int]", length: 2, min: 1, default: [1, 1], doc: Step between windows.}
+      strides:
+        type: list[int]
+        length: [2, 4]
+        min: 1
+        default: [1, 1]
+        doc: Step between windows, down and across. Four ones, as TensorFlow writes it, work too.
       padding:
         type: list[int]
         length: [1, 2, 4]
@@ -11,10 +16,10 @@ attrs:
         doc: Zeros added around the data, in the forms that `nn.conv2d` takes.
       dilations:
         type: list[int]
-        length: 2
+        length: [2, 4]
         min: 1
         default: [1, 1]
-        doc: Step between the elements that one window reads.
+        doc: Step between the elements that one window reads, in the same forms.
       data_layout: {type: str, default: NCHW, doc: Order of the axes of the data and the result.}
       kernel_layout:
         type: str
@@ -24,6 +29,11 @@ attrs:
         type: dtype | None
         default: null
         doc: Element type of the result, to which both inputs are converted. Null keeps the data's.
+    check: |
+      for steps in [strides, dilations]:
+          assert len(steps) == 2 or max(steps) == 1, (
+              f"strides and dilations take two steps or four ones, not {steps}"
+          )
 
 ops:
   image.dilation2d:
@@ -48,5 +58,9 @@ ops:
     examples:
       - call: image.dilation2d(float32[n, 3, h, w], float32[3, 3, 3], padding=[1, 1])
         result: float32[n, 3, h, w]
+      - call: image.dilation2d(float32[1, 3, 8, 8], float32[3, 3, 3], strides=[1, 2, 2, 1])
+        error: two steps or four ones
+      - call: image.dilation2d([[[[1, 5]]]], [[[1]]], strides=[1, 1, 1, 1])
+        result: [[[[2, 6]]]]
       - call: image.dilation2d([[[[1, 5, 2, 0]]]], [[[0, 1]]])
         result: [[[[6, 5, 2]]]]

@@ -1,4 +1,5 @@
 #include <cstdint>
+#include <span>
 
 #include "absl/status/status.h"
 #include "opforge/core/errors.h"
@@ -43,8 +44,9 @@ absl::Status Dilation2d(const Tensor& data, const Tensor& weight, const Dilation
     OPFORGE_ASSIGN_OR_RETURN(const Tensor in, nn::Stage(data, dtype, order));
     OPFORGE_ASSIGN_OR_RETURN(const Tensor elements,
                              nn::Stage(weight, dtype, {attrs.kernel_layout, "IHW"}));
-    const nn::Window window = nn::MakeWindow({attrs.strides, attrs.dilations, attrs.padding},
-                                             in.shape(), out.shape(), elements.shape());
+    const nn::WindowSteps steps = {std::span(attrs.strides).first(2), attrs.dilations,
+                                   attrs.padding};
+    const nn::Window window = nn::MakeWindow(steps, in.shape(), out.shape(), elements.shape());
     const int64_t in_size = in.dim(2) * in.dim(3);
     const int64_t out_size = out.dim(2) * out.dim(3);
     const int64_t taps = elements.dim(1) * elements.dim(2);

@@ -11,9 +11,9 @@
 namespace opforge::nn {
 namespace {
 
-// out = map(in, channel), in loops that are vectorised wherever the channel axis lies.
-template <typename T, typename Map>
-void MapChannels(const AxisSplit& split, const T* in, T* out, const Map& map) {
+// out = map_of(channel)(in), in loops that are vectorised wherever the channel axis lies.
+template <typename T, typename MapOf>
+void MapChannels(const AxisSplit& split, const T* in, T* out, const MapOf& map_of) {
   const int64_t size = split.inner == 1 ? split.extent : split.inner;
   const int64_t runs = split.inner == 1 ? split.outer : split.outer * split.extent;
   ParallelFor(runs, GrainFor(size / 2), [&](int64_t begin, int64_t end) {
@@ -22,11 +22,11 @@ void MapChannels(const AxisSplit& split, const T* in, T* out, const Map& map) {
       T* to = out + run * size;
       if (split.inner == 1) {
 #pragma omp simd
-        for (int64_t i = 0; i < size; ++i) to[i] = map(from[i], i);
+        for (int64_t i = 0; i < size; ++i) to[i] = map_of(i)(from[i]);
       } else {
-        const int64_t channel = run % split.extent;
+        const auto map = map_of(run % split.extent);
 #pragma omp simd
-        for (int64_t i = 0; i < size; ++i) to[i] = map(from[i], channel);
+        for (int64_t i = 0; i < size; ++i) to[i] = map(from[i]);
       }
     }
   });
@@ -66,16 +66,17 @@ absl::Status ScaleAs(const Tensor& data, const AxisSplit& split, const ChannelSc
           static_cast<T>(std::sqrt(variances.data<T>()[c] + scaling.epsilon));
     }
   }
-  MapChannels(split, data.data<T>(), result.mutable_data<T>(),
-              [mean = means.data<T>(), factor = factors.data<T>(), offset = offsets.data<T>()](
-                  T x, int64_t c) { return (x - mean[c]) * factor[c] + offset[c]; });
+  MapChannels(
+      split, data.data<T>(), result.mutable_data<T>(),
+      [mean = means.data<T>(), factor = factors.data<T>(), offset = offsets.data<T>()](int64_t c) {
+        return [m = mean[c], f = factor[c], o = offset[c]](T x) { return (x - m) * f + o; };
+      });
   return absl::OkStatus();
 }
 
 template <typename T>
-T Leak(T x, T slope) {
-  const T scaled = x * slope;
-  return x < 0 ? scaled : x;
+auto Leak(T slope) {
+  return [slope](T x) { return x < 0 ? x * slope : x; };
 }
 
 }  // namespace
@@ -100,10 +101,10 @@ absl::Status RectifyLeakily(const Tensor& data, const Tensor& slopes, int64_t ax
     DispatchFloat(dtype, [&]<typename T>() {
       const T* slope = factors.data<T>();
       if (factors.size() == 1) {
-        MapElements<T>(in, out, [only = *slope](T x) { return Leak(x, only); });
+        MapElements<T>(in, out, Leak(*slope));
       } else {
         MapChannels(SplitAt(in, axis), in.data<T>(), out.mutable_data<T>(),
-                    [slope](T x, int64_t c) { return Leak(x, slope[c]); });
+                    [slope](int64_t c) { return Leak(slope[c]); });
       }
     });
     return absl::OkStatus();

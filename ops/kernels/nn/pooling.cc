@@ -72,21 +72,22 @@ void ReduceSlices(const Cover& cover, const T* in, int64_t inner, T empty, const
   }
 }
 
-// Sums by halves, so that the rounding error of a long window of floats stays small.
+constexpr int64_t kLongWindow = 512;
+
+// Keeps the rounding error of a long window of floats small.
 template <typename T>
-void SumSlices(const Cover& cover, const T* in, int64_t inner, T* out) {
-  constexpr int64_t kLongWindow = 512;
+[[gnu::noinline]] void SumByHalves(const Cover& cover, const T* in, int64_t inner, T* out) {
   if (cover.count <= kLongWindow) {
     ReduceSlices(cover, in, inner, T{0}, kPlus, out);
     return;
   }
   Cover half = cover;
   half.count = cover.count / 2;
-  SumSlices(half, in, inner, out);
+  SumByHalves(half, in, inner, out);
   half.first += half.count * cover.step;
   half.count = cover.count - half.count;
   std::vector<T> rest(inner);
-  SumSlices(half, in, inner, rest.data());
+  SumByHalves(half, in, inner, rest.data());
   for (int64_t j = 0; j < inner; ++j) out[j] = kPlus(out[j], rest[j]);
 }
 
@@ -108,7 +109,9 @@ absl::Status PoolAs(const Tensor& data, Pooled pooled, std::span<const int> axes
         } else {
           CombineSlices<T>(from, axes[i], to, covers(i),
                            [](const Cover& cover, const T* in, int64_t inner, T* out) {
-                             SumSlices(cover, in, inner, out);
+                             if (cover.count > kLongWindow)
+                               return SumByHalves(cover, in, inner, out);
+                             ReduceSlices(cover, in, inner, T{0}, kPlus, out);
                            });
         }
       }));

@@ -45,17 +45,18 @@ void CombineSlices(const Tensor& from, int axis, const Tensor& to, const RecipeF
     const auto size = static_cast<int64_t>(recipes.size());
     for (int64_t i = 0; i < size; ++i) recipes[i] = recipe_for(first + i);
     const int64_t work = std::max(size, source.extent / count * size) * inner;
-    ParallelFor(source.outer, GrainFor(work), [&](int64_t begin, int64_t end) {
-      for (int64_t outer = begin; outer < end; ++outer) {
-        const T* in = from.data<T>() + outer * source.extent * inner;
-        T* out = to.mutable_data<T>() + (outer * count + first) * inner;
-        if (inner == 1) {  // As a constant, it removes the loops of `combine` over a slice.
-          for (int64_t i = 0; i < size; ++i) combine(recipes[i], in, int64_t{1}, out + i);
-        } else {
-          for (int64_t i = 0; i < size; ++i) combine(recipes[i], in, inner, out + i * inner);
-        }
-      }
-    });
+    ParallelFor(
+        source.outer, GrainFor(work), [&](int64_t begin, int64_t end) __attribute__((flatten)) {
+          for (int64_t outer = begin; outer < end; ++outer) {
+            const T* in = from.data<T>() + outer * source.extent * inner;
+            T* out = to.mutable_data<T>() + (outer * count + first) * inner;
+            if (inner == 1) {  // As a constant, it removes the loops of `combine` over a slice.
+              for (int64_t i = 0; i < size; ++i) combine(recipes[i], in, int64_t{1}, out + i);
+            } else {
+              for (int64_t i = 0; i < size; ++i) combine(recipes[i], in, inner, out + i * inner);
+            }
+          }
+        });
   }
 }
 
