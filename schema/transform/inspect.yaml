@@ -4,7 +4,7 @@ functions: |
       chosen = dtype_or(dtype, "int32")
       assert chosen.kind != "bool", "dtype must be a number type, not bool"
       if chosen.kind != "float" and chosen.bits < 64:
-          limit = prod([2] * (chosen.bits - 1 if chosen.kind == "int" else chosen.bits))
+          limit = 2 ** (chosen.bits - 1 if chosen.kind == "int" else chosen.bits)
           for size in sizes:
               assert size < limit, f"the size {size} does not fit in {chosen}"
       return chosen

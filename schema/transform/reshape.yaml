@@ -43,7 +43,8 @@ functions: |
                   result += shape[position:]
                   used = len(shape[position:])
               elif code == -3:
-                  result.append(dim_for_code(shape, position + 1, code) * shape[position])
+                  second = dim_for_code(shape, position + 1, code)
+                  result.append(shape[position] * second)
                   used = 2
               else:
                   assert code == -4, f"{code} is not a code of newshape, which has 0 and -1 to -4"

@@ -1,26 +1,24 @@
 functions: |
-  # Where `index` falls on an axis, kept between `low` and `extent + low`. People write the
-  # extremes of int64 to mean an end of the axis, and a dim cannot hold those.
-  def slice_edge(index: int, extent: Dim, low: int) -> Dim:
-      if index >= 0x1000000000000000:
-          return extent + low
-      if index <= -0x1000000000000000:
-          return low
-      if index < 0:
-          return max(extent + index, low)
-      return min(index, extent + low)
+  # A slice covers the positions from its lower edge up to its upper one. Each edge is clamped on
+  # its own side only, which keeps symbolic lengths short. People write the extremes of int64 to
+  # mean an end of the axis, and arithmetic on those would overflow.
+  def lower_edge(index: int | None, extent: Dim, lowest: int) -> Dim:
+      if index is None or index <= -(2**60):
+          return lowest
+      return max(extent + index, lowest) if index < 0 else min(index, 2**60)
+
+  def upper_edge(index: int | None, extent: Dim, highest: Dim) -> Dim:
+      if index is None or index >= 2**60:
+          return highest
+      return extent + max(index, -(2**60)) if index < 0 else min(index, highest)
 
   def slice_length(extent: Dim, begin: int | None, end: int | None, stride: int) -> Dim:
       assert stride != 0, "strides must not hold a zero"
-      low = 0 if stride > 0 else -1
       if stride > 0:
-          first = 0 if begin is None else slice_edge(begin, extent, low)
-          last = extent if end is None else slice_edge(end, extent, low)
+          covered = upper_edge(end, extent, extent) - lower_edge(begin, extent, 0)
       else:
-          first = low if end is None else slice_edge(end, extent, low)
-          last = extent + low if begin is None else slice_edge(begin, extent, low)
-      step = abs(min(max(stride, -0x1000000000000000), 0x1000000000000000))
-      return ceil_div(max(last - first, 0), step)
+          covered = upper_edge(begin, extent, extent - 1) - lower_edge(end, extent, -1)
+      return ceil_div(max(covered, 0), abs(min(max(stride, -(2**60)), 2**60)))
 
   def entry(values: list[int] | None, position: int) -> int | None:
       if values is None or position >= len(values):
@@ -45,7 +43,7 @@ functions: |
           if by_size:
               result[axis] = slice_length(shape[axis], first, None, 1)
               if last is not None and last >= 0:
-                  result[axis] = slice_edge(last, result[axis], 0)
+                  result[axis] = upper_edge(last, result[axis], result[axis])
           else:
               result[axis] = slice_length(shape[axis], first, last, 1 if stride is None else stride)
       return result
@@ -139,6 +137,8 @@ ops:
         result: [2, 3, 4]
       - call: strided_slice(float32[n, 10], begin=[2], end=[-2], axes=[1])
         result: float32[n, 6]
+      - call: strided_slice(float32[n], begin=[1], end=[-1])
+        result: float32[max(n - 2, 0)]
       - call: strided_slice(float32[100], begin=[0], end=[9223372036854775807], strides=[1])
         result: float32[100]
 

@@ -84,6 +84,7 @@ REFUSED = {
     "does not split into 4 and -1": lambda: ops.reshape(floats(6), newshape=[-4, 4, -1]),
     "not 0 and -1": lambda: ops.reshape(floats(6), newshape=[-4, 0, -1]),
     "code -3 in newshape needs axis 1": lambda: ops.reshape(floats(6), newshape=[-3]),
+    "code -3 in newshape needs axis 2": lambda: ops.reshape(floats(6), newshape=[6, -3]),
     "must not hold -2": lambda: ops.dyn.reshape(floats(6), of.const(np.int32([-2]))),
     "-9 is not a code": lambda: ops.dyn.reshape(floats(6), of.const(np.int32([-9]))),
     "lhs_begin and lhs_end": lambda: ops.reshape_like(floats(6), floats(6), lhs_end=5),
