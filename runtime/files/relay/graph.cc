@@ -1,7 +1,11 @@
 #include "opforge/files/relay/graph.h"
 
+#include <charconv>
+#include <climits>
 #include <optional>
 
+#include "absl/strings/match.h"
+#include "absl/strings/strip.h"
 #include "opforge/core/errors.h"
 #include "opforge/files/relay/ndarray.h"
 #include "opforge/files/support/encoding.h"
@@ -15,15 +19,24 @@ constexpr RelayGraph::Id kNull = 0;
 constexpr size_t kMaxGrowth = 32;
 constexpr size_t kFreeGrowthBytes = size_t{16} << 20;
 
-absl::Status CheckHeader(const Json& file) {
+// The minor number of the last release before or at `version`: 11 for "0.11.1" and "0.12.dev0".
+int ReleaseOf(std::string_view version) {
+  int minor = 0;
+  if (!absl::ConsumePrefix(&version, "0.") ||
+      std::from_chars(version.data(), version.data() + version.size(), minor).ec != std::errc()) {
+    return INT_MAX;
+  }
+  return minor > 0 && absl::StrContains(version, "dev") ? minor - 1 : minor;
+}
+
+absl::Status CheckHeader(const Json& file, std::string_view version) {
   if (!file["format"].is_null()) {
     return ValueError("this is opforge's JSON, not Relay's: read it with from_json");
   }
   if (file["nodes"].is_null() || file["root"].is_null()) {
     return ValueError("this is not what tvm.ir.save_json writes, which has nodes and a root");
   }
-  const std::string_view version = file["attrs"]["tvm_version"].AsString().value_or("");
-  if (version.starts_with("0.5") || version.starts_with("0.6")) {
+  if (ReleaseOf(version) < 7) {
     return absl::UnimplementedError(
         absl::StrCat("the file is from TVM ", Quoted(version), "; opforge reads 0.7 to 0.19"));
   }
@@ -34,8 +47,10 @@ absl::Status CheckHeader(const Json& file) {
 
 absl::StatusOr<RelayGraph> RelayGraph::Make(const JsonDocument& document) {
   const Json& file = document.root();
-  OPFORGE_RETURN_IF_ERROR(CheckHeader(file));
+  const std::string_view version = file["attrs"]["tvm_version"].AsString().value_or("");
+  OPFORGE_RETURN_IF_ERROR(CheckHeader(file, version));
   RelayGraph graph;
+  graph.release_ = ReleaseOf(version);
   OPFORGE_ASSIGN_OR_RETURN(graph.nodes_, file.ArrayAt("nodes"));
   OPFORGE_ASSIGN_OR_RETURN(graph.arrays_, file.ArrayAt("b64ndarrays"));
   graph.tensors_.resize(graph.arrays_.size());

@@ -31,6 +31,9 @@ class RelayGraph {
   Id size() const { return static_cast<Id>(kinds_.size()); }
   Id root() const { return root_; }
 
+  // Whether the file was saved before release 0.`minor` of TVM.
+  bool Predates(int minor) const { return release_ < minor; }
+
   // The type key, which is empty for null.
   std::string_view kind(Id id) const { return kinds_[id]; }
   bool is_null(Id id) const { return kinds_[id].empty(); }
@@ -71,6 +74,7 @@ class RelayGraph {
   std::span<const Json> arrays_;
   std::vector<Tensor> tensors_;
   Id root_ = 0;
+  int release_ = 0;
   size_t budget_ = 0;
 };
 

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "absl/strings/str_replace.h"
 #include "opforge/files/relay/conventions.h"
 #include "opforge/files/support/encoding.h"
 #include "opforge/ir/op_set.h"
@@ -29,6 +30,25 @@ constexpr std::pair<std::string_view, std::string_view> kBoxedNumbers[] = {
     {"relay.attrs.TakeAttrs", "batch_dims"},
     {"relay.attrs.YoloReorgAttrs", "stride"},
 };
+
+// Before these releases, the kernel_layout of these structs had I and O the wrong way round.
+constexpr std::pair<std::string_view, int> kLayoutCorrections[] = {
+    {"relay.attrs.Conv1DTransposeAttrs", 12},
+    {"relay.attrs.Conv2DTransposeAttrs", 8},
+    {"relay.attrs.Conv3DTransposeAttrs", 12},
+};
+
+// The value that means today what `value` meant when the file was saved.
+Value Corrected(const RelayGraph& graph, RelayGraph::Id owner, std::string_view field,
+                Value value) {
+  const auto* layout = field == "kernel_layout" ? value.As<std::string>() : nullptr;
+  for (const auto& [kind, release] : kLayoutCorrections) {
+    if (layout != nullptr && graph.kind(owner) == kind && graph.Predates(release)) {
+      return absl::StrReplaceAll(*layout, {{"I", "O"}, {"O", "I"}, {"i", "o"}, {"o", "i"}});
+    }
+  }
+  return value;
+}
 
 template <typename T>
 absl::StatusOr<Value> NumberOf(std::string_view text) {
@@ -119,8 +139,9 @@ absl::StatusOr<Attrs> RelayValues::AttrsOf(Id id, const AttrsType& type,
   for (const JsonMember& saved : fields) {
     OPFORGE_ASSIGN_OR_RETURN(const Field* field, builder.Select(saved.key));
     if (field == nullptr) continue;
-    OPFORGE_ASSIGN_OR_RETURN(const Value value, FieldValue(id, saved, *field, depth));
-    OPFORGE_RETURN_IF_ERROR(builder.Set(*field, value));
+    OPFORGE_ASSIGN_OR_RETURN(Value value, FieldValue(id, saved, *field, depth));
+    OPFORGE_RETURN_IF_ERROR(
+        builder.Set(*field, Corrected(graph_, id, saved.key, std::move(value))));
   }
   return std::move(builder).Finish();
 }

@@ -28,6 +28,8 @@ class ExprParser {
 
   // Statements, and then the expression that is their result.
   absl::StatusOr<Expr> ParseBlock();
+  // The same, between braces.
+  absl::StatusOr<Expr> ParseBraces();
 
   // All that follows `fn` or `def @name`.
   absl::StatusOr<Ref<Function>> ParseFunction(Ref<Span> span);
@@ -51,7 +53,6 @@ class ExprParser {
   absl::Status ParseFreeVar();
   // Parses `%0 = ...;` and returns true, if that comes next.
   absl::StatusOr<bool> ParseNumbered();
-  absl::StatusOr<Expr> ParseBraces();
 
   absl::StatusOr<Expr> ParseExpr();
   absl::StatusOr<Expr> ParseSuffixed();

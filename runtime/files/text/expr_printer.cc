@@ -44,13 +44,9 @@ void ExprPrinter::CountUses() {
         roots_share_nodes_ |= child < start && !IsAtom(child);
       }
     }
+    ++nodes_[root].uses;
+    roots_share_nodes_ |= root < start;
     start = std::max(start, root + 1);
-  }
-  // A definition prints its function in full, whether or not that is printed elsewhere too.
-  for (const Id root : graph_.roots()) {
-    if (nodes_[root].uses++ == 0) continue;
-    roots_share_nodes_ = true;
-    ++nodes_[graph_.children(root).back()].uses;
   }
 }
 
@@ -262,7 +258,10 @@ void ExprPrinter::PrintDefinition(std::string_view name, size_t position) {
   NewLine();
   out_ += "def ";
   PrintGlobal(name);
-  PrintFunction(graph_.roots()[position]);
+  const Id function = graph_.roots()[position];
+  if (CanInline(function)) return PrintFunction(function);
+  out_ += " = ";
+  PrintNested('{', function, '}');
 }
 
 void ExprPrinter::PrintFunction(Id id) {

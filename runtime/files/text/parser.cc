@@ -102,7 +102,16 @@ class FileParser {
     if (functions.contains(name.text)) {
       return scanner_.At(name.label.data(), ValueError(Quoted(name.text), " is defined twice"));
     }
-    OPFORGE_ASSIGN_OR_RETURN(functions[name.text], exprs_.ParseFunction(std::move(span)));
+    if (!scanner_.Take('=')) {
+      OPFORGE_ASSIGN_OR_RETURN(functions[name.text], exprs_.ParseFunction(std::move(span)));
+      return absl::OkStatus();
+    }
+    // A function that is shared with another part of the module.
+    OPFORGE_ASSIGN_OR_RETURN(const Expr value, exprs_.ParseBraces());
+    if (value->kind() != ExprKind::kFunction) {
+      return AtSpan(ValueError(Quoted(name.text), " must be a function"), span);
+    }
+    functions.emplace(name.text, value->As<Function>());
     return absl::OkStatus();
   }
 

@@ -9,6 +9,7 @@
 #include "absl/strings/str_format.h"
 #include "opforge/core/errors.h"
 #include "opforge/core/literals.h"
+#include "opforge/core/narrow_float.h"
 #include "opforge/files/support/encoding.h"
 
 namespace opforge::files {
@@ -26,29 +27,12 @@ constexpr std::string_view kKeywords[] = {
     "fn",    kFree,    "free_var", "if",   "let",        "meta", "ref",  "type",
 };
 
-constexpr uint16_t kHalfSign = 0x8000, kHalfInfinity = 0x7C00, kHalfNan = 0x7E00;
-
-float FromHalf(uint16_t bits) {
-  const int exponent = (bits & kHalfInfinity) >> 10;
-  const auto fraction = static_cast<float>(bits & 0x3FF);
-  float size =
-      exponent == 0 ? std::ldexp(fraction, -24) : std::ldexp(fraction + 1024, exponent - 25);
-  if (exponent == 31) size = fraction == 0 ? INFINITY : NAN;
-  return (bits & kHalfSign) != 0 ? -size : size;
-}
-
-// Rounds to the nearest. Null if a finite number is too large.
-std::optional<uint16_t> ToHalf(std::optional<double> number) {
+// Null if a finite number is too large.
+std::optional<uint16_t> ToHalf(std::optional<float> number) {
   if (!number) return std::nullopt;
-  const int sign = std::signbit(*number) ? kHalfSign : 0;
-  if (!std::isfinite(*number)) return sign | (std::isnan(*number) ? kHalfNan : kHalfInfinity);
-  const double size = std::fabs(*number);
-  const int exponent = std::ilogb(std::max(size, 0x1p-14));
-  // The leading 1 carries into the exponent's bits, as does rounding up to a power of two.
-  const int bits =
-      ((exponent + 14) << 10) + static_cast<int>(std::nearbyint(std::ldexp(size, 10 - exponent)));
-  if (bits >= kHalfInfinity) return std::nullopt;
-  return sign | bits;
+  const uint16_t bits = Float16::FromFloat(*number);
+  if (std::isfinite(*number) && std::isinf(Float16::ToFloat(bits))) return std::nullopt;
+  return bits;
 }
 
 template <typename T>
@@ -60,7 +44,7 @@ bool Store(std::optional<T> number, const Tensor& tensor) {
 bool StoreDigits(std::string_view digits, const Tensor& tensor) {
   switch (tensor.dtype()) {
     case DType::kFloat16:
-      return Store(ToHalf(ReadNumber<double>(digits)), tensor);
+      return Store(ToHalf(ReadNumber<float>(digits)), tensor);
     case DType::kFloat32:
       return Store(ReadNumber<float>(digits), tensor);
     case DType::kFloat64:
@@ -165,8 +149,8 @@ bool HasLiteral(const Tensor& tensor) {
     case DType::kInt64:
       return true;
     case DType::kFloat16:
-      return *tensor.data<uint16_t>() == kHalfNan ||
-             !std::isnan(FromHalf(*tensor.data<uint16_t>()));
+      return *tensor.data<uint16_t>() == Float16::FromFloat(NAN) ||
+             !std::isnan(Float16::ToFloat(*tensor.data<uint16_t>()));
     case DType::kFloat32:
       return is_usual(tensor.data<float>());
     case DType::kFloat64:
@@ -189,7 +173,7 @@ void AppendLiteral(const Tensor& tensor, std::string& out) {
     case DType::kInt64:
       return append(*tensor.data<int64_t>(), "i64");
     case DType::kFloat16:
-      return append(FromHalf(*tensor.data<uint16_t>()), "f16");
+      return append(Float16::ToFloat(*tensor.data<uint16_t>()), "f16");
     case DType::kFloat32:
       return append(*tensor.data<float>(), "f");
     case DType::kFloat64:

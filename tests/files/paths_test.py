@@ -1,0 +1,92 @@
+"""Saving to paths and loading from them."""
+
+import os
+import resource
+import signal
+import stat
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+from support import function_of, refusal
+
+import opforge as of
+from opforge import ops
+
+SMALL = function_of(ops.exp)
+LARGE = of.Function([], of.const(np.zeros(100_000, "float32")))
+
+
+@pytest.mark.parametrize(
+    ("name", "write"), [("a.json", of.to_json), ("A.JSON", of.to_json), ("é b.relay", of.to_text)]
+)
+def test_the_name_chooses_what_is_written_and_the_contents_what_is_read(tmp_path, name, write):
+    of.save(SMALL, tmp_path / name)
+    assert os.listdir(tmp_path) == [name]
+    assert (tmp_path / name).read_text() == write(SMALL)
+    renamed = (tmp_path / name).rename(tmp_path / "other")
+    of.assert_structural_equal(of.load(str(renamed)), SMALL)
+
+
+def test_a_write_that_fails_leaves_the_old_file_and_nothing_else(tmp_path):
+    path = tmp_path / "a.json"
+    of.save(SMALL, path)
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    handler = signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (100_000, limits[1]))
+    try:
+        with pytest.raises(OSError, match="too large"):
+            of.save(LARGE, path)
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+        signal.signal(signal.SIGXFSZ, handler)
+    assert os.listdir(tmp_path) == ["a.json"]
+    assert path.read_text() == of.to_json(SMALL)
+
+
+def test_a_reader_never_sees_half_of_a_write(tmp_path):
+    path = tmp_path / "a.json"
+    of.save(SMALL, path)
+
+    def save_and_read(turn):
+        of.save([SMALL, LARGE][turn % 2], path)
+        return path.read_text()
+
+    with ThreadPoolExecutor(4) as pool:
+        assert set(pool.map(save_and_read, range(24))) <= {of.to_json(SMALL), of.to_json(LARGE)}
+
+
+def test_permissions_and_links_are_kept(tmp_path):
+    real, link = tmp_path / "real.json", tmp_path / "link.json"
+    link.symlink_to("real.json")
+    of.save(LARGE, link)
+    real.chmod(0o640)
+    of.save(SMALL, link)
+    assert link.is_symlink()
+    assert real.read_text() == of.to_json(SMALL)
+    assert stat.S_IMODE(real.stat().st_mode) == 0o640
+
+
+def test_a_pipe_is_written_to_and_read_from(tmp_path):
+    os.mkfifo(pipe := tmp_path / "pipe")
+    with ThreadPoolExecutor(1) as pool:
+        loaded = pool.submit(of.load, pipe)
+        of.save(LARGE, pipe)
+        of.assert_structural_equal(loaded.result(), LARGE)
+
+
+def test_errors_name_the_path(tmp_path):
+    missing = tmp_path / "no" / "a.json"
+    for attempt in (lambda: of.load(missing)), (lambda: of.save(SMALL, missing)):
+        with pytest.raises(FileNotFoundError) as raised:
+            attempt()
+        assert isinstance(raised.value, of.Error)
+        assert raised.value.filename == str(missing)
+    (tmp_path / "loop").symlink_to("loop")
+    assert "symbolic links" in refusal(of.save, SMALL, tmp_path / "loop")
+    assert "Is a directory" in refusal(of.save, SMALL, tmp_path)
+    assert "Is a directory" in refusal(of.load, tmp_path)
+    assert "NUL" in refusal(of.save, SMALL, f"{tmp_path}/a\0b")
+    assert "must be a path" in refusal(of.load, 0)
+    (tmp_path / "cut.json").write_text(of.to_json(SMALL)[:-9])
+    assert refusal(of.load, tmp_path / "cut.json").startswith(f"{tmp_path}/cut.json: invalid JSON")
