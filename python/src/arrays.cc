@@ -8,6 +8,7 @@
 #include "opforge/eval/dlpack.h"
 #include "python/src/convert.h"
 #include "python/src/gil.h"
+#include "python/src/literals.h"
 
 namespace opforge::python {
 namespace {
@@ -163,18 +164,6 @@ Tensor FromArray(nb::handle value, const TensorType* expected, const Place& plac
   return tensor;
 }
 
-Tensor Convert(nb::handle value, std::optional<DType> dtype, const Place& place) {
-  const nb::object array =
-      Helper("convert")(value, dtype ? ToPython(*dtype) : nb::none(), ToStr(place.ToString()));
-  return FromArray(array, nullptr, place);
-}
-
-Tensor FromValues(nb::handle value, std::optional<DType> dtype, const Place& place) {
-  if (IsNumber(value)) return Convert(value, dtype, place);
-  if (!IsList(value)) RefuseKind(place, "an array, a number or a nested list of numbers", value);
-  return Convert(ToItems(value, place), dtype, place);
-}
-
 }  // namespace
 
 bool IsNumber(nb::handle value) { return PyLong_Check(value.ptr()) || PyFloat_Check(value.ptr()); }
@@ -193,16 +182,13 @@ Tensor ToTensor(nb::handle value, const TensorType* expected, const Place& place
   if (const Expr* expr = IfExpr(value); expr != nullptr && (*expr)->As<Constant>() != nullptr) {
     return (*expr)->As<Constant>()->data();
   }
-  return FromValues(value, expected ? std::optional(expected->dtype()) : std::nullopt, place);
+  return FromLiteral(value, expected ? std::optional(expected->dtype()) : std::nullopt, place);
 }
 
 Tensor ToConstantData(nb::handle value, std::optional<DType> dtype, const Place& place) {
   Tensor tensor = ToTensor(value, dtype ? TensorType::Scalar(*dtype).get() : nullptr, place);
-  if (dtype && tensor.dtype() != *dtype) {
-    tensor = Convert(ToPython(tensor, Access::kReadOnly), dtype, place);
-  } else if (IfExpr(value) != nullptr) {
-    return tensor;
-  }
+  if (dtype && tensor.dtype() != *dtype) return Cast(tensor, *dtype, place);
+  if (IfExpr(value) != nullptr) return tensor;
   return tensor.is_exclusive() ? tensor : ValueOrRaiseAt(place, tensor.Copy());
 }
 

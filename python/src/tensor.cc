@@ -5,6 +5,7 @@
 #include "python/src/bindings.h"
 #include "python/src/class.h"
 #include "python/src/convert.h"
+#include "python/src/literals.h"
 
 namespace opforge::python {
 namespace {
@@ -14,11 +15,17 @@ struct Exported {
   Access access;
 };
 
+constexpr int64_t kMaxShownElements = 1000;
+
 PyTypeObject* tensor_class;
 
 const Tensor& TensorOf(PyObject* self) { return Box<Exported>::Of(self).tensor; }
 
-nb::object Helper(const char* name) { return nb::module_::import_("opforge._arrays").attr(name); }
+const Tensor& Self(nb::handle self) {
+  const Tensor* tensor = IfTensor(self);
+  if (tensor == nullptr) RefuseKind({"Tensor", "self"}, "a Tensor", self);
+  return *tensor;
+}
 
 int GetBuffer(PyObject* self, Py_buffer* view, int flags) {
   const auto& [tensor, access] = Box<Exported>::Of(self);
@@ -83,8 +90,8 @@ nb::object CpuDevice() { return nb::make_tuple(static_cast<int>(kDLCPU), 0); }
 nb::object Export(nb::handle self, nb::handle stream, nb::handle max_version, nb::handle dl_device,
                   nb::handle copy) {
   const char* owner = "__dlpack__";
-  if (IfTensor(self) == nullptr) RefuseKind({owner, "self"}, "a Tensor", self);
-  const auto& [tensor, access] = Box<Exported>::Of(self);
+  const Tensor& tensor = Self(self);
+  const Access access = Box<Exported>::Of(self).access;
   if (!stream.is_none()) RefuseValue({owner, "stream"}, "None on the CPU", stream);
   if (!dl_device.is_none() && !dl_device.equal(CpuDevice())) {
     RaiseAs(kExportError, "a tensor can only be exported to the CPU");
@@ -123,9 +130,33 @@ nb::object MakeTensor(nb::handle value, nb::handle dtype) {
   return ToPython(std::move(tensor), Access::kWritable);
 }
 
-nb::object Repr(PyObject* self) { return Helper("describe")(nb::handle(self)); }
+nb::object Repr(PyObject* self) {
+  const Tensor& tensor = TensorOf(self);
+  const bool is_short = tensor.size() > 0 && tensor.size() <= kMaxShownElements;
+  if (!is_short) return ToStr(absl::StrCat("<Tensor ", ToString(tensor.type().get()), ">"));
+  return nb::str("Tensor({}, {!r})").format(ToLiteral(tensor), ToPython(tensor.dtype()));
+}
 
-nb::object ToNumPy(nb::handle self) { return Helper("to_numpy")(self); }
+nb::object Item(nb::handle self) {
+  const Tensor& tensor = Self(self);
+  if (tensor.size() != 1) {
+    Raise(ValueError("a tensor of type ", ToString(tensor.type().get()), " is not one number"));
+  }
+  return ToLiteral(ValueOrRaise(tensor.View(TensorType::Scalar(tensor.dtype()))));
+}
+
+Py_ssize_t Length(PyObject* self) {
+  if (TensorOf(self).rank() == 0) Raise(WrongKindError("a scalar has no length"));
+  return TensorOf(self).dim(0);
+}
+
+int IsTrue(PyObject* self) { return PyObject_IsTrue(Item(self).ptr()); }
+nb::object AsInt(PyObject* self) { return Own(PyNumber_Long(Item(self).ptr())); }
+nb::object AsFloat(PyObject* self) { return Own(PyNumber_Float(Item(self).ptr())); }
+
+nb::object ToNumPy(nb::handle self) {
+  return nb::module_::import_("opforge._arrays").attr("to_numpy")(self);
+}
 
 }  // namespace
 
@@ -154,9 +185,12 @@ void BindTensor(nb::module_& module) {
                  .constructor = ConstructorOf<MakeTensor>("Tensor", {"value", "dtype"}, 1),
                  .slots = {SlotOf<GetBuffer>(Py_bf_getbuffer),
                            {Py_bf_releasebuffer, reinterpret_cast<void*>(ReleaseBuffer)},
-                           SlotOf<Repr>(Py_tp_repr)}});
-  for (const char* name : {"tolist", "item", "__len__", "__getitem__", "__iter__", "__bool__",
-                           "__int__", "__float__", "__eq__", "__ne__", "__array__"}) {
+                           SlotOf<Repr>(Py_tp_repr),
+                           SlotOf<Length>(Py_sq_length),
+                           SlotOf<IsTrue>(Py_nb_bool),
+                           SlotOf<AsInt>(Py_nb_int),
+                           SlotOf<AsFloat>(Py_nb_float)}});
+  for (const char* name : {"__getitem__", "__iter__", "__eq__", "__ne__", "__array__"}) {
     builder.Method(
         name,
         [name](nb::handle self, const nb::args& args, const nb::kwargs& kwargs) {
@@ -171,6 +205,10 @@ void BindTensor(nb::module_& module) {
           .Property<Size>("size", "The number of elements.")
           .Property<TypeOf>("type", "The shape and the dtype, as a TensorType.")
           .Set("__hash__", nb::none())
+          .Method(
+              "tolist", [](nb::handle self) { return ToLiteral(Self(self)); },
+              "The elements as nested lists, or as a number for a scalar.")
+          .Method("item", Item, "The only element, as a number.")
           .Method("numpy", ToNumPy,
                   "A NumPy array over the same memory. bfloat16 and float8 come from ml_dtypes.")
           .Method("__dlpack__", Export, nb::kw_only(), Any("stream") = nb::none(),

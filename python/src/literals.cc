@@ -1,0 +1,228 @@
+#include "python/src/literals.h"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "opforge/core/limits.h"
+#include "opforge/core/narrow_float.h"
+#include "python/src/arrays.h"
+#include "python/src/convert.h"
+
+namespace opforge::python {
+namespace {
+
+// Holds every value of every dtype exactly.
+using Number = long double;
+static_assert(std::numeric_limits<Number>::digits >= 64);
+
+// Calls `body.operator()<T>()` with the C++ type of `dtype`, or with its NarrowFloat.
+template <typename Body>
+auto Dispatch(DType dtype, const Body& body) {
+  switch (dtype) {
+    case DType::kBool:
+      return body.template operator()<bool>();
+    case DType::kInt8:
+      return body.template operator()<int8_t>();
+    case DType::kInt16:
+      return body.template operator()<int16_t>();
+    case DType::kInt32:
+      return body.template operator()<int32_t>();
+    case DType::kInt64:
+      return body.template operator()<int64_t>();
+    case DType::kUInt8:
+      return body.template operator()<uint8_t>();
+    case DType::kUInt16:
+      return body.template operator()<uint16_t>();
+    case DType::kUInt32:
+      return body.template operator()<uint32_t>();
+    case DType::kUInt64:
+      return body.template operator()<uint64_t>();
+    case DType::kFloat32:
+      return body.template operator()<float>();
+    case DType::kFloat64:
+      return body.template operator()<double>();
+    default:
+      return DispatchNarrowFloat(dtype, body);
+  }
+}
+
+Number Load(const Tensor& tensor, int64_t index) {
+  return Dispatch(tensor.dtype(), [&]<typename T>() -> Number {
+    if constexpr (std::is_same_v<T, bool>) {
+      return tensor.data<uint8_t>()[index] != 0 ? 1 : 0;  // A user may have written any byte.
+    } else if constexpr (std::is_arithmetic_v<T>) {
+      return tensor.data<T>()[index];
+    } else {
+      return T::ToFloat(tensor.data<typename T::Bits>()[index]);
+    }
+  });
+}
+
+// Rounds to odd, so that rounding again to a narrower float gives what rounding once would.
+float ToOddFloat(Number number) {
+  const auto nearest = static_cast<float>(number);
+  if (nearest == number || !std::isfinite(nearest) || (std::bit_cast<uint32_t>(nearest) & 1) != 0) {
+    return nearest;
+  }
+  return std::nextafter(nearest, number > nearest ? INFINITY : -INFINITY);
+}
+
+// Returns whether the dtype can hold the number.
+bool Store(const Tensor& tensor, int64_t index, Number number) {
+  return Dispatch(tensor.dtype(), [&]<typename T>() {
+    if constexpr (std::is_integral_v<T>) {
+      using Limits = std::numeric_limits<T>;
+      if (!(number >= Limits::min() && number <= Limits::max())) return false;
+      return (tensor.mutable_data<T>()[index] = static_cast<T>(number)) == number;
+    } else {
+      if constexpr (std::is_floating_point_v<T>) {
+        tensor.mutable_data<T>()[index] = static_cast<T>(number);
+      } else {
+        tensor.mutable_data<typename T::Bits>()[index] = T::FromFloat(ToOddFloat(number));
+      }
+      const Number stored = Load(tensor, index);
+      return std::isinf(number) ? stored == number : std::isfinite(stored) || std::isnan(number);
+    }
+  });
+}
+
+nb::object NumberToPython(Number number, DTypeKind kind) {
+  if (kind == DTypeKind::kBool) return nb::bool_(number != 0);
+  if (kind == DTypeKind::kFloat || number < INT64_MIN || number > UINT64_MAX) {
+    return nb::float_(static_cast<double>(number));
+  }
+  return number < 0 ? nb::int_(static_cast<int64_t>(number))
+                    : nb::int_(static_cast<uint64_t>(number));
+}
+
+[[noreturn]] void RefuseNumber(nb::handle number, DType dtype, const Place& place) {
+  RefuseValue(place, absl::StrCat("made of numbers that ", dtype, " can hold"), number);
+}
+
+template <typename Source>
+Tensor Fill(std::span<const int64_t> shape, DType dtype, DTypeKind source_kind, const Place& place,
+            const Source& source) {
+  Tensor tensor = ValueOrRaiseAt(place, Tensor::Allocate(shape, dtype));
+  for (int64_t i = 0; i < tensor.size(); ++i) {
+    if (!Store(tensor, i, source(i))) {
+      RefuseNumber(NumberToPython(source(i), source_kind), dtype, place);
+    }
+  }
+  return tensor;
+}
+
+// Flattens a nested list. Its first elements give the shape, which all others must have too.
+class LiteralReader {
+ public:
+  LiteralReader(nb::handle root, const Place& place) : root_(root), place_(place) {}
+
+  Tensor Read(std::optional<DType> dtype) {
+    Add(root_, 0, place_);
+    if (numbers_.empty() || kind_ == DTypeKind::kFloat) dtype = dtype.value_or(DType::kFloat32);
+    return Fill(shape_, dtype.value_or(kind_ == DTypeKind::kBool ? DType::kBool : DType::kInt32),
+                kind_, place_, [&](int64_t i) { return numbers_[i]; });
+  }
+
+ private:
+  void Add(nb::handle value, size_t depth, const Place& place) {
+    if (IsNumber(value)) {
+      EndShape(depth);
+      AddNumber(value, place);
+    } else if (IsArray(value)) {
+      const Tensor array = ToTensor(value, nullptr, place);
+      for (const int64_t extent : array.shape()) MatchExtent(depth++, extent);
+      EndShape(depth);
+      kind_ = std::max(kind_, KindOf(array.dtype()));
+      for (int64_t i = 0; i < array.size(); ++i) numbers_.push_back(Load(array, i));
+    } else if (IsList(value)) {
+      const nb::tuple items = ToItems(value, place);
+      MatchExtent(depth, static_cast<int64_t>(items.size()));
+      if (items.size() == 0) EndShape(depth + 1);
+      for (size_t i = 0; i < items.size(); ++i) Add(items[i], depth + 1, place.Element(i));
+    } else {
+      RefuseKind(place, "an array, a number or a nested list of numbers", value);
+    }
+  }
+
+  void AddNumber(nb::handle value, const Place& place) {
+    PyObject* object = value.ptr();
+    if (PyFloat_Check(object)) {
+      kind_ = DTypeKind::kFloat;
+      numbers_.push_back(PyFloat_AS_DOUBLE(object));
+      return;
+    }
+    if (!PyBool_Check(object)) kind_ = std::max(kind_, DTypeKind::kInt);
+    int overflow = 0;
+    Number number = PyLong_AsLongLongAndOverflow(object, &overflow);
+    if (overflow != 0) number = PyLong_AsUnsignedLongLong(object);
+    if (overflow != 0 && PyErr_Occurred() != nullptr) {
+      PyErr_Clear();
+      number = PyLong_AsDouble(object);
+      if (PyErr_Occurred() != nullptr) {
+        PyErr_Clear();
+        RefuseNumber(value, DType::kFloat64, place);
+      }
+      // Rounding must not bring it back into the range of int64.
+      if (number == INT64_MIN) number -= 1;
+    }
+    numbers_.push_back(number);
+  }
+
+  void MatchExtent(size_t depth, int64_t extent) {
+    if (has_shape_) {
+      if (depth >= shape_.size() || shape_[depth] != extent) RefuseRagged();
+    } else if (depth == kMaxRank) {
+      Raise(ValueError(place_.ToString(), " has more than ", kMaxRank, " dimensions"));
+    } else {
+      shape_.push_back(extent);
+    }
+  }
+
+  void EndShape(size_t depth) {
+    if (depth != shape_.size()) RefuseRagged();
+    if (std::exchange(has_shape_, true)) return;
+    // Fails now, not when memory is full, for a list that holds the same list over and over.
+    const Ref<TensorType> type = ValueOrRaiseAt(place_, TensorType::Make(shape_, DType::kFloat64));
+    const size_t count = ValueOrRaiseAt(place_, ByteSizeOf(*type)) / sizeof(double);
+    numbers_.reserve(std::min(count, numbers_.max_size()));
+  }
+
+  [[noreturn]] void RefuseRagged() const {
+    RefuseValue(place_, "a list whose rows have one length", root_);
+  }
+
+  nb::handle root_;
+  const Place& place_;
+  std::vector<int64_t> shape_;
+  bool has_shape_ = false;
+  DTypeKind kind_ = DTypeKind::kBool;
+  std::vector<Number> numbers_;
+};
+
+nb::object RowsOf(const Tensor& tensor, int axis, int64_t& next) {
+  if (axis == tensor.rank()) return NumberToPython(Load(tensor, next++), KindOf(tensor.dtype()));
+  nb::object rows = Own(PyList_New(tensor.dim(axis)));
+  for (int64_t i = 0; i < tensor.dim(axis); ++i) {
+    PyList_SET_ITEM(rows.ptr(), i, RowsOf(tensor, axis + 1, next).release().ptr());
+  }
+  return rows;
+}
+
+}  // namespace
+
+Tensor FromLiteral(nb::handle value, std::optional<DType> dtype, const Place& place) {
+  return LiteralReader(value, place).Read(dtype);
+}
+
+Tensor Cast(const Tensor& tensor, DType dtype, const Place& place) {
+  return Fill(tensor.shape(), dtype, KindOf(tensor.dtype()), place,
+              [&](int64_t i) { return Load(tensor, i); });
+}
+
+nb::object ToLiteral(const Tensor& tensor) {
+  int64_t next = 0;
+  return RowsOf(tensor, 0, next);
+}
+
+}  // namespace opforge::python
