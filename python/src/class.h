@@ -182,8 +182,9 @@ class Class {
   // As nanobind's `def`. Nothing checks the class of `self`: the function must.
   template <typename Function, typename... Extra>
   Class& Method(const char* name, Function function, const Extra&... extra) {
-    return Set(name, nb::cpp_function(std::move(function), nb::scope(handle()), nb::name(name),
-                                      nb::is_method(), extra...));
+    // With a scope, nanobind would add an overload to a method of that name instead of hiding it.
+    return Set(name,
+               nb::cpp_function(std::move(function), nb::name(name), nb::is_method(), extra...));
   }
   template <typename Function, typename... Extra>
   Class& StaticMethod(const char* name, Function function, const Extra&... extra) {
