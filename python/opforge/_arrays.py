@@ -17,8 +17,7 @@ def to_numpy(tensor: Tensor) -> NDArray[Any]:
         import ml_dtypes
 
         dtype = getattr(ml_dtypes, dtype)
-    array: NDArray[Any] = np.frombuffer(tensor, dtype)
-    return array.reshape(tensor.shape)
+    return np.ndarray(tensor.shape, dtype, buffer=tensor)
 
 
 def in_native_order(value: object) -> NDArray[Any]:

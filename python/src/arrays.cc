@@ -15,9 +15,6 @@ namespace {
 
 static_assert(std::is_same_v<Py_ssize_t, int64_t> && std::endian::native == std::endian::little);
 
-// Up to here, copying is quicker than keeping the buffer and releasing it under the GIL.
-constexpr Py_ssize_t kMaxCopiedBytes = 2048;
-
 nb::object Helper(const char* name) { return nb::module_::import_("opforge._arrays").attr(name); }
 
 std::optional<DType> DTypeOfBuffer(const Py_buffer& view) {

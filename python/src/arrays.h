@@ -15,6 +15,9 @@ namespace opforge::python {
 inline constexpr char kVersionedCapsule[] = "dltensor_versioned";
 inline constexpr char kUnversionedCapsule[] = "dltensor";
 
+// Up to here, copying is quicker than keeping the buffer and releasing it under the GIL.
+inline constexpr int64_t kMaxCopiedBytes = 2048;
+
 // A bool, an int or a float of Python's own.
 bool IsNumber(nb::handle value);
 // Anything with `__dlpack__`, `__array__` or the buffer protocol, or a DLPack capsule.

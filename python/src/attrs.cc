@@ -51,6 +51,13 @@ nb::object GetField(PyObject* self, void* closure) {
   return ReadField(*field.type, Box<Attrs>::Of(self).data(field));
 }
 
+// The commonest kind of field. The closure is its offset.
+PyObject* GetIntField(PyObject* self, void* closure) {
+  const char* fields = static_cast<const char*>(Box<Attrs>::Of(self).data());
+  return PyLong_FromLong(
+      *reinterpret_cast<const int64_t*>(fields + reinterpret_cast<size_t>(closure)));
+}
+
 Py_hash_t Hash(PyObject* self) { return ToHash(Box<Attrs>::Of(self).Hash()); }
 
 nb::object Compare(PyObject* self, PyObject* other, int comparison) {
@@ -107,7 +114,12 @@ const StructClass& Remember(std::unique_ptr<StructClass> cls) {
   for (size_t i = 0; i < type.fields.size(); ++i) {
     const Field& field = type.fields[i];
     const auto add = [&](const char* spelling) {
-      builder.Property(spelling, field.doc, Slot<GetField>::Call, const_cast<Field*>(&field));
+      if (field.type->kind == ValueKind::kInt) {
+        builder.Property(spelling, field.doc, GetIntField,
+                         reinterpret_cast<void*>(size_t{field.offset}));
+      } else {
+        builder.Property(spelling, field.doc, Slot<GetField>::Call, const_cast<Field*>(&field));
+      }
     };
     add(field.name);  // For getattr, even if it is a keyword.
     add(cls->parameters.place(i).name);
@@ -187,14 +199,12 @@ void BindDictAttrs(nb::module_& module) {
                 return value != nullptr ? ValueToPython(*value) : nb::borrow(fallback);
               },
               Any("key"), Any("default") = nb::none())
-          // Not a Method: nanobind would try to overload the inherited `replace`, which is not its
-          // own.
-          .Set("replace", nb::cpp_function(
-                              [](nb::handle self, const nb::kwargs& changes) {
-                                return self.type()(AsDict(self), **changes);
-                              },
-                              nb::name("replace"), nb::is_method(),
-                              "A copy with these entries added or changed."))
+          .Method(
+              "replace",
+              [](nb::handle self, const nb::kwargs& changes) {
+                return self.type()(AsDict(self), **changes);
+              },
+              "A copy with these entries added or changed.")
           .Finish(module);
   Remember(std::move(cls));
 }

@@ -26,7 +26,15 @@ namespace opforge::python {
 
 // The Python number inside a NumPy scalar or an array without dimensions; else `value` itself.
 nb::object Unwrap(nb::handle value);
-int64_t ToInt(nb::handle value, const Place& place);
+int64_t ConvertToInt(nb::handle value, const Place& place);
+inline int64_t ToInt(nb::handle value, const Place& place) {
+  if (PyLong_CheckExact(value.ptr())) {
+    int overflow = 0;
+    const int64_t number = PyLong_AsLongLongAndOverflow(value.ptr(), &overflow);
+    if (overflow == 0) return number;
+  }
+  return ConvertToInt(value, place);
+}
 int32_t ToInt32(nb::handle value, const Place& place);
 double ToFloat(nb::handle value, const Place& place);
 bool ToBool(nb::handle value, const Place& place);

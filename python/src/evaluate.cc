@@ -10,6 +10,7 @@
 #include "python/src/class.h"
 #include "python/src/convert.h"
 #include "python/src/gil.h"
+#include "python/src/staging.h"
 
 namespace opforge::python {
 namespace {
@@ -19,6 +20,7 @@ struct Prepared {
   Executable executable;
   const Function* function;
   bool is_brief;
+  Staging staging;
 };
 
 PyTypeObject* executable_class;
@@ -60,11 +62,15 @@ size_t FindParam(const Function& function, nb::handle keyword) {
   return std::ranges::find(names, name) - names.begin();
 }
 
-nb::object Run(PyObject* self, PyObject* const* args, size_t nargsf, PyObject* kwnames) {
-  const Prepared& prepared = Box<Prepared>::Of(self);
+absl::StatusOr<Datum> RunOn(const Prepared& prepared, absl::Span<const Datum> data) {
+  if (prepared.is_brief) return prepared.executable.Run(data);
+  return WithoutGil([&] { return prepared.executable.Run(data); });
+}
+
+nb::object ConvertAndRun(const Prepared& prepared, PyObject* const* args, size_t positional,
+                         PyObject* kwnames) {
   const Function& function = *prepared.function;
   const size_t count = function.params().size();
-  const size_t positional = PyVectorcall_NARGS(nargsf);
   if (positional > count) {
     Raise(WrongKindError("evaluate: the function takes ", count, " arguments, not ", positional));
   }
@@ -83,9 +89,19 @@ nb::object Run(PyObject* self, PyObject* const* args, size_t nargsf, PyObject* k
   for (size_t i = positional; i < count; ++i) {
     if (!is_given(i)) Raise(WrongKindError(place(i).ToString(), " is required"));
   }
+  return DatumToPython(ValueOrRaise(RunOn(prepared, data)));
+}
 
-  const auto run = [&] { return prepared.executable.Run(data); };
-  return DatumToPython(ValueOrRaise(prepared.is_brief ? run() : WithoutGil(run)));
+nb::object Run(PyObject* self, PyObject* const* args, size_t nargsf, PyObject* kwnames) {
+  Prepared& prepared = Box<Prepared>::Of(self);
+  const size_t positional = PyVectorcall_NARGS(nargsf);
+  if (kwnames != nullptr || !prepared.staging.Acquire(args, positional)) {
+    return ConvertAndRun(prepared, args, positional, kwnames);
+  }
+  const absl::StatusOr<Datum> result = RunOn(prepared, prepared.staging.data());
+  prepared.staging.Release();
+  if (!result.ok()) Raise(result.status());
+  return DatumToPython(*result);
 }
 
 nb::object Prepare(nb::handle program, nb::handle entry) {
@@ -98,8 +114,8 @@ nb::object Prepare(nb::handle program, nb::handle entry) {
                                                          : Executable::Prepare(*IfExpr(program)));
   const Function* function = &executable.function();
   const bool is_brief = executable.is_brief();
-  return Box<Prepared>::New(executable_class,
-                            {Slot<Run>::Call, std::move(executable), function, is_brief});
+  return Box<Prepared>::New(executable_class, {Slot<Run>::Call, std::move(executable), function,
+                                               is_brief, Staging(*function)});
 }
 
 nb::object EntryFunction(PyObject* self) {

@@ -23,8 +23,8 @@ nb::object ReadInt(int64_t number) { return Own(PyLong_FromLongLong(number)); }
 
 void WriteList(const ValueType& type, nb::handle value, void* data, const Place& place) {
   if (!IsList(value)) RefuseKind(place, absl::StrCat("a ", NameOf(type)), value);
-  const nb::tuple items = ToItems(value, place);
-  const size_t size = items.size();
+  const nb::object items = Own(PySequence_Tuple(value.ptr()));
+  const size_t size = PyTuple_GET_SIZE(items.ptr());
   Resize(type, data, size);
   if (size == 0) return;
   char* first = static_cast<char*>(ElementAt(type, data, 0));
@@ -143,7 +143,7 @@ nb::object ReadField(const ValueType& type, const void* data) {
   }
 }
 
-void WriteField(const ValueType& type, nb::handle value, void* data, const Place& place) {
+void WriteAnyField(const ValueType& type, nb::handle value, void* data, const Place& place) {
   switch (type.kind) {
     case ValueKind::kInt:
       StoredAs<int64_t>(data) = ToInt(value, place);

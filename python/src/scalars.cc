@@ -30,14 +30,11 @@ nb::object Unwrap(nb::handle value) {
   return value.attr("item")();
 }
 
-int64_t ToInt(nb::handle value, const Place& place) {
-  if (!PyLong_CheckExact(value.ptr())) {
-    const nb::object integer = AsInteger(value);
-    if (!integer.is_valid()) RefuseKind(place, "an integer", value);
-    return ToInt(integer, place);
-  }
+int64_t ConvertToInt(nb::handle value, const Place& place) {
+  const nb::object integer = AsInteger(value);
+  if (!integer.is_valid()) RefuseKind(place, "an integer", value);
   int overflow = 0;
-  const int64_t number = PyLong_AsLongLongAndOverflow(value.ptr(), &overflow);
+  const int64_t number = PyLong_AsLongLongAndOverflow(integer.ptr(), &overflow);
   if (overflow != 0) RefuseValue(place, "an integer from -2**63 to 2**63 - 1", value);
   return number;
 }

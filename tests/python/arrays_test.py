@@ -139,7 +139,7 @@ def test_const(value, dtype, wanted):
         (None, None, TypeError, "must be an array"),
         (np.array([1j]), None, ValueError, "complex128"),
         (np.array([None]), None, ValueError, "object"),
-        (Versioned(np.array([1j])), None, ValueError, "const"),
+        (Versioned(np.array([1j])), None, TypeError, "no dtype"),
     ],
 )
 def test_const_refuses_to_lose_information(value, dtype, builtin, message):

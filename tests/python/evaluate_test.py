@@ -41,6 +41,33 @@ def test_arguments_are_checked():
         of.prepare(of.Module(difference()), "other")
 
 
+def test_small_static_arguments_of_any_layout():
+    """These take a path of their own, which reuses memory from call to call."""
+    x = var("x", 2, 2)
+    run, data = of.prepare(of.Function([x], x)), np.float32([[1, 2], [3, 4]])
+    given = [data, data + 1, data.T, data.astype(">f4"), data[::-1], data.view(np.ma.MaskedArray)]
+    assert [run(array).tolist() for array in given] == [array.tolist() for array in given]
+    for wrong in (data.view("int32"), data.ravel(), data.reshape(1, 4)):
+        with refused(of.Error, "float32[2, 2]"):
+            run(wrong)
+
+
+def test_a_kernel_may_keep_its_input_and_run_its_own_program():
+    kept = []
+
+    def kernel(args, attrs):
+        kept.append(args[0])
+        if args[0].item() == 1:
+            run(np.float32([5]), np.float32([6]))
+        return args[0]
+
+    op, x, y = new_op(), var("x", 1), var("y", 1)
+    op.set_attr("FTVMCompute", kernel)
+    run = of.prepare(of.Function([x, y], ops.add(op(x), y)))
+    assert [run(np.float32([i]), np.float32([10])).item() for i in (1, 2)] == [11, 12]
+    assert [tensor.item() for tensor in kept] == [1, 5, 2]
+
+
 def test_tuples_go_in_and_out():
     pair = of.Var("pair", of.TupleType([tensor(2), of.TupleType([tensor(dtype="int8")])]))
     function = of.Function([pair], (pair[1], pair[0]))

@@ -36,10 +36,16 @@ def test_types_flow_back_through_tuples_lets_and_calls():
         of.Let(v, w, project(x, v)),
         of.Let(v, of.Tuple([w]), project(x, v[0])),
         of.Function([p], project(x, p))(w),
-        project(x, of.Function([p], p)(w)),
+        project(x, of.Let(v, w, v)),
         of.Let(v, of.Function([p, q], project(p, q)), v(x, w)),
     ):
         assert param_types(of.Function([x, w], body))[1] == tensor(4, 4)
+
+
+def test_types_flow_back_through_the_result_of_a_call():
+    x, w, p = var("x", 2, 4), of.Var("w"), of.Var("p")
+    body = project(x, of.Function([p], p)(w))
+    assert param_types(of.Function([x, w], body))[1] == tensor(4, 4)
 
 
 def test_what_stays_unsolved_names_the_variable():

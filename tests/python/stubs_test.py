@@ -1,65 +1,83 @@
 """Holds the stubs to the native module, and checks what mypy makes of them."""
 
 import ast
+import inspect
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
 
 import kinds
+import pytest
 
 import opforge as of
 from opforge import _native
 
 SITES = [str(Path(package.__file__).parent.parent) for package in (of, kinds)]
 
-# Where the stub knowingly says more than stubtest can see.
-ALLOWED = [
-    # Only the subclasses have these.
-    r"opforge\._native\.Attrs\.(type_key|__new__|replace)",
-    # Python 3.11 has the protocol, but no name for it.
-    r"opforge\._native\.Tensor\.__(release_)?buffer__",
-]
+STUB = ast.parse(Path(_native.__file__).with_name("_native.pyi").read_text())
+SCOPES = [(_native, STUB)]
+SCOPES += [(getattr(_native, n.name), n) for n in STUB.body if isinstance(n, ast.ClassDef)]
+
+# Only the subclasses of Attrs have the first two, and Python 3.11 has no name for the last.
+ONLY_IN_STUB = {"Attrs.type_key", "Attrs.__new__", "Tensor.__buffer__"}
 
 
-def run_module(folder, *arguments):
-    environment = os.environ | {"PYTHONPATH": os.pathsep.join(SITES)}
-    command = [sys.executable, "-B", "-m", *arguments]
-    return subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True)
-
-
-def test_stubtest(tmp_path):
-    (tmp_path / "allowed").write_text("\n".join(ALLOWED))
-    options = ["--allowlist=allowed", "--ignore-unused-allowlist", "--concise"]
-    done = run_module(tmp_path, "mypy.stubtest", *options, "opforge._native")
-    assert done.returncode == 0, done.stdout + done.stderr
+def declarations(scope):
+    for node in scope.body:
+        match node:
+            case ast.FunctionDef(name) | ast.ClassDef(name) | ast.AnnAssign(ast.Name(name)):
+                yield name, node
+            case ast.Assign([ast.Name(name)]):
+                yield name, node
 
 
 def parameters(function):
-    """The names, and which of them have defaults. `/` is left out, as nanobind rarely has it."""
+    """The names but for `self` and `cls`, each with whether it has a default."""
     args = function.args
-    positional = [arg.arg for arg in args.posonlyargs + args.args]
-    keywords = [
-        (arg.arg, bool(d)) for arg, d in zip(args.kwonlyargs, args.kw_defaults, strict=True)
-    ]
-    return positional, len(args.defaults), keywords
+    positional = args.posonlyargs + args.args
+    optional = [False] * (len(positional) - len(args.defaults)) + [True] * len(args.defaults)
+    pairs = [*zip(positional, optional, strict=True)]
+    pairs += zip(args.kwonlyargs, map(bool, args.kw_defaults), strict=True)
+    return [(arg.arg, has_default) for arg, has_default in pairs if arg.arg not in ("self", "cls")]
 
 
-def test_nanobind_functions_have_the_parameters_of_their_stubs():
-    """stubtest cannot read their signatures."""
-    stub = ast.parse(Path(_native.__file__).with_name("_native.pyi").read_text())
-    scopes = [(_native, stub)]
-    scopes += [(getattr(_native, n.name), n) for n in stub.body if isinstance(n, ast.ClassDef)]
-    compared = 0
-    for owner, scope in scopes:
-        for declared in (node for node in scope.body if isinstance(node, ast.FunctionDef)):
-            actual = vars(owner).get(declared.name)
-            for text, _, _ in getattr(actual, "__nb_signature__", ()):
-                real = ast.parse(text.replace("\\", "").replace("= =", "= ") + ": ...").body[0]
-                if not real.args.vararg and not real.args.kwarg and not real.args.posonlyargs:
-                    assert parameters(real) == parameters(declared), text
-                    compared += 1
-    assert compared > 50
+def signature_text(owner, name):
+    if name == "__new__":
+        return owner.__text_signature__ and f"def _{owner.__text_signature__}"
+    overloads = getattr(vars(owner).get(name), "__nb_signature__", None)
+    # nanobind writes a default as a backslash and its index.
+    return overloads and re.sub(r"\\=?\d+", "None", overloads[0][0])
+
+
+@pytest.mark.parametrize(("owner", "scope"), SCOPES, ids=[owner.__name__ for owner, _ in SCOPES])
+def test_the_stub_matches_the_module(owner, scope):
+    """mypy's stubtest does not take nanobind's functions for functions."""
+    declared = dict(declarations(scope))
+    public = {name for name in vars(owner) if not name.startswith("_")}
+    assert public <= set(declared)
+    for name, node in declared.items():
+        is_alias = name.startswith("_") and not name.endswith("__")
+        if is_alias or f"{owner.__name__}.{name}" in ONLY_IN_STUB:
+            continue
+        assert name in vars(owner)
+        if name == "__match_args__":
+            assert ast.literal_eval(node.value) == owner.__match_args__
+        if not isinstance(node, ast.FunctionDef):
+            continue
+        is_property = "property" in map(ast.unparse, node.decorator_list)
+        assert is_property == inspect.isdatadescriptor(vars(owner)[name]), name
+        if text := signature_text(owner, name):
+            real = ast.parse(f"{text}: ...").body[0]
+            if not (real.args.vararg or real.args.kwarg or node.args.posonlyargs):
+                assert parameters(real) == parameters(node), text
+
+
+def test_the_package_exports_every_class():
+    classes = {node.name for node in STUB.body if isinstance(node, ast.ClassDef)}
+    errors = {name for name in vars(of.errors) if name.endswith("Error")}
+    assert classes | errors <= set(of.__all__) <= set(vars(of))
 
 
 def test_mypy_catches_mistakes_and_nothing_else(tmp_path):
@@ -81,6 +99,9 @@ kinds.attrs.Everything(count=1.5)  # wrong
 of.Function([y], y)  # wrong
 """)
     example = Path("examples/merge_transposes.py").resolve()
-    output = run_module(tmp_path, "mypy", "--strict", "use.py", example).stdout
+    command = [sys.executable, "-m", "mypy", "--strict", "use.py", example]
+    environment = os.environ | {"PYTHONPATH": os.pathsep.join(SITES)}
+    done = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, text=True)
+    output = done.stdout + done.stderr
     errors = {line.partition(": error:")[0] for line in output.splitlines() if ": error:" in line}
     assert errors == {f"use.py:{line}" for line in range(10, 16)}, output
