@@ -55,9 +55,15 @@ absl::Status Math(MathFunction function, const Tensor& data, Results& results) {
   return absl::OkStatus();
 }
 
+void CastLoop(const void* const* inputs, void* output, int64_t count, const void* context) {
+  const auto* dtypes = static_cast<const DType*>(context);
+  Convert(inputs[0], dtypes[0], output, dtypes[1], count);
+}
+
 absl::Status CastToResult(const Tensor& data, Results& results) {
   if (data.dtype() == results[0].dtype()) return results.Share(0, data);
-  CastInto(data, results[0]);
+  const DType dtypes[] = {data.dtype(), results[0].dtype()};
+  Map({{data, dtypes[0]}}, {CastLoop, dtypes[1], dtypes}, results[0]);
   return absl::OkStatus();
 }
 

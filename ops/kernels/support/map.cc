@@ -7,12 +7,15 @@
 #include "opforge/eval/parallel.h"
 #include "ops/kernels/support/convert.h"
 #include "ops/kernels/support/dispatch.h"
+#include "ops/kernels/support/streaming.h"
 
 namespace opforge::kernels {
 namespace {
 
 // Elements per call of the loop. The buffers of a few inputs fit in the first-level cache.
 constexpr int64_t kBlock = 1024;
+// Smaller blocks let the writes of one overlap the reads of the next.
+constexpr int64_t kStreamedBlockBytes = 1024;
 // A row at least this long is read in place. Shorter ones are gathered into whole blocks.
 constexpr int64_t kLongRow = 64;
 constexpr int64_t kGrain = 1 << 16;
@@ -160,38 +163,47 @@ class Reader {
   alignas(64) char converted_[kBlock * 8];
 };
 
+bool IsStreamed(const Tensor& result) {
+  return static_cast<int64_t>(result.byte_size()) >= kStreamedBytes;
+}
+
 void MapRange(std::span<const MapInput> inputs, const Layout& layout, const MapLoop& loop,
               const Tensor& result, int64_t begin, int64_t end) {
   Reader readers[kMaxMapInputs];
   for (size_t k = 0; k < inputs.size(); ++k) readers[k].Open(inputs[k], layout, layout.strides[k]);
-  alignas(64) char staged[kBlock * 8];
+  alignas(64) char computed[kBlock * 8];
+  alignas(64) char converted[kBlock * 8];
   const DType dtype = result.dtype();
+  const bool streams = IsStreamed(result);
+  const int64_t block = streams ? kStreamedBlockBytes / SizeOf(dtype) : kBlock;
   const int64_t row = layout.extents[0];
   // Blocks of short rows start where rows do, so that an input of one row is gathered only once.
-  const int64_t unit = row < kLongRow ? kBlock / row * row : row;
+  // Those of long rows start at multiples of their size, and so fill whole cache lines.
+  const int64_t unit = row < kLongRow ? block / row * row : row;
   int64_t left_in_unit = unit - begin % unit;
   while (begin < end) {
-    const int64_t count = std::min({kBlock, left_in_unit, end - begin});
+    const int64_t left_in_block = unit <= block ? block : block - (begin & (block - 1));
+    const int64_t count = std::min({left_in_block, left_in_unit, end - begin});
     const void* blocks[kMaxMapInputs];
     for (size_t k = 0; k < inputs.size(); ++k) blocks[k] = readers[k].Read(begin, count);
-    void* out = result.mutable_data<char>() + begin * SizeOf(dtype);
-    if (loop.output == dtype) {
-      loop.run(blocks, out, count, loop.context);
-    } else {
-      loop.run(blocks, staged, count, loop.context);
-      Convert(staged, loop.output, out, dtype, count);
-    }
+    char* target = result.mutable_data<char>() + begin * SizeOf(dtype);
+    char* out = streams ? converted : target;
+    loop.run(blocks, loop.output == dtype ? out : computed, count, loop.context);
+    if (loop.output != dtype) Convert(computed, loop.output, out, dtype, count);
+    if (streams) StreamBytes(out, target, count * SizeOf(dtype));
     begin += count;
     left_in_unit = left_in_unit == count ? unit : left_in_unit - count;
   }
+  if (streams) FinishStreaming();
 }
 
 // Whether the loop can run on the tensors as they are.
 bool IsDirect(std::span<const MapInput> inputs, const MapLoop& loop, const Tensor& result) {
-  return loop.output == result.dtype() && std::ranges::all_of(inputs, [&](const MapInput& input) {
-           return input.tensor.size() == result.size() && input.tensor.dtype() == input.dtype &&
-                  input.axes.size() <= 1;
-         });
+  if (loop.output != result.dtype() || IsStreamed(result)) return false;
+  return std::ranges::all_of(inputs, [&](const MapInput& input) {
+    return input.tensor.size() == result.size() && input.tensor.dtype() == input.dtype &&
+           input.axes.size() <= 1;
+  });
 }
 
 }  // namespace

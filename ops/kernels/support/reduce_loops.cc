@@ -72,7 +72,16 @@ void ReduceAll(const ReduceBlock& block) {
     }
     HWY_ALIGN Sum totals[kMaxReduceWidth];
     std::fill_n(totals, width, Op::template kIdentity<Sum>);
-    for (int64_t i = 0; i < length; ++i) Accumulate<Op>(totals, in + i * stride, width);
+    int64_t i = 0;
+    // Four rows at a time touch the totals less often, and keep more reads from memory in flight.
+    for (; i + 4 <= length; i += 4) {
+      const T* rows = in + i * stride;
+      for (int64_t j = 0; j < width; ++j) {
+        const auto at = [&](int64_t row) { return static_cast<Sum>(rows[row * stride + j]); };
+        totals[j] = Op()(totals[j], Op()(Op()(at(0), at(1)), Op()(at(2), at(3))));
+      }
+    }
+    for (; i < length; ++i) Accumulate<Op>(totals, in + i * stride, width);
     for (int64_t j = 0; j < width; ++j) out[j] = Finish<Op, T>(totals[j], divisor);
   }
 }
@@ -107,7 +116,8 @@ HWY_NOINLINE int64_t Find(const T* in, int64_t length, T wanted, bool last) {
   for (int64_t i = 0; i < length; i += lanes) {
     const int64_t used = std::min(lanes, length - i);
     const auto values = used == lanes ? LoadU(d, in + i) : LoadN(d, in + i, used);
-    const auto matches = And(FirstN(d, used), Or(Eq(values, Set(d, wanted)), Not(Eq(values, values))));
+    const auto matches =
+        And(FirstN(d, used), Or(Eq(values, Set(d, wanted)), Not(Eq(values, values))));
     if (AllFalse(d, matches)) continue;
     if (!last) return i + FindKnownFirstTrue(d, matches);
     position = i + FindKnownLastTrue(d, matches);

@@ -11,7 +11,7 @@
 namespace opforge::kernels {
 
 // The most columns that a ReduceBlock may have.
-inline constexpr int64_t kMaxReduceWidth = 2048;
+inline constexpr int64_t kMaxReduceWidth = 4096;
 
 // Elements in[o * length * stride + i * stride + column], reduced over i < length into
 // out[o * stride + column], for each o < outer and column < width.

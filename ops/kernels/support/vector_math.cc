@@ -4,6 +4,7 @@
 #include <cmath>
 #include <cstdint>
 #include <limits>
+#include <numbers>
 #include <type_traits>
 #include <utility>
 
@@ -90,7 +91,7 @@ constexpr Interval<T> VectorDomain(MathFunction function) {
 }
 
 template <typename D, typename V, typename... Rest>
-HWY_INLINE V Polynomial(D d, V x, float highest, Rest... rest) {
+HWY_INLINE V Polynomial(D d, V x, hn::TFromD<D> highest, Rest... rest) {
   V sum = hn::Set(d, highest);
   ((sum = hn::MulAdd(sum, x, hn::Set(d, rest))), ...);
   return sum;
@@ -225,27 +226,71 @@ void DoubleMath(MathFunction function, const double* in, double* out, int64_t co
   RunMath(function, in, out, count, AllFunctions());
 }
 
-// exp(y * log(x)) loses as many bits as the result's exponent has, which double can spare.
+// The two functions below work in double, but only to the 35 bits that a float power needs.
+
+// With x = m * 2^e and m near 1, log(m) is twice the series of atanh((m - 1) / (m + 1)).
+template <typename D, typename V>
+HWY_INLINE V RoughLog2(D d, V x) {
+  const hn::RebindToSigned<D> di;
+  const V one = hn::Set(d, 1);
+  const auto bits = hn::BitCast(di, x);
+  const auto e =
+      hn::ShiftRight<52>(hn::Sub(bits, hn::BitCast(di, hn::Set(d, std::numbers::sqrt2 / 2))));
+  const V m = hn::BitCast(d, hn::Sub(bits, hn::ShiftLeft<52>(e)));
+  const V s = hn::Div(hn::Sub(m, one), hn::Add(m, one));
+  constexpr double k = 2 * std::numbers::log2e;
+  const V series = Polynomial(d, hn::Mul(s, s), k / 13, k / 11, k / 9, k / 7, k / 5, k / 3, k);
+  return hn::MulAdd(s, series, hn::ConvertTo(d, e));
+}
+
+// Adding kRounder leaves the nearest integer in the low bits, and Taylor's series does the rest.
+template <typename D, typename V>
+HWY_INLINE V RoughExp2(D d, V x) {
+  constexpr double kRounder = 0x1.8p52;
+  const hn::RebindToUnsigned<D> du;
+  const V whole = hn::Add(x, hn::Set(d, kRounder));
+  const V rest =
+      hn::Mul(hn::Sub(x, hn::Sub(whole, hn::Set(d, kRounder))), hn::Set(d, std::numbers::ln2));
+  const V series = Polynomial(d, rest, 1.0 / 40320, 1.0 / 5040, 1.0 / 720, 1.0 / 120, 1.0 / 24,
+                              1.0 / 6, 0.5, 1.0, 1.0);
+  return hn::BitCast(d,
+                     hn::Add(hn::BitCast(du, series), hn::ShiftLeft<52>(hn::BitCast(du, whole))));
+}
+
+// Each step runs over a whole block. In one loop, their long chain of dependent instructions would
+// leave most of the CPU idle.
 void FloatPower(const float* base, const float* exponent, float* out, int64_t count) {
+  constexpr int64_t kBlock = 256;
   const hn::ScalableTag<double> d;
   const hn::Rebind<float, decltype(d)> narrow;
   const auto lanes = static_cast<int64_t>(hn::Lanes(d));
-  const auto zero = hn::Zero(d);
-  for (int64_t i = 0; i < count; i += lanes) {
-    const int64_t used = std::min(lanes, count - i);
-    const auto x = hn::PromoteTo(d, LoadSome(narrow, base + i, used));
-    const auto y = hn::PromoteTo(d, LoadSome(narrow, exponent + i, used));
-    const auto whole = hn::Eq(hn::Trunc(y), y);
-    const auto ordinary = hn::Or(hn::Gt(x, zero), hn::And(hn::Lt(x, zero), whole));
-    if (HWY_UNLIKELY(!hn::AllTrue(d, hn::And(ordinary, hn::IsFinite(hn::Add(x, y)))))) {
-      for (int64_t j = i; j < i + used; ++j) out[j] = std::pow(base[j], exponent[j]);
-      continue;
+  HWY_ALIGN double values[kBlock];
+  for (int64_t start = 0; start < count; start += kBlock) {
+    const int64_t size = std::min(kBlock, count - start);
+    for (int64_t i = 0; i < size; i += lanes) {
+      const auto x = LoadSome(narrow, base + start + i, std::min(lanes, size - i));
+      hn::Store(RoughLog2(d, hn::PromoteTo(d, hn::Abs(x))), d, values + i);
     }
-    const auto logarithm = hn::Mul(y, hn::Log(d, hn::Abs(x)));
-    const auto magnitude = hn::Exp(d, hn::Clamp(logarithm, hn::Set(d, -200), hn::Set(d, 200)));
-    const auto half = hn::Mul(y, hn::Set(d, 0.5));
-    const auto sign = hn::IfThenZeroElse(hn::Eq(hn::Trunc(half), half), x);
-    StoreSome(hn::DemoteTo(narrow, hn::CopySignToAbs(magnitude, sign)), narrow, out + i, used);
+    for (int64_t i = 0; i < size; i += lanes) {
+      const auto y = LoadSome(narrow, exponent + start + i, std::min(lanes, size - i));
+      const auto scaled = hn::Mul(hn::PromoteTo(d, y), hn::Load(d, values + i));
+      hn::Store(RoughExp2(d, hn::Clamp(scaled, hn::Set(d, -300), hn::Set(d, 300))), d, values + i);
+    }
+    for (int64_t i = start; i < start + size; i += lanes) {
+      const int64_t used = std::min(lanes, count - i);
+      const auto x = LoadSome(narrow, base + i, used);
+      const auto y = LoadSome(narrow, exponent + i, used);
+      const auto zero = hn::Zero(narrow);
+      const auto real = hn::Or(hn::Gt(x, zero), hn::And(hn::Lt(x, zero), hn::Eq(hn::Trunc(y), y)));
+      if (HWY_UNLIKELY(!hn::AllTrue(narrow, hn::And(real, hn::IsFinite(hn::Add(x, y)))))) {
+        for (int64_t j = i; j < i + used; ++j) out[j] = std::pow(base[j], exponent[j]);
+        continue;
+      }
+      const auto half = hn::Mul(y, hn::Set(narrow, 0.5));
+      const auto sign = hn::IfThenZeroElse(hn::Eq(hn::Trunc(half), half), x);
+      const auto magnitude = hn::DemoteTo(narrow, hn::Load(d, values + i - start));
+      StoreSome(hn::CopySignToAbs(magnitude, sign), narrow, out + i, used);
+    }
   }
 }
 
