@@ -65,6 +65,10 @@ void FindLayout(std::span<const MapInput> inputs, const Tensor& result, Layout& 
   layout.rank = std::max(layout.rank, 1);
 }
 
+bool IsStreamed(const Tensor& tensor) {
+  return static_cast<int64_t>(tensor.byte_size()) >= kStreamedBytes;
+}
+
 // Gives one input's elements for a block of the result, dense and in the loop's dtype.
 class Reader {
  public:
@@ -81,6 +85,7 @@ class Reader {
       dense_ &= strides[axis] == period_;
       period_ *= layout.extents[axis];
     }
+    prefetches_ = IsStreamed(input.tensor);
   }
 
   const void* Read(int64_t begin, int64_t count) {
@@ -90,6 +95,11 @@ class Reader {
     int64_t position[kMaxRank];
     if (dense_ && start + count <= period_) {
       elements += start * SizeOf(stored);
+      // Lets memory deliver a later block while the loop works on this one.
+      if (prefetches_ && start + 3 * count <= period_) {
+        const int64_t size = count * SizeOf(stored);
+        for (int64_t at = 2 * size; at < 3 * size; at += 64) __builtin_prefetch(elements + at);
+      }
     } else if (const int64_t offset = Locate(start, position);
                strides_[0] == 1 && position[0] + count <= layout_->extents[0]) {
       elements += offset * SizeOf(stored);
@@ -155,6 +165,7 @@ class Reader {
   const int64_t* strides_;
   int64_t period_;
   bool dense_;
+  bool prefetches_;
   // What `ready_` holds, so that a block that is like the one before it costs nothing.
   int64_t gathered_key_ = 0;
   int64_t gathered_count_ = 0;
@@ -162,10 +173,6 @@ class Reader {
   alignas(64) char gathered_[kBlock * 8];
   alignas(64) char converted_[kBlock * 8];
 };
-
-bool IsStreamed(const Tensor& result) {
-  return static_cast<int64_t>(result.byte_size()) >= kStreamedBytes;
-}
 
 void MapRange(std::span<const MapInput> inputs, const Layout& layout, const MapLoop& loop,
               const Tensor& result, int64_t begin, int64_t end) {

@@ -72,16 +72,18 @@ void ReduceAll(const ReduceBlock& block) {
     }
     HWY_ALIGN Sum totals[kMaxReduceWidth];
     std::fill_n(totals, width, Op::template kIdentity<Sum>);
-    int64_t i = 0;
-    // Four rows at a time touch the totals less often, and keep more reads from memory in flight.
-    for (; i + 4 <= length; i += 4) {
+    // Four rows at a time touch the totals less often. Each comes from its own quarter, so that
+    // memory is read as four steady streams.
+    const int64_t quarter = length / 4;
+    const int64_t gap = quarter * stride;
+    for (int64_t i = 0; i < quarter; ++i) {
       const T* rows = in + i * stride;
       for (int64_t j = 0; j < width; ++j) {
-        const auto at = [&](int64_t row) { return static_cast<Sum>(rows[row * stride + j]); };
+        const auto at = [&](int64_t row) { return static_cast<Sum>(rows[row * gap + j]); };
         totals[j] = Op()(totals[j], Op()(Op()(at(0), at(1)), Op()(at(2), at(3))));
       }
     }
-    for (; i < length; ++i) Accumulate<Op>(totals, in + i * stride, width);
+    for (int64_t i = 4 * quarter; i < length; ++i) Accumulate<Op>(totals, in + i * stride, width);
     for (int64_t j = 0; j < width; ++j) out[j] = Finish<Op, T>(totals[j], divisor);
   }
 }

@@ -196,9 +196,17 @@ void MathLoop(const T* in, T* out, int64_t count) {
     for (int64_t i = 0; i < count; i += lanes) {
       const int64_t used = std::min(lanes, count - i);
       const auto x = LoadSome(d, in + i, used);
-      StoreSome(VectorMath<kFunction>(d, x), d, out + i, used);
-      const auto inside =
+      auto y = VectorMath<kFunction>(d, x);
+      auto inside =
           hn::And(hn::Ge(x, hn::Set(d, kDomain.low)), hn::Le(x, hn::Set(d, kDomain.high)));
+      if constexpr (kFunction == kLog || kFunction == kLog2 || kFunction == kLog10) {
+        // Zeros and negative numbers are too common to leave to the slow path.
+        const auto zero = hn::Zero(d);
+        const auto special = hn::IfThenElse(hn::Eq(x, zero), hn::Neg(hn::Inf(d)), hn::NaN(d));
+        y = hn::IfThenElse(hn::Le(x, zero), special, y);
+        inside = hn::Or(inside, hn::Le(x, zero));
+      }
+      StoreSome(y, d, out + i, used);
       if (HWY_UNLIKELY(!hn::AllTrue(d, inside))) {
         HWY_ALIGN T arguments[hn::MaxLanes(d)];
         hn::Store(x, d, arguments);
@@ -261,35 +269,40 @@ HWY_INLINE V RoughExp2(D d, V x) {
 // leave most of the CPU idle.
 void FloatPower(const float* base, const float* exponent, float* out, int64_t count) {
   constexpr int64_t kBlock = 256;
-  const hn::ScalableTag<double> d;
-  const hn::Rebind<float, decltype(d)> narrow;
+  const hn::ScalableTag<float> d;
+  const hn::ScalableTag<double> wide;
+  const hn::Rebind<float, decltype(wide)> half;
   const auto lanes = static_cast<int64_t>(hn::Lanes(d));
-  HWY_ALIGN double values[kBlock];
+  const auto wide_lanes = static_cast<int64_t>(hn::Lanes(wide));
+  HWY_ALIGN double logarithms[kBlock];
+  HWY_ALIGN float magnitudes[kBlock];
   for (int64_t start = 0; start < count; start += kBlock) {
     const int64_t size = std::min(kBlock, count - start);
-    for (int64_t i = 0; i < size; i += lanes) {
-      const auto x = LoadSome(narrow, base + start + i, std::min(lanes, size - i));
-      hn::Store(RoughLog2(d, hn::PromoteTo(d, hn::Abs(x))), d, values + i);
+    for (int64_t i = 0; i < size; i += wide_lanes) {
+      const int64_t used = std::min(wide_lanes, size - i);
+      const auto x = hn::PromoteTo(wide, hn::Abs(LoadSome(half, base + start + i, used)));
+      const auto y = hn::PromoteTo(wide, LoadSome(half, exponent + start + i, used));
+      hn::Store(hn::Mul(y, RoughLog2(wide, x)), wide, logarithms + i);
     }
-    for (int64_t i = 0; i < size; i += lanes) {
-      const auto y = LoadSome(narrow, exponent + start + i, std::min(lanes, size - i));
-      const auto scaled = hn::Mul(hn::PromoteTo(d, y), hn::Load(d, values + i));
-      hn::Store(RoughExp2(d, hn::Clamp(scaled, hn::Set(d, -300), hn::Set(d, 300))), d, values + i);
+    for (int64_t i = 0; i < size; i += wide_lanes) {
+      const auto limit = hn::Set(wide, 300);
+      const auto logarithm = hn::Clamp(hn::Load(wide, logarithms + i), hn::Neg(limit), limit);
+      hn::Store(hn::DemoteTo(half, RoughExp2(wide, logarithm)), half, magnitudes + i);
     }
     for (int64_t i = start; i < start + size; i += lanes) {
       const int64_t used = std::min(lanes, count - i);
-      const auto x = LoadSome(narrow, base + i, used);
-      const auto y = LoadSome(narrow, exponent + i, used);
-      const auto zero = hn::Zero(narrow);
+      const auto x = LoadSome(d, base + i, used);
+      const auto y = LoadSome(d, exponent + i, used);
+      const auto zero = hn::Zero(d);
       const auto real = hn::Or(hn::Gt(x, zero), hn::And(hn::Lt(x, zero), hn::Eq(hn::Trunc(y), y)));
-      if (HWY_UNLIKELY(!hn::AllTrue(narrow, hn::And(real, hn::IsFinite(hn::Add(x, y)))))) {
+      if (HWY_UNLIKELY(!hn::AllTrue(d, hn::And(real, hn::IsFinite(hn::Add(x, y)))))) {
         for (int64_t j = i; j < i + used; ++j) out[j] = std::pow(base[j], exponent[j]);
         continue;
       }
-      const auto half = hn::Mul(y, hn::Set(narrow, 0.5));
-      const auto sign = hn::IfThenZeroElse(hn::Eq(hn::Trunc(half), half), x);
-      const auto magnitude = hn::DemoteTo(narrow, hn::Load(d, values + i - start));
-      StoreSome(hn::CopySignToAbs(magnitude, sign), narrow, out + i, used);
+      const auto half_y = hn::Mul(y, hn::Set(d, 0.5));
+      const auto sign = hn::IfThenZeroElse(hn::Eq(hn::Trunc(half_y), half_y), x);
+      const auto magnitude = LoadSome(d, magnitudes + i - start, used);
+      StoreSome(hn::CopySignToAbs(magnitude, sign), d, out + i, used);
     }
   }
 }
