@@ -1,8 +1,6 @@
 #include "ops/kernels/nn/remap.h"
 
 #include <algorithm>
-#include <array>
-#include <cstddef>
 #include <cstdint>
 #include <cstring>
 #include <vector>
@@ -62,12 +60,10 @@ void CopySlices(const Axis* axis, const Axis* last, int64_t begin, int64_t end, 
   }
 }
 
-template <size_t kSize>
+template <typename Element>
 void CopyAll(const std::vector<Axis>& axes, const Tensor& data, const Tensor& fill,
              const Tensor& result) {
-  using Element = std::array<char, kSize>;
-  Element value{};
-  if (fill) std::memcpy(&value, fill.data(), kSize);
+  const Element value = fill ? *fill.data<Element>() : 0;
   // Threads share the first axis that has several slices.
   const Axis* axis = axes.data();
   const Element* in = data.data<Element>();
@@ -107,12 +103,8 @@ absl::Status Remap(const Tensor& data, absl::FunctionRef<int64_t(int, int64_t)> 
     std::memcpy(result.mutable_data(), data.data(), result.byte_size());
     return absl::OkStatus();
   }
-  const int size = SizeOf(result.dtype());
-  const auto copy = size == 1   ? CopyAll<1>
-                    : size == 2 ? CopyAll<2>
-                    : size == 4 ? CopyAll<4>
-                                : CopyAll<8>;
-  copy(axes, data, fill, result);
+  kernels::DispatchSize(result.dtype(),
+                        [&]<typename Element>() { CopyAll<Element>(axes, data, fill, result); });
   return absl::OkStatus();
 }
 
