@@ -8,7 +8,6 @@ from pathlib import Path
 import jinja2
 
 
-@cache
 def environment(folder: Path) -> jinja2.Environment:
     return jinja2.Environment(
         loader=jinja2.FileSystemLoader(folder, encoding="utf-8-sig"),
@@ -21,5 +20,9 @@ def environment(folder: Path) -> jinja2.Environment:
 
 
 def render_template(template: str, /, **variables: object) -> str:
-    folder = Path(__file__).parent.parent / "templates"
-    return environment(folder).get_template(template).render(variables)
+    return _own_environment().get_template(template).render(variables)
+
+
+@cache
+def _own_environment() -> jinja2.Environment:
+    return environment(Path(__file__).parent.parent / "templates")
