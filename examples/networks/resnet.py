@@ -61,7 +61,7 @@ def resnet(
         for block in range(blocks):
             name = f"stage{stage + 1}.block{block + 1}"
             stride = 2 if stage > 0 and block == 0 else 1
-            shortcut = x
+            shortcut: of.Expr = x
             if channels != width << stage:
                 channels = width << stage
                 shortcut = layers.conv(f"{name}.shortcut", x, channels, 1, stride)
