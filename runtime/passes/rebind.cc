@@ -45,7 +45,7 @@ class Rebinder {
   // For each node, the variables that it uses without binding them, among those bound somewhere.
   void FindOpenVars() {
     for (Id id = 0; id < graph_.size(); ++id) {
-      for (const Id var : Bound(id)) open_[var] = {var};
+      for (const Id var : Bound(id)) open_[var].assign(1, var);
     }
     for (Id id = 0; id < graph_.size() && budget_ >= 0; ++id) {
       std::vector<Id> bound(Bound(id).begin(), Bound(id).end());

@@ -14,14 +14,21 @@ constexpr size_t kWide = 16;
 
 bool IsKnown(const Type& type) { return type && type->is_complete(); }
 
-// Whether `bindings` says what each of the names and type parameters in `type` stands for.
-bool IsBound(const Type& type, const TypeBindings& bindings) {
+// Whether `bindings` says what each type parameter in `type` stands for, and each named dim too.
+// As a guess, a dim may keep its name.
+bool IsBound(const Type& type, const TypeBindings& bindings, bool guess) {
+  if (!type) return true;
+  if (type->kind() == TypeKind::kVar) {
+    return std::ranges::none_of(
+        bindings.vars, [&](const auto& pair) { return pair.first == type.get() && !pair.second; });
+  }
+  if (type->kind() != TypeKind::kTensor) {
+    return std::ranges::all_of(static_cast<const CompoundType&>(*type).parts(),
+                               [&](const Type& part) { return IsBound(part, bindings, guess); });
+  }
   DimNames names;
-  CollectDimNames(type, names);
-  return std::ranges::all_of(names,
-                             [&](const auto& name) { return bindings.dims.contains(name); }) &&
-         std::ranges::all_of(bindings.vars,
-                             [](const auto& pair) { return pair.second != nullptr; });
+  if (!guess) CollectDimNames(type, names);
+  return std::ranges::all_of(names, [&](const auto& name) { return bindings.dims.contains(name); });
 }
 
 }  // namespace
@@ -195,34 +202,36 @@ absl::Status Solver::RunFunctionCall(const Call& call, bool guess) {
     return Annotate(result.status(), global != nullptr ? "@" + global->name() + ": " : "");
   }
 
-  std::vector<Type> params;
-  TypeBindings bindings;
-  const Function* function = cells_.function(operands_[0]);
-  if (!callee && function == nullptr) return absl::OkStatus();
-  for (const Ref<TypeVar>& param :
-       callee ? callee->As<FuncType>()->type_params() : std::span(function->type_params())) {
-    bindings.vars.emplace_back(param.get(), nullptr);
-  }
-  if (callee) {
-    params.assign(callee->As<FuncType>()->arg_types().begin(),
-                  callee->As<FuncType>()->arg_types().end());
+  // What a use expects of the result tells about the arguments too, so it joins them as one more.
+  OPFORGE_RETURN_IF_ERROR(ResolveAll({own_}, given));
+  std::vector<Type> wanted;
+  std::span<const Ref<TypeVar>> type_params;
+  if (const Function* function = cells_.function(operands_[0])) {
+    const absl::Span<const Cell> unfinished = cells_.parts(operands_[0]);
+    const std::vector<Cell> parts(unfinished.begin(), unfinished.end());
+    if (parts.size() == given.size()) {
+      for (size_t i = 0; i < args.size(); ++i) cells_.Assign(parts[i], given[i]);
+      if (guess) cells_.Assign(parts.back(), given.back());
+    }
+    OPFORGE_RETURN_IF_ERROR(ResolveAll(parts, wanted));
+    type_params = function->type_params();
+  } else if (callee) {
+    wanted.assign(callee->As<FuncType>()->parts().begin(), callee->As<FuncType>()->parts().end());
+    type_params = callee->As<FuncType>()->type_params();
   } else {
-    const std::vector<Cell> cells(cells_.parts(operands_[0]).begin(),
-                                  cells_.parts(operands_[0]).end() - 1);
-    for (size_t i = 0; i < std::min(cells.size(), given.size()); ++i)
-      cells_.Assign(cells[i], given[i]);
-    OPFORGE_RETURN_IF_ERROR(ResolveAll(cells, params));
+    return absl::OkStatus();
   }
-  OPFORGE_RETURN_IF_ERROR(MatchTypes(params, given, bindings));
+  TypeBindings bindings;
+  for (const Ref<TypeVar>& param : type_params) bindings.vars.emplace_back(param.get(), nullptr);
+  OPFORGE_RETURN_IF_ERROR(MatchTypes(absl::MakeSpan(wanted).first(wanted.size() - 1),
+                                     absl::MakeSpan(given).first(args.size()), bindings));
+  // A result that does not fit is reported by whatever expected it.
+  MatchTypes({wanted.back()}, {given.back()}, bindings).IgnoreError();
   for (size_t i = 0; i < args.size(); ++i) {
-    if (IsKnown(given[i]) || !params[i]) continue;
-    if (params[i]->has_names() && !guess && !IsBound(params[i], bindings)) continue;
-    OPFORGE_ASSIGN_OR_RETURN(const Type wanted, SubstituteType(params[i], bindings));
-    // A type parameter that nothing binds says nothing about the argument.
-    const auto is_open = [&](const auto& pair) {
-      return !pair.second && wanted.get() == pair.first;
-    };
-    if (std::ranges::none_of(bindings.vars, is_open)) cells_.Assign(args[i], wanted);
+    if (IsKnown(given[i]) || !wanted[i]) continue;
+    if (wanted[i]->has_names() && !IsBound(wanted[i], bindings, guess)) continue;
+    OPFORGE_ASSIGN_OR_RETURN(const Type type, SubstituteType(wanted[i], bindings));
+    cells_.Assign(args[i], type);
   }
   return absl::OkStatus();
 }

@@ -58,6 +58,21 @@ TEST(InferType, ReachesAWeightThroughTuplesLetsAndCalls) {
   EXPECT_EQ(Ok(InferType(typed)), typed);
 }
 
+TEST(InferType, FlowsBackThroughTheResultOfACall) {
+  const Expr untyped = Var::Make("p");
+  const Ref<TypeVar> t = TypeVar::Make("T");
+  const Expr generic = Var::Make("p", t);
+  const Expr named = Var::Make("p", Floats({"n"}));
+  for (const Ref<Function>& identity :
+       {Fn({untyped}, untyped), Fn({named}, named),
+        Ok(Function::Make({generic}, generic, {.type_params = {t}}))}) {
+    const Expr x = X();
+    const Expr w = Var::Make("w");
+    EXPECT_EQ(TypeOf(Ok(InferType(Fn({x, w}, Add(x, Apply(identity, {w})))))->params()[1]),
+              "float32[3]");
+  }
+}
+
 TEST(InferType, NamesWhatStaysUnsolved) {
   const Expr w = Var::Make("lonely");
   EXPECT_THAT(ErrorOf(InferType(Fn({w}, Ok(CallOp("test.half", {w}))))),
