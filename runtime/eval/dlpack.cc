@@ -55,9 +55,14 @@ void Gather(const DLTensor& source, int axis, const char* from, int size, char*&
 
 // NumPy can hold other bytes in a bool array, and counts them as true.
 bool HasOddBools(const char* bytes, int64_t count) {
-  char seen = 0;
-  for (int64_t i = 0; i < count; ++i) seen = static_cast<char>(seen | bytes[i]);
-  return (seen & ~1) != 0;
+  uint64_t seen = 0;
+  int64_t i = 0;
+  for (uint64_t words[4]; i + 32 <= count; i += 32) {
+    std::memcpy(words, bytes + i, sizeof(words));
+    seen |= words[0] | words[1] | words[2] | words[3];
+  }
+  for (; i < count; ++i) seen |= static_cast<uint8_t>(bytes[i]);
+  return (seen & 0xFEFE'FEFE'FEFE'FEFE) != 0;
 }
 
 template <typename Managed>

@@ -234,9 +234,9 @@ void DoubleMath(MathFunction function, const double* in, double* out, int64_t co
   RunMath(function, in, out, count, AllFunctions());
 }
 
-// The two functions below work in double, but only to the 35 bits that a float power needs.
+// The two functions below work in double, but only to the precision that a float power needs.
 
-// With x = m * 2^e and m near 1, log(m) is twice the series of atanh((m - 1) / (m + 1)).
+// With x = m * 2^e and m near 1, the polynomial fits log2(m) / s for s = (m - 1) / (m + 1).
 template <typename D, typename V>
 HWY_INLINE V RoughLog2(D d, V x) {
   const hn::RebindToSigned<D> di;
@@ -246,21 +246,20 @@ HWY_INLINE V RoughLog2(D d, V x) {
       hn::ShiftRight<52>(hn::Sub(bits, hn::BitCast(di, hn::Set(d, std::numbers::sqrt2 / 2))));
   const V m = hn::BitCast(d, hn::Sub(bits, hn::ShiftLeft<52>(e)));
   const V s = hn::Div(hn::Sub(m, one), hn::Add(m, one));
-  constexpr double k = 2 * std::numbers::log2e;
-  const V series = Polynomial(d, hn::Mul(s, s), k / 13, k / 11, k / 9, k / 7, k / 5, k / 3, k);
+  const V series = Polynomial(d, hn::Mul(s, s), 0.3407137422446, 0.4116736807823, 0.5770835673009,
+                              0.9617966734457, 2.88539008179);
   return hn::MulAdd(s, series, hn::ConvertTo(d, e));
 }
 
-// Adding kRounder leaves the nearest integer in the low bits, and Taylor's series does the rest.
+// Adding kRounder leaves the nearest integer in the low bits, and the polynomial fits the rest.
 template <typename D, typename V>
 HWY_INLINE V RoughExp2(D d, V x) {
   constexpr double kRounder = 0x1.8p52;
   const hn::RebindToUnsigned<D> du;
   const V whole = hn::Add(x, hn::Set(d, kRounder));
-  const V rest =
-      hn::Mul(hn::Sub(x, hn::Sub(whole, hn::Set(d, kRounder))), hn::Set(d, std::numbers::ln2));
-  const V series = Polynomial(d, rest, 1.0 / 40320, 1.0 / 5040, 1.0 / 720, 1.0 / 120, 1.0 / 24,
-                              1.0 / 6, 0.5, 1.0, 1.0);
+  const V rest = hn::Sub(x, hn::Sub(whole, hn::Set(d, kRounder)));
+  const V series = Polynomial(d, rest, 1.5461444725e-4, 1.3400428178e-3, 9.6180566784e-3,
+                              0.055503272267, 0.24022650922, 0.6931472067, 1.0);
   return hn::BitCast(d,
                      hn::Add(hn::BitCast(du, series), hn::ShiftLeft<52>(hn::BitCast(du, whole))));
 }

@@ -117,3 +117,11 @@ def test_broadcasting_on_threads(shape):
         b = rng.integers(0, 999, operand_shape(rng, shape)).astype(dtype)
         with threads(3):
             assert_same(run(ops.subtract, b, a), b - a, b.shape)
+
+
+@pytest.mark.parametrize("shape", [(2100, 2003), (1_400_001, 3)])
+def test_a_result_that_is_written_past_the_cache(shape):
+    a = np.arange(np.prod(shape), dtype="int64").reshape(shape)
+    with threads(3):
+        assert_same(run(ops.subtract, a, a[-1]), a - a[-1])
+        assert_same(run(ops.cast, a, dtype="float64"), a.astype("float64"))
