@@ -69,14 +69,6 @@ absl::StatusOr<Object> LoadJson(std::string_view text) {
   return files::ReadRelayJson(document, std::nullopt);
 }
 
-// A text may start with '{' too, but never goes on with a string and a colon.
-bool IsJson(std::string_view text) {
-  text = absl::StripLeadingAsciiWhitespace(text);
-  if (!text.starts_with('{')) return text.starts_with('[');
-  text = absl::StripLeadingAsciiWhitespace(text.substr(1));
-  return text.empty() || text.starts_with('"') || text.starts_with('}');
-}
-
 }  // namespace
 
 absl::Status Save(const Object& object, const fs::path& path) {
@@ -91,7 +83,7 @@ absl::StatusOr<Object> Load(const fs::path& path) {
 }
 
 absl::StatusOr<Object> LoadContents(std::string_view contents, std::string_view name) {
-  if (!IsJson(files::TextOf(contents).value_or(""))) return Parse(contents, name);
+  if (!files::IsJson(files::TextOf(contents).value_or(""))) return Parse(contents, name);
   absl::StatusOr<Object> object = LoadJson(contents);
   if (!object.ok()) return Annotate(object.status(), absl::StrCat(name, ": "));
   return object;

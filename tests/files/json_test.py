@@ -115,6 +115,7 @@ def test_a_file_loads_as_people_save_it(variant):
         ('"amount":3', '"amount":' + "[" * 2000 + "]" * 2000, "nests more than 1000 deep"),
         ('"amount":3', '"amount":{"set":[]}', "unknown kind of value 'set'"),
         ('"amount":3', '"amount":3 4', "invalid JSON at line 5"),
+        ('"amount":3', '"amount":NaN', "near 'NaN,"),
         ("true", "tru", "invalid JSON at line 5"),
         ("ShiftAttrs", "LostAttrs", "sample.attrs.LostAttrs"),
         ('["op","add"]', '["op","addd"]', "nodes[2]: "),

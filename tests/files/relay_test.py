@@ -153,6 +153,7 @@ REFUSED = {
     ),
     "index 99 is out of range": lambda f: f.call("exp", 99),
     "found null": lambda f: f.call("exp", 0),
+    "too large for one of Relay's": lambda f: f.integer("0" * 5000),
     "lacks vid": lambda f: f.node("relay.Var"),
     "it is part of a cycle": lambda f: cyclic(
         f, lambda at: f.node("relay.TupleGetItem", tuple_value=at, index=0)

@@ -98,6 +98,8 @@ def test_literals(literal, dtype, value):
         + HEADER.replace("\n", " \r\n")
         + "fn (%x: Tensor[(2), float32]) {\r\nexp(%x) \r\n}",
         "// a\nfn (%x: Tensor[(2), float32]) /* b /* c */ */ { { (exp(%x/* d */)) } } // e",
+        "// old line ends\rfn (%x: Tensor[(2), float32]) {\rexp(%x)\r}",
+        "fn (%my input 1: Tensor[(2), float32]) { exp(%my input 1) }",
         "fn (%in:0/a;b: Tensor[(2), float32]) { %7 = %in:0/a;b; exp(%7) }",
     ],
 )
@@ -205,8 +207,14 @@ def test_nesting_of_values_and_types_has_a_limit(start):
     assert "nests more than 1000 deep" in refusal(of.parse, start)
 
 
+def test_rank_has_a_limit():
+    assert of.parse("type = Tensor[(" + "1," * 64 + "), int8]").ndim == 64
+    assert "at most 64 dimensions" in refusal(of.parse, "type = Tensor[(" + "1," * 65 + "), int8]")
+
+
 def test_other_contents_are_named():
     text = of.to_text(VECTOR)
     assert "compressed with gzip" in refusal(of.parse, gzip.compress(text.encode()))
     assert "UTF-16" in refusal(of.parse, text.encode("utf-16"))
+    assert "this is JSON" in refusal(of.parse, "// A comment.\n" + of.to_json(VECTOR))
     assert "the text ends here" in refusal(of.parse, "")

@@ -1,5 +1,6 @@
 #include "opforge/files/relay/graph.h"
 
+#include <algorithm>
 #include <charconv>
 #include <climits>
 #include <optional>
@@ -18,6 +19,17 @@ constexpr RelayGraph::Id kNull = 0;
 // What a file may grow to as its shared strings, lists and maps are copied to their users.
 constexpr size_t kMaxGrowth = 32;
 constexpr size_t kFreeGrowthBytes = size_t{16} << 20;
+
+// A shared node is read once for each use, which must not take long.
+bool IsCompact(const Json& node) {
+  constexpr size_t kMaxMembers = 1000, kMaxLiteral = 4096;
+  const auto members = node.AsObject().value_or(std::span<const JsonMember>());
+  const auto fields = node["attrs"].AsObject().value_or(std::span<const JsonMember>());
+  return members.size() + fields.size() <= kMaxMembers &&
+         std::ranges::all_of(fields, [](const JsonMember& field) {
+           return field.value.AsString().value_or("").size() <= kMaxLiteral;
+         });
+}
 
 // The minor number of the last release before or at `version`: 11 for "0.11.1" and "0.12.dev0".
 int ReleaseOf(std::string_view version) {
@@ -58,6 +70,8 @@ absl::StatusOr<RelayGraph> RelayGraph::Make(const JsonDocument& document) {
   for (const Json& node : graph.nodes_) {
     const absl::StatusOr<std::string_view> kind = node["type_key"].AsString();
     if (!kind.ok()) return ValueError("node ", graph.kinds_.size(), " has no type_key");
+    if (!IsCompact(node))
+      return ValueError("node ", graph.kinds_.size(), " is too large for one of Relay's");
     graph.kinds_.push_back(*kind);
   }
   if (graph.size() == 0 || !graph.is_null(kNull)) return ValueError("node 0 must be null");

@@ -6,6 +6,7 @@
 #include <limits>
 #include <utility>
 
+#include "absl/strings/ascii.h"
 #include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
@@ -46,6 +47,14 @@ absl::StatusOr<std::string_view> TextOf(std::string_view contents) {
   }
   absl::ConsumePrefix(&contents, "\xEF\xBB\xBF");
   return contents;
+}
+
+bool IsJson(std::string_view text) {
+  text = absl::StripLeadingAsciiWhitespace(text);
+  if (!text.starts_with('{')) return text.starts_with('[');
+  // A block starts with a brace too, but hardly with a string.
+  text = absl::StripLeadingAsciiWhitespace(text.substr(1));
+  return text.empty() || text.starts_with('"') || text.starts_with('}');
 }
 
 std::string Quoted(std::string_view text) {

@@ -25,6 +25,9 @@ absl::Status CheckUncompressed(std::string_view contents);
 // `contents` without a byte-order mark, or an error that says what it is instead of UTF-8 text.
 absl::StatusOr<std::string_view> TextOf(std::string_view contents);
 
+// Tells JSON from the text format by how it starts.
+bool IsJson(std::string_view text);
+
 // The start of a file's own text, quoted so that any bytes are safe in a message.
 std::string Quoted(std::string_view text);
 

@@ -9,6 +9,7 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "opforge/core/errors.h"
+#include "opforge/core/literals.h"
 #include "opforge/core/tensor.h"
 #include "opforge/files/support/encoding.h"
 #include "simdjson.h"
@@ -71,7 +72,7 @@ absl::Status Json::IsNot(std::string_view wanted) const {
     case Kind::kInt:
       return found(integer_);
     case Kind::kFloat:
-      return found("the float ", real_);
+      return found(FloatLiteral(real_));
     case Kind::kString:
       return found(Quoted({string_, size_}));
     case Kind::kArray:
@@ -111,9 +112,11 @@ class JsonDocument::Storage {
     if (error == simdjson::INCOMPLETE_ARRAY_OR_OBJECT || document.current_location().get(at)) {
       return Invalid(error, "");
     }
+    constexpr size_t kShown = 16;
     const std::string_view before = text.substr(0, at - copy);
     return Invalid(error, absl::StrCat(" at line ", std::ranges::count(before, '\n') + 1,
-                                       ", column ", before.size() - before.rfind('\n')));
+                                       ", column ", before.size() - before.rfind('\n'), ", near ",
+                                       Quoted(text.substr(before.size(), kShown))));
   }
 
   size_t size() const { return size_; }
@@ -133,6 +136,8 @@ class JsonDocument::Storage {
         return because("it is truncated, or has other text after its end");
       case simdjson::SCALAR_DOCUMENT_AS_VALUE:
         return because("it must start with '{'");
+      case simdjson::TAPE_ERROR:
+        return because("this cannot stand here; JSON has no comments, NaN or trailing commas");
       case simdjson::DEPTH_ERROR:
         return because("it nests more than ", kMaxJsonDepth, " deep");
       case simdjson::BIGINT_ERROR:

@@ -12,7 +12,7 @@ size_t FindMetadata(std::string_view text) {
   for (size_t at = 0; (at = text.find(kMetadataLine, at)) != std::string_view::npos; ++at) {
     const std::string_view before = text.substr(0, at);
     const size_t last = before.find_last_not_of(" \t");
-    if (last != std::string_view::npos && before[last] == '\n') return at;
+    if (last != std::string_view::npos && (before[last] == '\n' || before[last] == '\r')) return at;
   }
   return text.size();
 }

@@ -32,6 +32,9 @@ std::string_view BareNameAt(Scanner::Place start, size_t limit) {
   for (; size < limit; ++size) {
     const char c = start[size];
     if (IsNameChar(c)) continue;
+    // No token that follows a name starts as a name does, so such a space lies within it.
+    if (c == ' ' && size > 0 && IsNameChar(start[size - 1]) && IsNameChar(start[size + 1]))
+      continue;
     if (!absl::ascii_isgraph(c) || kStops.find(c) != std::string_view::npos) break;
     if (c == '/' && start[size + 1] == '*') break;
   }

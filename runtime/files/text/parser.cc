@@ -13,6 +13,15 @@ namespace opforge {
 namespace files {
 namespace {
 
+// A copy in which a carriage return by itself ends a line too.
+std::string WithLineFeeds(std::string_view text) {
+  std::string copy(text);
+  for (size_t at = 0; (at = copy.find('\r', at)) != std::string::npos; ++at) {
+    if (copy[at + 1] != '\n') copy[at] = '\n';
+  }
+  return copy;
+}
+
 // Parses a whole text: its first line, and the module or other object that it holds.
 class FileParser {
  public:
@@ -58,6 +67,12 @@ class FileParser {
   }
 
   absl::StatusOr<Object> ParseObject() {
+    if (scanner_.AtEnd()) return scanner_.Expected("a module or an expression");
+    if (IsJson(scanner_.Rest())) {
+      return scanner_.At(scanner_.here(),
+                         ValueError("this is JSON, not the text format; JSON is read by from_json "
+                                    "or load, and can have no comment in front"));
+    }
     const std::string_view word = scanner_.PeekWord();
     if (word == "type" && scanner_.AtKeyword()) {
       scanner_.TakeWord();
@@ -143,7 +158,7 @@ absl::StatusOr<Object> Parse(std::string_view text, std::string_view name) {
   if (program.size() >= INT32_MAX) {
     return ValueError(name, ": a text must be under 2 GiB, not counting its metadata");
   }
-  return files::FileParser(Source::Make(std::string(name), std::string(program)))
+  return files::FileParser(Source::Make(std::string(name), files::WithLineFeeds(program)))
       .Parse(whole->substr(program.size()));
 }
 

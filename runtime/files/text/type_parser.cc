@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "absl/container/inlined_vector.h"
+#include "opforge/core/limits.h"
 #include "opforge/files/relay/conventions.h"
 #include "opforge/files/support/encoding.h"
 
@@ -59,6 +60,8 @@ absl::StatusOr<Type> TypeParser::ParseTensor() {
   OPFORGE_RETURN_IF_ERROR(scanner_.Expect('('));
   absl::InlinedVector<Dim, 6> shape;
   OPFORGE_RETURN_IF_ERROR(scanner_.TakeList(')', [&]() -> absl::Status {
+    if (shape.size() == kMaxRank)
+      return scanner_.Expected(absl::StrCat("at most ", kMaxRank, " dimensions"));
     OPFORGE_ASSIGN_OR_RETURN(shape.emplace_back(), ParseDim());
     return absl::OkStatus();
   }));
