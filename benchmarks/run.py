@@ -31,7 +31,8 @@ import opforge as of
 
 
 def _kernels() -> None:
-    subprocess.run([sys.executable, Path(__file__).with_name("kernels.py")], check=True)
+    options = ["--cpu-time"] if harness.settings.cpu_time else []
+    subprocess.run([sys.executable, Path(__file__).with_name("kernels.py"), *options], check=True)
     print()
 
 

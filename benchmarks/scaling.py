@@ -119,4 +119,5 @@ def main() -> None:
         ["per call", *(f"{name} {calls:,}" for name, calls, _ in _GRAPHS)],
         [[name, *(column[name] for column in columns)] for name in columns[0]],
     )
+    print("Calls on typed arguments are checked in `build`, and leave infer_type nothing to do.\n")
     print_rows(_constants())
