@@ -6,6 +6,7 @@
 #include <string>
 #include <string_view>
 
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_replace.h"
@@ -92,12 +93,14 @@ class Writer {
 
   // Python prefers single quotes, unless only double ones need no escapes.
   static std::string SingleQuoted(std::string_view text) {
-    std::string literal = StringLiteral(text);
-    if (text.find('\'') != text.npos && text.find('"') == text.npos) return literal;
-    const std::string_view inside = std::string_view(literal).substr(1, literal.size() - 2);
-    const std::string escaped =
-        absl::StrReplaceAll(inside, {{"\\\\", "\\\\"}, {"\\\"", "\""}, {"'", "\\'"}});
-    return absl::StrCat("'", escaped, "'");
+    const bool doubled = absl::StrContains(text, '\'') && !absl::StrContains(text, '"');
+    const std::string_view quote = doubled ? "\"" : "'";
+    const std::string escaped = absl::StrReplaceAll(text, {{"\\", "\\\\"},
+                                                           {"\n", "\\n"},
+                                                           {"\r", "\\r"},
+                                                           {"\t", "\\t"},
+                                                           {quote, absl::StrCat("\\", quote)}});
+    return absl::StrCat(quote, escaped, quote);
   }
 
   Int most_items_;

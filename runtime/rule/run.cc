@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <exception>
 #include <memory>
 #include <new>
 #include <string_view>
@@ -87,6 +88,8 @@ absl::Status Guarded(const Run& run, const Code& code, const char* what, Steps s
     return absl::OkStatus();
   } catch (const std::bad_alloc&) {
     return absl::ResourceExhaustedError("out of memory");
+  } catch (const std::exception& error) {
+    return absl::InternalError(absl::StrCat("its C++ rule threw: ", error.what()));
   }
 }
 

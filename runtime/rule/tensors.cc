@@ -32,7 +32,7 @@ Type TypeAtDepth(Tensor operand, int depth) {
     // Keeping the node saves making it again for each tuple that holds this one.
     Type tuple = OrFault(TupleType::Make(std::move(fields)));
     if (depth > 0 && tuple->is_complete()) operand->type = Run::Current().Keep(tuple);
-    Steps(operand->fields.size);
+    Steps(16 * operand->fields.size);
     return tuple;
   }
   if (operand->type != nullptr || operand->form != Form::kTensor) return Type(operand->type);

@@ -46,7 +46,7 @@ def check(op_set: OpSet, diagnostics: Diagnostics) -> CheckedRules:
                 table[op] = entries.check(role, op.name, snippet, op.inputs, op.attrs, op.fields)
     _refuse_recursive_bodies(checked, diagnostics)
     called = {name for body in checked.bodies.values() for name in body.effects.ops}
-    checked.called_ops = [op for name in sorted(called) if (op := op_set.find_op(name))]
+    checked.called_ops = list(filter(None, map(op_set.find_op, sorted(called))))
     return checked
 
 
@@ -74,7 +74,7 @@ class _Entries:
             context = Checker(role, self.library)
             for absent in struct.fields if struct and len(fields) < len(struct.fields) else ():
                 context.absent[python_name(absent.name)] = "is a field that this op lists as unused"
-            attrs = struct and types.struct_type(struct)
+            attrs = types.struct_type(struct) if struct else None
             routines.passes(
                 context,
                 snippet,

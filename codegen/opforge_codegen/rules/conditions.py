@@ -180,7 +180,7 @@ def _compare(context: Context, node: ast.Compare) -> Test:
 def _identity(context: Context, node: ast.Compare, values: list[Expr]) -> Test | None:
     """`x is None`, `x == None`, `d is UNKNOWN`, `b is True` and their opposites."""
     op, subject, (value, other) = node.ops[0], node.left, values
-    if isinstance(subject, ast.Constant):
+    if isinstance(subject, ast.Constant) and other.type is not types.NONE:
         subject, value, other = node.comparators[0], other, value
     scope, is_identity = context.scope, isinstance(op, ast.Is | ast.IsNot)
     if other.type is types.NONE and (is_identity or isinstance(op, ast.Eq | ast.NotEq)):

@@ -153,6 +153,9 @@ class Context(abc.ABC):
             self.require_checked(node, value)
         if found is types.INT_OR_LIST:
             self.require_checked(node, value)
+        if isinstance(node, ast.List | ast.Tuple) and types.holds(found, (Tag.OPTIONAL,)):
+            items = [item for item in node.elts if not isinstance(item, ast.Starred)]
+            self.each(items, self.checked)
         if found.words and wanted and not found.is_enum:
             for word in found.words:
                 self.check_word(node, word, wanted)

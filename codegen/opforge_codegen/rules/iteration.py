@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from dataclasses import dataclass
 
 from opforge_codegen.rules import (
     arguments,
@@ -28,7 +28,8 @@ from opforge_codegen.rules.types import BOOL, INT, Tag, Type
 Comprehension = ast.ListComp | ast.GeneratorExp
 
 
-class Iteration(NamedTuple):
+@dataclass(frozen=True)
+class Iteration:
     count: Expr
     item: Callable[[Expr], Expr]
 

@@ -99,7 +99,8 @@ def check_function(context: Context, function: Function, node: ast.FunctionDef) 
     context.each(zip([*positional, *signature.kwonlyargs], defaults, strict=True), read_parameter)
     routine = function.routine
     routine.parameters = [context.declare(*item) for item in function.parameter_types.items()]
-    context.result = node.returns and type_annotations.annotation(context, node.returns)
+    if node.returns:
+        context.result = type_annotations.annotation(context, node.returns)
     _check_block(context, routine, node.body)
 
 

@@ -194,7 +194,7 @@ class FunctionWriter:
         while isinstance(value, tree.Block):
             value = value.result
         compound = isinstance(value, tree.Operator | tree.Logic | tree.Conditional)
-        return f"({text})" if compound or text.startswith("-") else text
+        return f"({text})" if compound else text
 
     def _apart(self, value: Expr) -> tuple[list[Item], str]:
         """A value that may not be needed: the statements that it takes, and its text."""
