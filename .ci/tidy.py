@@ -1,6 +1,6 @@
 """Runs clang-tidy on each C++ source that Bazel compiles, or on those that are named.
 
-Usage, in the build environment and after `bazelw build //...`: tidy.py [FILE...]
+Usage, in the build environment, at the top of a workspace that is built: tidy.py [FILE...]
 """
 
 import json
@@ -11,11 +11,14 @@ from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise
 from pathlib import Path
 
+_ROOT = Path(__file__).resolve().parent.parent
 _VALUE_FLAGS = ("-iquote", "-isystem", "-I", "-D")
 
 
 def _bazel(*arguments: str) -> str:
-    return subprocess.check_output(["./bazelw", *arguments], text=True, stderr=subprocess.DEVNULL)
+    return subprocess.check_output(
+        [_ROOT / "bazelw", *arguments], text=True, stderr=subprocess.DEVNULL
+    )
 
 
 def _compile_flags() -> dict[str, list[str]]:
@@ -43,7 +46,7 @@ def main(files: list[str]) -> int:
     target = "x86_64-conda-linux-gnu"
     common = ["-std=c++20", f"--target={target}", f"--gcc-toolchain={sys.prefix}"]
     common.append(f"--sysroot={sys.prefix}/{target}/sysroot")
-    command = ["clang-tidy", "--quiet", f"--config-file={Path('.clang-tidy').absolute()}"]
+    command = ["clang-tidy", "--quiet", f"--config-file={_ROOT}/.clang-tidy"]
 
     def check(source: str) -> bool:
         arguments = [*command, source, "--", *common, *flags[source]]

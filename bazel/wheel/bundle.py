@@ -26,11 +26,11 @@ def main(site: Path, output: Path) -> None:
     assert licence
     (lib / "LICENSE.nanobind").write_text(licence, encoding="utf-8")
 
-    for binaries, folder in (
+    for binaries, rpath in (
         (lib.glob("*.so*"), "$ORIGIN"),
         (lib.parent.glob("*.so"), "$ORIGIN/lib"),
     ):
-        subprocess.run(["patchelf", "--set-rpath", folder, *binaries], check=True)
+        subprocess.run(["patchelf", "--set-rpath", rpath, *binaries], check=True)
 
 
 if __name__ == "__main__":
