@@ -28,8 +28,8 @@ _UNQUALIFIED = """
 """
 _RESERVED = frozenset((_KEYWORDS + _MACROS + _UNQUALIFIED).split())
 # Headers define thousands of macros, which differ between systems, so this goes by their look:
-# EOF, M_PI, L_tmpnam, PRId64.
-_MACRO_LIKE = re.compile(r"[A-Z][A-Z0-9]{2,}|[A-Z][A-Z0-9]*_\w+|(PRI|SCN)[a-zX][A-Z0-9]+")
+# EOF, M_PI, L_tmpnam, PRId64, absl_nonnull.
+_MACRO_LIKE = re.compile(r"[A-Z][A-Z0-9]{2,}|[A-Z][A-Z0-9]*_\w+|(PRI|SCN)[a-zX][A-Z0-9]+|absl_\w+")
 _NAMESPACES = "absl compiled groups internal kernels opforge ops rule rules shards std tables"
 _RESERVED_SCOPES = frozenset(_NAMESPACES.split())
 
