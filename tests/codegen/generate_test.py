@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -92,6 +93,19 @@ def test_an_error_writes_nothing(workspace, generate):
     workspace.write("set/c.yaml", "opps: {}")
     assert generate().status == 1
     assert not Path("out").exists()
+
+
+def test_files_whose_structs_use_each_other_share_a_header(workspace):
+    def holder(name, held):
+        return f"  {name}: {{doc: D., fields: {{x: {{type: {held}, doc: D.}}}}}}\n"
+
+    workspace.write("set/a.yaml", "attrs:\n" + holder("A", "B") + holder("C", "int"))
+    workspace.write("set/b.yaml", "attrs:\n" + holder("B", "C"))
+    workspace.run("generate", "set", "--name=s", "-o", "out")
+    first, second = (Path(f"out/cpp/s/{stem}.decl.h").read_text() for stem in "ab")
+    assert re.findall(r"^struct (\w+)", first, re.MULTILINE) == ["C", "B", "A"]
+    assert '#include "s/a.decl.h"' in second
+    assert "b.decl.h" not in first
 
 
 def test_json_model(workspace, generate):

@@ -20,8 +20,24 @@ from opforge_codegen.output import write_tree
 FIRST_SEED = int(os.environ.get("OPFORGE_TEST_SEED", "0"))
 INCLUDE = Path(opforge.__file__).parent / "include"
 
+# Beside the random files: ops that use built-in structs, and what C++ must make of them.
+PLAIN = """
+attrs:
+  Holder:
+    doc: Holds a built-in struct.
+    fields: {inner: {type: GatherNDAttrs, default: {batch_dims: 1}, doc: The struct.}}
+ops:
+  odd.hold: {doc: Own attrs., attrs: Holder, rule: 'return Tensor([inner.batch_dims], "int8")'}
+  odd.borrow: {doc: Built-in attrs., attrs: GatherNDAttrs, rule: 'return Tensor([], "int8")'}
+"""
+ONLY_ITS_OWN_ATTRS = """
+static_assert(std::is_invocable_v<decltype(opforge::odd::ops::Hold), opforge::odd::Holder>);
+static_assert(!std::is_invocable_v<decltype(opforge::odd::ops::Borrow), opforge::odd::Holder>);
+"""
+
 
 def first_accepted_set(folder):
+    write_tree(folder, {"plain": {"plain.yaml": PLAIN}})
     for seed in itertools.count(FIRST_SEED):
         files = RandomSet(seed, file_count=3, struct_count=30, op_count=30).files
         write_tree(folder, {"schemas": {path: dump(document) for path, document in files.items()}})
@@ -43,7 +59,7 @@ def hand_written_part(files):
         by_signature = {re.sub(r"\s|\w+(?=[,)])", "", text): text for text in prototypes}
         definitions = [f"{text} {{ __builtin_trap(); }}" for text in by_signature.values()]
         lines += [f"namespace opforge::odd::{namespace} {{", *definitions, "}"]
-    return "\n".join(lines) + "\n"
+    return "\n".join(lines) + ONLY_ITS_OWN_ATTRS
 
 
 def assert_holds(actual, expected, type_):
@@ -77,6 +93,7 @@ def test_an_awkward_set_goes_through_every_layer(tmp_path, monkeypatch):
     assert cli.main(["build", "schemas", "by_hand.cc", "--name=odd", "-o", "out"]) == 0
     monkeypatch.syspath_prepend(tmp_path / "out")
     odd = importlib.import_module("odd")
+    assert odd.ops.hold().checked_type == opforge.TensorType([1], "int8")
 
     for struct in checked.model.structs.values():
         fields = getattr(odd.attrs, names.python_name(struct.name)).fields()

@@ -86,7 +86,7 @@ class Tables:
         for item in inputs:
             form = f"InputForm::k{item.kind.value.capitalize()}"
             members = {
-                "dtypes": " | ".join(map(_dtype_set, item.dtypes)),
+                "dtypes": _dtype_sets(item.dtypes),
                 "form": form * (item.kind is not InputKind.TENSOR),
                 "optional": "true" * item.optional,
             }
@@ -158,6 +158,12 @@ def designated(members: dict[str, str]) -> list[str]:
 
 def _described(name: str, doc: str, members: dict[str, str]) -> list[str]:
     return designated({"name": f'"{name}"', "doc": layout.long_string(doc, 12), **members})
+
+
+def _dtype_sets(dtypes: Sequence[str]) -> str:
+    sets = [_dtype_set(name) for name in dtypes]
+    lines = (" | ".join(sets[i : i + 2]) for i in range(0, len(sets), 2))
+    return f" |\n{' ' * 15}".join(lines)
 
 
 def _dtype_set(name: str) -> str:
