@@ -108,6 +108,14 @@ def test_files_whose_structs_use_each_other_share_a_header(workspace):
     assert "b.decl.h" not in first
 
 
+def test_html_in_a_description_stays_text_in_markdown(workspace, generate):
+    doc = "'<b>Bold</b> if a < b, `<i>` and <https://example.com/a>.'"
+    workspace.write("set/a.yaml", schema("first").replace("An op.", doc))
+    generate()
+    page = Path("out/markdown/ops/nn.first.md").read_text()
+    assert "&lt;b>Bold&lt;/b> if a < b, `<i>` and <https://example.com/a>." in page
+
+
 def test_json_model(workspace, generate):
     workspace.write("set/a.yaml", schema("first", default="-.inf"))
     generate("--emit=json")

@@ -6,7 +6,7 @@ import re
 
 import yaml
 
-from opforge_codegen.names import cpp_name
+from opforge_codegen.names import cpp_name, python_name
 
 NAMES = """
     class for lambda None True import in is new delete int float bool str tuple property template
@@ -169,6 +169,9 @@ class RandomSet:
         }
         function = op.get("attrs", "Run")
         function = function if cpp_name(function) == function else "Run"
+        read = [name for name in (*fields, *names) if name not in op.get("unused", ())]
+        copies = (f"copy{i} = {python_name(name)}\n" for i, name in enumerate(read))
+        op["rule"] = "".join(copies) + op["rule"]
         if rng.random() < 0.5:
             op["kernel"] = rng.choice([f"Kernel{index}", function])
         if rng.random() < 0.15:

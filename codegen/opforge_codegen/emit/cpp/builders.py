@@ -59,7 +59,7 @@ class Builders:
     def _function(self, op: Op, count: int) -> str:
         inputs = [names.cpp_parameter(item.name) for item in op.inputs[:count]]
         symbol = f"::{descriptor_symbol(self._set.name)}"
-        arguments = [symbol, f'"{op.name}"', layout.fill("{", inputs, "}", indent=7).lstrip()]
+        arguments = [symbol, f'"{op.name}"', layout.fill("{", inputs, "}", indent=6).lstrip()]
         if op.attrs:
             arguments.append("std::move(attrs)" if op.fields else f"{self._attrs(op)}{{}}")
         head = f"inline absl::StatusOr<Expr> {names.cpp_builder(op)[-1]}("

@@ -6,12 +6,18 @@ import re
 from collections.abc import Sequence
 
 _FENCE = re.compile(r" {0,3}(`{3,}(?!.*`)|~{3,})")
-_CODE_OR_MARKUP = re.compile(r"\\[\\`]|(?<!`)(`{1,8})(?!`).{1,1000}?(?<!`)\1(?!`)|\\?<|\\$")
+_CODE_OR_MARKUP = re.compile(
+    r"""
+    \\[\\`] | (?<!`)(`{1,8})(?!`).{1,1000}?(?<!`)\1(?!`) | <https?://[^\s<>"]+>  # These stay.
+    | \\?<(?=[A-Za-z/!?]) | \\$  # The start of a tag, and a last backslash.
+    """,
+    re.VERBOSE,
+)
 _LINE = re.compile(r"\r\n|[\n\r]")
 
 
 def text(description: str) -> str:
-    """A description, with `<` made harmless outside code, and any open fence closed."""
+    """A description, with HTML tags made harmless outside code, and any open fence closed."""
     lines, fence = [], ""
     for line in _LINE.split(description):
         line = "".join(c if c.isprintable() or c == "\t" else " " for c in line)
