@@ -76,6 +76,18 @@ def test_sizes_of_one_name_stay_apart_and_any_name_will_do():
     assert load(build) == of.TensorType(["n", "n_2", "a_b", "size_1", "n", None], "float32")
 
 
+def test_an_index_map():
+    def build(f):
+        i = f.node("tir.Var", dtype="int32", name=f.text("i"))
+        parts = [
+            f.node(f"tir.Floor{op}", dtype="int32", a=i, b=f.integer(4)) for op in ("Div", "Mod")
+        ]
+        saved = f.node("tir.IndexMap", initial_indices=f.array(i), final_indices=f.array(*parts))
+        return f.node("relay.attrs.MetaScheduleLayoutTransformAttrs", index_map=saved)
+
+    assert load(build).index_map == of.IndexMap("lambda i: (i // 4, i % 4)")
+
+
 def test_spans():
     def build(f):
         name = f.add("SourceName", repr_str="conv1")

@@ -18,8 +18,10 @@ PREFIX = Path(sys.prefix)
 OP_SETS = {"relay": "ops", "sample": "tests/files"}
 CLANG = [
     *(PREFIX / "bin/clang++-21", f"--gcc-toolchain={PREFIX}", "-std=c++20", "-O1", "-g1", "-fPIC"),
-    # Abseil is prebuilt, and NDEBUG_SANITIZER keeps its hash tables at that layout.
+    # Abseil is prebuilt with GCC. These keep its layout of hash tables and its names of templates.
+    "-fclang-abi-compat=17",
     *("-DNDEBUG", "-DNDEBUG_SANITIZER", "-D_GLIBCXX_ASSERTIONS", "-isystem", PREFIX / "include"),
+    *("-isystem", PREFIX / "include/eigen3"),
     *("-fsanitize=address,undefined", "-fno-sanitize=function,vptr", "-fno-sanitize-recover=all"),
 ]
 
@@ -33,7 +35,7 @@ def compile_source(source, work):
             return output
     print(f"compiling {source.relative_to(ROOT)}", flush=True)
     output.parent.mkdir(parents=True, exist_ok=True)
-    options = ["-fsanitize=fuzzer-no-link", "-MMD", "-I", work / "include"]
+    options = ["-fsanitize=fuzzer-no-link", "-MMD", "-I", ROOT, "-I", work / "include"]
     subprocess.run([*CLANG, *options, "-c", source, "-o", output], check=True)
     return output
 
@@ -51,7 +53,7 @@ def build(work, jobs):
         main, *runtime = pool.map(lambda source: compile_source(source, work), sources)
 
     libraries = [*PREFIX.glob("lib/libabsl_*.so"), *PREFIX.glob("lib/libsimd*.so")]
-    link = [*CLANG, f"-Wl,-rpath,{work}:{PREFIX}/lib", "-Wl,--as-needed"]
+    link = [*CLANG, f"-Wl,-rpath-link,{PREFIX}/lib", "-Wl,--as-needed"]
     shared = work / "libopforge.so"
     subprocess.run(
         [*link, "-shared", "-Wl,-soname,libopforge.so", *runtime, *libraries, "-o", shared],
@@ -82,9 +84,15 @@ def main():
     corpus.mkdir(parents=True, exist_ok=True)
     if not args.no_build:
         build(work, args.jobs)
-    options = ["-max_len=8192", "-timeout=20", f"-artifact_prefix={work}/{args.target}-"]
+    options = [
+        "-max_len=8192",
+        "-timeout=20",
+        "-print_funcs=0",
+        f"-artifact_prefix={work}/{args.target}-",
+    ]
     replays = any(not argument.startswith("-") for argument in args.rest)
     folders = [] if replays else [corpus, work / "seeds" / args.target]
+    os.environ["LD_LIBRARY_PATH"] = f"{work}:{PREFIX}/lib"
     os.execv(work / "fuzzer", ["fuzzer", f"--target={args.target}", *options, *args.rest, *folders])
 
 

@@ -6,7 +6,7 @@ from random import Random
 
 import numpy as np
 from drawing import ProgramDrawer, draw_attrs
-from relay_builder import params_file
+from relay_builder import RelayFile, nd_array, params_file
 from support import TESTDATA
 
 import opforge as of
@@ -29,6 +29,18 @@ def draw_values(random):
                 continue
 
 
+def make_relay_json():
+    """What the saved files lack: boxed numbers, spans, an index map and the prelude."""
+    f = RelayFile()
+    source = f.add("SourceName", repr_b64="AQAAAAAAAAAK")
+    span = f.node("SequentialSpan", spans=f.array(f.node("Span", source_name=source, line=1)))
+    index = f.node("tir.Var", dtype="int32", name=f.text("i"))
+    indices = f.node("tir.IndexMap", initial_indices=f.array(index), final_indices=f.array(index))
+    boxes = [f.add(f"runtime.Box{kind}", repr_str="1") for kind in ("Int", "Float", "Bool")]
+    body = f.call("exp", f.constant(nd_array(np.ones(1))), span=span)
+    return f.json(f.module(["List"], main=f.function(body, k=f.array(indices, *boxes)))).encode()
+
+
 def make_seeds():
     """For each target, the contents of its seeds."""
     values = list(draw_values(Random(0)))
@@ -37,7 +49,7 @@ def make_seeds():
         "text": [of.to_text(value, types=False).encode() for value in values]
         + [path.read_bytes() for path in TESTDATA.glob("**/*.relay")],
         "json": [of.to_json(value).encode() for value in values],
-        "relay_json": [path.read_bytes() for path in TESTDATA.glob("tvm_*/*.json")],
+        "relay_json": [make_relay_json(), *map(Path.read_bytes, TESTDATA.glob("tvm_*/*.json"))],
         "params": [params_file(arrays[start : start + 2]) for start in range(len(arrays) + 1)],
     }
 
