@@ -87,6 +87,9 @@ STATEMENT_ERRORS = {
     "n = sum(axes)": "1:5: 'sum' cannot be called: it is a variable here, which hides the "
     "built-in sum()",
     "n = wrap_axs(1, 2)": "1:5: there is no function 'wrap_axs'; did you mean 'wrap_axis'?",
+    "n = attrs.axis": f"1:5: 'attrs' {NOT_A_NAME}; each field is a variable, so leave out 'attrs.'",
+    "print(axis)": "1:1: there is no function 'print'; to see a value, put it in the message of "
+    "fail()",
     "n = x.shap": "1:5: Tensor has no attribute 'shap'; did you mean 'shape'?",
     "n = tile and tile.row": "1:14: Tile has no field 'row'; did you mean 'rows'?",
     "axes.apend(1)": "1:1: a list has no method 'apend'; did you mean 'append'?",
@@ -194,6 +197,25 @@ def test_return(errors, rule, error):
     assert errors(rule=rule) == [error]
 
 
+@pytest.mark.parametrize(
+    ("between", "last", "covered"),
+    [
+        ("pass", "mode == 'wrap'", True),
+        ("pass", "mode in ('wrap',)", True),
+        ("pass", "mode != 'clip'", True),
+        ("pass", "mode == 'clip'", False),
+        ("pass", "mode == 'wrap' and axis", False),
+        ("pass", "mode in [name]", False),
+        ("mode = other", "mode == 'wrap'", False),
+        ("for i in axes:\n  mode = other", "mode == 'wrap'", False),
+    ],
+)
+def test_branches_that_cover_an_enum_need_no_else(errors, between, last, covered):
+    rule = f"other = mode\nif mode == 'clip':\n  return x\n{between}\nif {last}:\n  return x"
+    messages = [error.split(": ")[1] for error in errors(rule=rule)]
+    assert messages == ([] if covered else ["this rule does not return on every path"])
+
+
 def test_every_error_is_reported_and_none_causes_another(errors):
     rule = "a = 'é' + one\nb = a + two\nif three:\n  c = [four, five]\nreturn Tensor(b, x.dtype)"
     assert [error.split(" is not")[0] for error in errors(rule=rule)] == [
@@ -250,6 +272,7 @@ def test_check(errors):
 
 BODY_ERRORS = {
     "ops.piar(x)": "1:8: there is no op 'piar'; did you mean 'pair'?",
+    "pair(x, [x])": "1:8: there is no function 'pair'; did you mean 'ops.pair'?",
     "ops.pair(x, [x])": "1:8: ops.pair() needs 'axis'",
     "ops.pair(x, [x], 0, mod=1)": "1:28: ops.pair() has no parameter 'mod'; did you mean 'mode'?",
     "ops.pair(x, [x], 0, mode='c')": "1:33: 'c' is not one of 'clip', 'wrap'",

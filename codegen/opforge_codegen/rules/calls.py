@@ -13,7 +13,7 @@ from opforge_codegen.rules import (
     shape_builtins,
     tree,
 )
-from opforge_codegen.rules.context import Context, Function
+from opforge_codegen.rules.context import Context, Function, Role
 from opforge_codegen.rules.tree import Expr
 
 BUILTINS: dict[str, python_builtins.Builtin] = {
@@ -42,9 +42,17 @@ def call(context: Context, node: ast.Call) -> Expr:
     if function := context.library.function(name):
         return _call_function(context, node, function)
     if name not in BUILTINS:
-        known = [*BUILTIN_NAMES, *context.library.function_names()]
-        context.refuse(callee, f"there is no function '{name}'{suggest(name, known)}")
+        context.refuse(callee, f"there is no function '{name}'{_advice(context, name)}")
     return BUILTINS[name](context, node)
+
+
+def _advice(context: Context, name: str) -> str:
+    ops = [op for op in context.library.ops() if op.rpartition(".")[2] == name]
+    if ops and context.role is Role.BODY:
+        return f"; did you mean 'ops.{ops[0]}'?"
+    if name == "print":
+        return "; to see a value, put it in the message of fail()"
+    return suggest(name, [*BUILTIN_NAMES, *context.library.function_names()])
 
 
 def _call_function(context: Context, node: ast.Call, function: Function) -> Expr:

@@ -6,7 +6,7 @@ import ast
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from opforge_codegen.rules import comparisons, conversions, tree, types
+from opforge_codegen.rules import choices, comparisons, conversions, tree, types
 from opforge_codegen.rules import scope as scopes
 from opforge_codegen.rules.context import Context, quote
 from opforge_codegen.rules.scope import Scope
@@ -174,7 +174,8 @@ def _compare(context: Context, node: ast.Compare) -> Test:
         link = comparisons.compare(context, op, (nodes[i], nodes[i + 1]), left, right)
         links.append(tree.after(setup, link))
         left = right
-    return Test(tree.after(first, logic(True, links)), context.scope, context.scope)
+    outcomes = choices.outcomes(context.scope, node, values[0].type)
+    return Test(tree.after(first, logic(True, links)), *outcomes)
 
 
 def _identity(context: Context, node: ast.Compare, values: list[Expr]) -> Test | None:

@@ -128,6 +128,8 @@ def _name(context: Context, node: ast.Name) -> Expr:
     advice = suggest(name, [*context.scope.bindings, "UNKNOWN", "True", "False", "None"])
     if name in DTYPES and name not in calls.BUILTIN_NAMES:
         advice = f'; a dtype is written as a string: "{name}"'
+    elif name in ("attrs", "self"):
+        advice = f"; each field is a variable, so leave out '{name}.'"
     elif name in _MODULES:
         advice = "; functions such as floor() and prod() are built in"
     elif name in calls.BUILTIN_NAMES or name in context.library.function_names():
