@@ -52,11 +52,12 @@ def attrs_module(module_name: str, set_name: str) -> None:
 
 def ops_module(module_name: str, set_name: str, prefix: str | tuple[str, ...]) -> None:
     """Gives a module the builders of the ops named `prefix` and one word, and its subpackages."""
+    starts = (prefix,) if isinstance(prefix, str) else prefix
 
     def list_members() -> _Members:
         members: _Members = {}
         for name, current in _native.op_names(set_name).items():
-            for start in (prefix,) if isinstance(prefix, str) else prefix:
+            for start in starts:
                 if not name.startswith(start):
                     continue
                 word, dot, _ = name.removeprefix(start).partition(".")
@@ -67,7 +68,15 @@ def ops_module(module_name: str, set_name: str, prefix: str | tuple[str, ...]) -
                     members[word] = (_bind(_import, f"{module_name}.{word}"), True)
         return members
 
-    _install(module_name, list_members)
+    def find_below(word: str) -> list[str]:
+        return [
+            name.removeprefix(start)
+            for name in _native.op_names(set_name)
+            for start in starts
+            if name.startswith(start) and name.endswith("." + word)
+        ]
+
+    _install(module_name, list_members, find_below)
 
 
 def _bind(function: Callable[[str], object], argument: str) -> Callable[[], object]:
@@ -88,7 +97,11 @@ def _import(module_name: str) -> object:
     return sys.modules[module_name]
 
 
-def _install(module_name: str, list_members: Callable[[], _Members]) -> None:
+def _install(
+    module_name: str,
+    list_members: Callable[[], _Members],
+    find_below: Callable[[str], list[str]] = lambda _: [],
+) -> None:
     namespace = vars(sys.modules[module_name])
     members: _Members = {}
 
@@ -103,7 +116,10 @@ def _install(module_name: str, list_members: Callable[[], _Members]) -> None:
         if not members:
             members.update(list_members())
         if name not in members:
-            hint = _native.did_you_mean(name, public_names())
+            # People often leave out the `nn.` of `ops.nn.relu`.
+            below = min(find_below(name), key=len, default="")
+            hint = f"; did you mean '{below}'?" if below else ""
+            hint = hint or _native.did_you_mean(name, public_names())
             raise BadAttributeError(f"module '{module_name}' has no attribute '{name}'{hint}")
         value = namespace[name] = members[name][0]()
         return value

@@ -97,6 +97,17 @@ def test_show_finds_built_in_ops_and_structs(workspace):
     assert "Type key: relay.attrs.AxisAttrs" in workspace.run("show", "AxisAttrs").out
 
 
+def test_show_takes_a_type_key_and_says_how_to_find_a_users_op(workspace):
+    assert workspace.run("show", "relay.attrs.AxisAttrs").out.startswith("AxisAttrs")
+    assert "give its schemas after the name" in workspace.run("show", "s.flip").err
+
+
+def test_show_fills_a_paragraph_that_is_too_wide(workspace):
+    doc = f"{'word ' * 19}end\\nof it.\\n- An item."
+    path = workspace.write("s.yaml", f'attrs: {{A: {{doc: "{doc}"}}}}')
+    assert "\n    word end of it.\n    - An item.\n" in workspace.run("show", "A", path).out
+
+
 def test_every_built_in_file_fits_the_json_schema(capsys):
     assert cli.main(["json-schema"]) == 0
     schema = json.loads(capsys.readouterr().out)

@@ -48,6 +48,8 @@ def test_scalars_are_read_by_their_declared_type(workspace, keys, value):
     ("keys", "message"),
     [
         ("type: flaot", "unknown type 'flaot'; did you mean 'float'?"),
+        ("type: double", "unknown type 'double'; the types are int, int32, float,"),
+        ("type: int, required: true", "a field is required unless it has a 'default'"),
         ("type: list", "a list needs the type of its elements, as in list[int]"),
         ("type: int | str", "the only unions are T | None and int | list[int]"),
         ("type: 'Optional[int]'", "there is no type Optional[...]; write T, list[T],"),
@@ -71,7 +73,11 @@ def test_field_mistakes(workspace, keys, message):
 @pytest.mark.parametrize(
     ("keys", "message"),
     [
-        ("family: nope", "unknown family 'nope'"),
+        ("family: nope", "unknown family 'nope'; define it under the top-level 'families'"),
+        ("traits: {cost: 1}", "unknown trait 'cost'; define it under the top-level 'traits'"),
+        ("outputs: [y]", "unknown key 'outputs' in op 'f'; the 'rule' gives an op's results"),
+        ("inputs: {x: {description: D.}}", "'description' in input 'x'; did you mean 'doc'?"),
+        ("inputs: {x: {doc: D., dtype: int}}", "the class of all integers is 'integer'"),
         ("support_level: 0", "'support_level' must be an integer from 1 to 2147483647, not '0'"),
         ("traits: {TOpPatern: opaque}", "unknown trait 'TOpPatern'; did you mean 'TOpPattern'?"),
         ("traits: {TOpPattern: fused}", "the trait 'TOpPattern' must be one of 'elemwise',"),

@@ -57,6 +57,8 @@ def test_errors_name_the_op_and_the_argument():
         of.Call("reshape", [x], {"newshape": [6]})
     with refused(AttributeError, "did you mean 'reshape'"):
         ops.reshap  # noqa: B018
+    with refused(AttributeError, "did you mean 'nn.conv2d'"):
+        ops.conv2d  # noqa: B018
 
 
 def test_a_type_error_shows_the_call():

@@ -34,6 +34,8 @@ def run(args: argparse.Namespace) -> int:
     known = {name: item for op_set in own.visible_sets() for name, item in _items(op_set).items()}
     # People often leave out the `nn.` of `nn.conv2d`.
     hint = suggest(args.item, [n for n in known if n.endswith(f".{args.item}")] or known)
+    if not hint and not args.paths:
+        hint = "; for one of your own, give its schemas after the name"
     raise UsageError(f"there is no op or struct '{args.item}'{hint}")
 
 
@@ -41,4 +43,5 @@ def _items(op_set: OpSet) -> dict[str, Op | Struct]:
     items: list[Op | Struct] = [*op_set.structs.values(), *op_set.ops.values()]
     short: dict[str, Op | Struct] = {".".join(names.op_path(op)): op for op in op_set.ops.values()}
     former = {name: item for item in items for name in item.former_names}
-    return short | former | {item.name: item for item in items}
+    keys = {struct.type_key: struct for struct in op_set.structs.values()}
+    return short | former | keys | {item.name: item for item in items}

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import re
 import textwrap
 
 from opforge_codegen.model import (
@@ -18,6 +19,9 @@ from opforge_codegen.model import (
 from opforge_codegen.names import python_name
 
 COLUMNS = 100
+
+# The start of a line that opens no list, table, heading or code block of Markdown.
+_GOES_ON = re.compile(r"(?!\d+[.)] )(\w|[(\"]|`[^`])")
 
 
 def either(words: list[str]) -> str:
@@ -72,12 +76,21 @@ def python_literal(value: Value, type_: FieldType) -> str:
 
 
 def wrap_text(text: str, width: int, indent: str = "") -> list[str]:
-    """Printable lines. Lines that fit stay as they are, and `indent` hangs all but the first."""
+    """Printable lines, of which `indent` hangs all but the first.
+
+    Lines that fit stay as they are. What overflows one joins the next line of its paragraph.
+    """
     lines: list[str] = []
+    overflowed = in_code = False
     for raw in text.expandtabs(4).splitlines():
         line = raw if raw.isprintable() else "".join(c if c.isprintable() else " " for c in raw)
-        line = ((indent if lines else "") + line).rstrip()
-        if len(line) <= width:
+        in_code ^= line.startswith("```")
+        if overflowed and not in_code and _GOES_ON.match(line):
+            line = f"{lines.pop()} {line}".rstrip()
+        else:
+            line = ((indent if lines else "") + line).rstrip()
+        overflowed = len(line) > width
+        if not overflowed:
             lines.append(line)
             continue
         margin = line[: len(line) - len(line.lstrip())][: width // 2]

@@ -25,10 +25,11 @@ class Name:
 
 @dataclass(frozen=True)
 class Word:
-    """One of a fixed list of words."""
+    """One of a fixed list of words. `advice` is for words that people bring from elsewhere."""
 
     noun: str
     choices: tuple[str, ...]
+    advice: dict[str, str] = field(default_factory=dict, hash=False)
 
 
 @dataclass(frozen=True)
@@ -79,9 +80,10 @@ class Key:
 
 @dataclass(frozen=True)
 class Record:
-    """A mapping with fixed keys."""
+    """A mapping with fixed keys. `advice` is for keys that people bring from other formats."""
 
     keys: dict[str, Key] = field(hash=False)
+    advice: dict[str, str] = field(default_factory=dict, hash=False)
 
 
 Shape = Text | Name | Word | Flag | Integer | Typed | ListOf | MapOf | OneOf | Record
@@ -134,7 +136,11 @@ FIELD = Record(
             "The values of an enum: a list, or a map from each value to its description.",
         ),
         "former_names": _former_names(NAME),
-    }
+    },
+    advice={
+        "optional": "give it a 'default', and the type 'T | None' if that is null",
+        "required": "a field is required unless it has a 'default'",
+    },
 )
 _FIELDS = MapOf("field", NAME, FIELD)
 _TRAIT = Record({name: key for name, key in FIELD.keys.items() if name != "former_names"})
@@ -149,11 +155,16 @@ STRUCT = Record(
     }
 )
 
+_DTYPE_ADVICE = {
+    "int": "the class of all integers is 'integer', and that of int8 to int64 is 'signed'",
+    "uint": "the class of uint8 to uint64 is 'unsigned'",
+}
+
 INPUT = Record(
     {
         "doc": _doc("the input is"),
         "dtype": Key(
-            _one_or_more(Word("dtype", DTYPE_WORDS)),
+            _one_or_more(Word("dtype", DTYPE_WORDS, _DTYPE_ADVICE)),
             "The element types allowed: a class such as `float`, a dtype, or a list of either.",
         ),
         "tuple": Key(Flag(("any",)), "`true` for a tuple of tensors; `any` for a tensor or tuple."),
@@ -196,7 +207,11 @@ OP = Record(
         **FAMILY.keys,
         "examples": Key(ListOf(EXAMPLE), "Calls that are tested, and shown in the reference."),
         "former_names": _former_names(DOTTED_NAME),
-    }
+    },
+    advice={
+        **dict.fromkeys(("output", "outputs", "results"), "the 'rule' gives an op's results"),
+        "fields": "declare a struct under the top-level 'attrs', and give its name as 'attrs' here",
+    },
 )
 
 DOCUMENT = Record(

@@ -19,6 +19,14 @@ SECTIONS = {
     name: key.shape for name, key in fmt.DOCUMENT.keys.items() if isinstance(key.shape, fmt.MapOf)
 }
 
+_WHERE_DEFINED = {
+    noun: f"define it under the top-level '{section}', or pass the set that has it as --dep"
+    for noun, section in (("struct", "attrs"), ("group", "groups"), ("trait", "traits"))
+} | {
+    "family": "define it under the top-level 'families' of this set",
+    "type": f"the types are {', '.join(fmt.SIMPLE_TYPES)} and the names of structs",
+}
+
 
 @dataclass(frozen=True, eq=False)
 class Entry:
@@ -81,4 +89,5 @@ class Index:
         if name not in self._lost_names and not is_reported:
             self._unknown_count += 1
             hint = suggest(name, known) if self._unknown_count <= _MOST_SUGGESTIONS else ""
+            hint = hint or f"; {_WHERE_DEFINED[noun]}"
             self._diagnostics.error(reference.location, f"unknown {noun} '{name}'{hint}")

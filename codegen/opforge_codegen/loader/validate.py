@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable
 
 from opforge_codegen import limits
 from opforge_codegen.diagnostics import Diagnostics, Location, suggest
@@ -76,7 +77,8 @@ class _Validator:
                     self._error(node.location, problem)
             case fmt.Word(), Scalar():
                 if node.text not in shape.choices:
-                    hint = suggest(node.text, shape.choices) or f"; use {', '.join(shape.choices)}"
+                    hint = _hint(node.text, shape.choices, shape.advice)
+                    hint = hint or f"; use {', '.join(shape.choices)}"
                     self._error(node.location, f"unknown {shape.noun} {describe(node)}{hint}")
             case fmt.Flag(), Scalar() if as_flag(node) is not None or node.text in shape.others:
                 pass
@@ -98,7 +100,7 @@ class _Validator:
                 if not is_null(value):
                     self.visit(value, shape.keys[name].shape, f"'{name}'", key.location)
                 continue
-            hint = suggest(name, shape.keys)
+            hint = _hint("doc" if name == "description" else name, shape.keys, shape.advice)
             misspelt += hint
             if node.in_braces and isinstance(value, Scalar) and not value.text and not value.style:
                 hint = "; inside braces a comma ends a value, so text with one needs quotes"
@@ -109,6 +111,10 @@ class _Validator:
         for name, spec in shape.keys.items():
             if spec.required and is_blank(node.get(name)) and f"'{name}'" not in misspelt:
                 self._error(named_at, f"{what} has no '{name}'")
+
+
+def _hint(word: str, known: Iterable[str], advice: dict[str, str]) -> str:
+    return f"; {advice[word]}" if word in advice else suggest(word, known)
 
 
 def is_blank(node: Node | None) -> bool:

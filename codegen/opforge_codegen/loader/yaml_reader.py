@@ -6,6 +6,7 @@ alias contain itself and cannot bound what aliases expand to.
 
 from __future__ import annotations
 
+import math
 import re
 from dataclasses import dataclass
 
@@ -18,6 +19,8 @@ from opforge_codegen.loader.nodes import Mapping, Node, Scalar, Sequence, descri
 _STANDARD_TAG = re.compile(r"!|tag:yaml.org,2002:(str|int|float|bool|null|binary|seq|map|merge)")
 _UNQUOTED_BRACKETS = re.compile(r"[{,]\s*\w+:\s*[^\s\"'\[{,][^\[{,]*\[")
 _ODD_SPACE = re.compile(r" *(- )?([\w.]+:|-)?[\xa0\u2000-\u200a\u202f\u3000]")
+_PROSE_LIKE_YAML = re.compile(r""" *(- )?(doc|error): +([\[{*&]|(["']).*\4 *[^\s#"'])""")
+_CODE_WITHOUT_BAR = re.compile(r" *(rule|body|check|functions): *$")
 
 
 class _Refusal(Exception):
@@ -59,6 +62,8 @@ def read_documents(source: Source, text: str, diagnostics: Diagnostics) -> list[
             diagnostics.error(
                 space, "YAML needs an ordinary space here, not a no-break or wide one"
             )
+        elif cause := _find_unmarked_text(error, location):
+            diagnostics.error(*cause)
         else:
             diagnostics.error(location, _explain(error, location))
     return None
@@ -193,6 +198,32 @@ def _find_odd_space(error: Location) -> Location | None:
         if match := _ODD_SPACE.match(error.source.line(number)):
             return Location(error.source, number, match.end())
     return None
+
+
+def _find_unmarked_text(
+    error: yaml.MarkedYAMLError, location: Location
+) -> tuple[Location, str] | None:
+    """Prose or code that was read as YAML, which libyaml notices only further on."""
+    source = location.source
+    started = error.context_mark.line + 1 if error.context_mark else location.line
+    for number in (started, location.line):
+        if match := _PROSE_LIKE_YAML.match(source.line(number)):
+            message = f"text that starts with {match[3][0]!r} needs quotes around all of it, or '|'"
+            return Location(source, number, match.start(3) + 1), message
+    # Each line that is indented less than those after it holds the place of the error.
+    indent = math.inf
+    for number in range(started if "simple key" in (error.context or "") else location.line, 0, -1):
+        line = source.line(number)
+        if line.strip() and (depth := len(line) - len(line.lstrip())) < indent:
+            indent = depth
+            if _CODE_WITHOUT_BAR.match(line) and _starts_code(source.line(number + 1)):
+                return Location(source, number, len(line.rstrip()) + 1), "start this code with '|'"
+    return None
+
+
+def _starts_code(line: str) -> bool:
+    """A field may be called `body` too, and a rule may be `cpp: Name`."""
+    return not re.match(r"\s*(\w+:|[{#]|$)", line)
 
 
 def _explain(error: yaml.MarkedYAMLError, location: Location) -> str:
