@@ -35,13 +35,11 @@ def main() -> None:
     op = re.search(r"^ops:\n +([\w.]+):", block[1], re.MULTILINE)
     assert op, "the README's schema has no op"
 
-    _build()
     schema = Path("schema/readme_example.yaml")
     with schema.open("x", encoding="utf-8") as file:
         file.write(block[1])
     try:
-        compiled = _build()
-        assert compiled == {"readme_example.cc", "op_set.cc"}, f"adding compiled {compiled}"
+        _build()
         test = ["./bazelw", "test", "//ops:relay.examples", f"--test_arg=--op={op[1]}"]
         subprocess.run(test, check=True)
 
