@@ -128,6 +128,7 @@ def test_the_longest_name_in_scope_wins():
         ("exp(%3)", 5, "%3 has not been defined"),
         ("expp(1f)", 1, "did you mean 'exp'"),
         ("exp(1f 2f)", 8, "expected ',' or ')', found '2f'"),
+        ("(exp, 1)", 5, "expected '(' after the name of an op"),
         ("exp(1f", 7, "but the text ends here"),
         ("exp(1f) 2", 9, "expected the end of the text"),
         ("exp(1f, axis=0)", 9, "exp takes no attrs"),

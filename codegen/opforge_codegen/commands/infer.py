@@ -66,7 +66,7 @@ def _import_op_set(package: str) -> None:
     if (folder / "__init__.py").is_file():
         sys.path.insert(0, str(folder.parent))
         name = folder.name
-    elif not all(part.isidentifier() for part in package.split(".")) or folder.is_dir():
+    elif not all(part.isidentifier() for part in package.split(".")):
         raise UsageError(f"'{package}' is not the folder of a package, such as out/npu")
     try:
         importlib.import_module(name)

@@ -140,6 +140,9 @@ absl::StatusOr<Expr> ExprParser::ParseExpr() {
 absl::StatusOr<Expr> ExprParser::ParseSuffixed() {
   Scanner::Place place = scanner_.here();
   OPFORGE_ASSIGN_OR_RETURN(Expr expr, ParsePrimary());
+  if (expr->As<Op>() != nullptr && scanner_.Peek() != '(' && !scanner_.AtEnd()) {
+    return scanner_.Expected("'(' after the name of an op");
+  }
   // Spans go in the order of the text, so only a callee that is a name can lend its own place.
   if (*place == '(' || *place == '{' || (IsWordStart(*place) && !expr->As<Op>())) {
     place = scanner_.here();
