@@ -146,6 +146,12 @@ def test_changes_that_break(workspace, edits, place, breaks, message):
     assert (result.status, result.out) == (1, f"{place}: breaks {breaks}: {message}\n")
 
 
+@pytest.mark.parametrize(("new", "status"), [(OLD, 0), (OLD.replace("default: fast, ", ""), 1)])
+def test_an_op_may_gain_attrs_whose_fields_have_defaults(workspace, new, status):
+    old = workspace.write("old.yaml", new.replace("    attrs: A\n", ""))
+    assert workspace.run("compat", old, workspace.write("new.yaml", new)).status == status
+
+
 def test_a_removed_struct_is_listed_with_its_op(workspace):
     lines = compat(workspace, "  A:", "  B:", "attrs: A", "attrs: B").out.splitlines()
     assert [line.split(": ")[2] for line in lines] == [

@@ -76,6 +76,15 @@ def test_a_file_may_lack_any_field_that_has_a_default(cls):
             assert of.from_json(json.dumps(saved)) == expected, field.name
 
 
+def test_a_file_may_lack_the_attrs_of_an_op_that_has_gained_some():
+    x = of.Var("x")
+    function = of.Function([x], of.ops.nn.softmax(x))
+    saved = json.loads(of.to_json(function))
+    del saved["attrs"]
+    saved["nodes"] = [node[:3] if node[0] == "call" else node for node in saved["nodes"]]
+    assert of.structural_equal(of.from_json(json.dumps(saved)), function)
+
+
 def test_the_attrs_of_every_op_are_of_its_own_class():
     random = Random(0)
     for op in of.Op.list():

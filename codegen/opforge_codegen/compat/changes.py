@@ -116,6 +116,8 @@ class _Comparison:
 
     def op(self, old: Op, new: Op) -> None:
         self._inputs(old, new)
+        if old.attrs is None and not any(field.required for field in new.fields):
+            return  # A call without attrs gets the defaults.
         if not _same_struct(old.attrs, new.attrs):
             was, now = (op.attrs.name if op.attrs else "none" for op in (old, new))
             self._report(new, BOTH, f"op '{new.name}' changed its attrs from {was} to {now}")
