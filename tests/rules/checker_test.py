@@ -184,6 +184,10 @@ def test_statement(errors, code, error):
         ("if axis:\n  return x", "1:1: this rule does not return on every path"),
         ("for i in axes:\n  return x", "1:1: this rule does not return on every path"),
         ("n = 1", "1:1: this rule does not return a value"),
+        (
+            "match mode:\n  case _:\n    return x",
+            "1:1: 'match' is not part of the rule language; use 'if' and 'elif'",
+        ),
         ("return", "1:1: this rule must return a value"),
         ("return mask", "1:8: 'mask' may be None; check it first with 'mask is not None'"),
         (

@@ -28,6 +28,7 @@ from opforge_codegen.rules.types import Tag
 
 _UNSUPPORTED = {
     ast.While: "'while' is not part of the rule language, so that every rule ends; use 'for'",
+    ast.Match: "'match' is not part of the rule language; use 'if' and 'elif'",
     ast.Raise: "'raise' is not part of the rule language; use 'assert' or fail()",
     ast.FunctionDef: "a function is defined under the schema's top-level 'functions'",
     ast.Import: "a rule imports nothing; functions such as floor() and prod() are built in",
@@ -50,7 +51,7 @@ def block(
                 goes_on = _HANDLERS.get(type(node), _unsupported)(context, node, out)
             except RefusedError:
                 targets.spoil(context, node)
-                goes_on = not isinstance(node, ast.Return | ast.Raise | ast.While)
+                goes_on = not isinstance(node, ast.Return | ast.Raise | ast.While | ast.Match)
             if not goes_on:
                 return out, None
         return out, context.scope
