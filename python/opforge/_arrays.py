@@ -17,7 +17,8 @@ def to_numpy(tensor: Tensor) -> NDArray[Any]:
         import ml_dtypes
 
         dtype = getattr(ml_dtypes, dtype)
-    return np.ndarray(tensor.shape, dtype, buffer=tensor)
+    buffer: Any = tensor  # NumPy's stubs know only the built-in buffers before Python 3.12.
+    return np.ndarray(tensor.shape, dtype, buffer=buffer)
 
 
 def in_native_order(value: object) -> NDArray[Any]:

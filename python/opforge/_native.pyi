@@ -10,7 +10,7 @@ from typing_extensions import CapsuleType, disjoint_base
 from opforge.typing import DimLike, DTypeLike, ExprLike, IndexMapLike, IntLike, TensorLike
 
 # A pass gives back a Module for a Module, and a Function for a Function.
-_Program = _TypeVar("_Program", Module, Function, Expr)
+_Program = _TypeVar("_Program", Module, Function, Expr, Module | Expr)
 _Comparable: TypeAlias = Expr | Module | Type | Attrs
 _Relation: TypeAlias = Callable[[tuple[Any, ...], Any, TypeReporter], Type | None]
 _Path: TypeAlias = str | bytes | PathLike[str] | PathLike[bytes]

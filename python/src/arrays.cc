@@ -78,7 +78,8 @@ absl::StatusOr<Tensor> ShareBuffer(std::unique_ptr<Buffer> buffer, DType dtype) 
                            .strides = strides.empty() ? nullptr : strides.data(),
                            .byte_offset = 0};
   const auto release = [](void* context) {
-    WithGil([&] { delete static_cast<Buffer*>(context); });
+    // Whoever took the tensor by DLPack may let go of it after the interpreter has ended.
+    if (Py_IsInitialized() != 0) WithGil([&] { delete static_cast<Buffer*>(context); });
   };
   return FromDLPack(source, release, buffer.release());
 }
@@ -91,6 +92,8 @@ Tensor FromBuffer(nb::handle value, std::optional<DType> dtype, const TensorType
   const Py_buffer& view = buffer->view();
   if (!dtype) dtype = DTypeOfBuffer(view);
   if (!dtype) return {};
+  // NumPy's dates and records export their raw bytes.
+  if (dtype == DType::kUInt8 && view.ndim == 1 && !Unwrap(value).is(value)) return {};
 
   if (view.len <= kMaxCopiedBytes && PyBuffer_IsContiguous(&view, 'C') != 0) {
     return ValueOrRaiseAt(

@@ -9,6 +9,14 @@
 NB_MODULE(_native, module) {
   using namespace opforge::python;  // NOLINT(google-build-using-namespace)
 
+  // A process has one set of classes, even if this is taken out of sys.modules and imported again.
+  static nb::handle first;
+  if (first.is_valid()) {
+    module.attr("__dict__").attr("update")(first.attr("__dict__"));
+    return;
+  }
+  first = module.inc_ref();
+
   // The registry keeps callbacks, and all that they refer to, until the process ends.
   nb::set_leak_warnings(false);
   nb::register_exception_translator([](const std::exception_ptr& thrown, void* /*payload*/) {

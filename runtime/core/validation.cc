@@ -27,9 +27,13 @@ template <typename T>
 
 // Written so that NaN is outside any bound.
 template <typename T>
-absl::Status CheckRange(T number, std::optional<T> min, std::optional<T> max) {
-  if ((!min || number >= *min) && (!max || number <= *max)) return absl::OkStatus();
-  return OutOfBounds(min, max, number);
+bool IsInRange(T number, const std::optional<T>& min, const std::optional<T>& max) {
+  return (!min || number >= *min) && (!max || number <= *max);
+}
+
+template <typename T>
+absl::Status CheckRange(T number, const std::optional<T>& min, const std::optional<T>& max) {
+  return IsInRange(number, min, max) ? absl::OkStatus() : OutOfBounds(min, max, number);
 }
 
 absl::Status CheckDim(const Dim& dim, const Bounds& bounds) {
@@ -142,6 +146,21 @@ absl::Status CheckStored(const ValueType& type, const void* data, const Bounds& 
   return absl::OkStatus();
 }
 
+// Passes the commonest fields without building a status. Those that it does not may be valid too.
+bool IsPlainlyValid(const Field& field, const void* data) {
+  const ValueType& type = *field.type;
+  if (field.bounds == nullptr && type.kind <= ValueKind::kBool) return true;
+  const int64_t* number = nullptr;
+  if (type.kind == ValueKind::kInt) {
+    number = &StoredAs<int64_t>(data);
+  } else if (type.kind == ValueKind::kOptional && type.element->kind == ValueKind::kInt) {
+    const auto& optional = StoredAs<std::optional<int64_t>>(data);
+    if (!optional || field.bounds == nullptr) return true;
+    number = &*optional;
+  }
+  return number != nullptr && IsInRange(*number, field.bounds->min, field.bounds->max);
+}
+
 }  // namespace
 
 absl::Status CheckField(const Field& field, const void* data) {
@@ -154,7 +173,7 @@ absl::Status CheckField(const Field& field, const void* data) {
 absl::Status CheckStruct(const AttrsType& type, const void* data) {
   absl::Status status;
   for (const Field& field : type.fields) {
-    if (field.bounds == nullptr && field.type->kind <= ValueKind::kBool) continue;
+    if (IsPlainlyValid(field, FieldOf(data, field))) continue;
     status = CheckField(field, FieldOf(data, field));
     if (!status.ok()) break;
   }

@@ -169,6 +169,13 @@ bool IsBrief(const Program& program) {
   return true;
 }
 
+bool IsStraight(const Routine& routine) {
+  const auto body = std::span(routine.steps).subspan(routine.function->params().size());
+  return !body.empty() && !routine.needs_check && std::ranges::all_of(body, [](const Step& step) {
+    return step.op || step.node->kind() == ExprKind::kConstant;
+  });
+}
+
 }  // namespace
 
 absl::Status Compile(const Module& module, std::string_view entry, Program& program) {
@@ -191,6 +198,7 @@ absl::Status Compile(const Module& module, std::string_view entry, Program& prog
     OPFORGE_RETURN_IF_ERROR(GraphCompiler(graph, program, globals).Run(*routine));
   }
   program.brief = IsBrief(program);
+  program.straight = IsStraight(*program.entry);
   return absl::OkStatus();
 }
 

@@ -30,6 +30,8 @@ Type TypeToMatch(const Datum& datum) {
 
 class Machine {
  public:
+  Machine() {}  // NOLINT(modernize-use-equals-default): the default would zero the inline stacks.
+
   absl::StatusOr<Datum> Run(const Routine& entry, absl::Span<const Datum> args) {
     Args pointers;
     for (const Datum& arg : args) pointers.push_back(&arg);
@@ -47,11 +49,40 @@ class Machine {
     return std::move(result_);
   }
 
+  // For Program::straight. Nothing waits, so it needs no stacks, and it borrows the arguments.
+  static absl::StatusOr<Datum> RunStraight(const Routine& entry, absl::Span<const Datum> args) {
+    Args operands;
+    for (const Datum& arg : args) operands.push_back(&arg);
+    OPFORGE_ASSIGN_OR_RETURN(const Names names, Bind(entry.bare, operands));
+    const DimBindings& dims = (names ? *names : NoNames()).dims;
+    const size_t first = args.size();
+    absl::InlinedVector<Cell, 8> cells;
+    for (Slot slot = first;; ++slot) {
+      const Step& step = entry.steps[slot];
+      operands.resize(0);
+      for (const Slot operand : entry.OperandsOf(step)) {
+        operands.push_back(operand < first ? &args[operand] : &cells[operand - first].datum);
+      }
+      absl::StatusOr<Datum> result =
+          step.op ? step.op->Run(operands, dims) : Datum(step.node->As<Constant>()->data());
+      if (!result.ok()) return AtSpan(result.status(), step.node->span());
+      if (slot == entry.result) return result;
+      for (const Slot operand : entry.OperandsOf(step)) {
+        if (operand >= first) cells[operand - first].Use();
+      }
+      cells.push_back({*std::move(result), step.uses});
+    }
+  }
+
  private:
   using Names = std::unique_ptr<TypeBindings>;
   using Data = absl::InlinedVector<Datum, 4>;
 
   struct Cell {
+    void Use() {
+      if (--uses_left == 0) datum = Datum();
+    }
+
     Datum datum;
     uint32_t uses_left = 0;
   };
@@ -84,10 +115,6 @@ class Machine {
     return false;
   }
 
-  void Used(Slot slot) {
-    if (--At(slot).uses_left == 0) At(slot).datum = Datum();
-  }
-
   Datum Take(Slot slot) {
     Cell& cell = At(slot);
     return --cell.uses_left == 0 ? std::exchange(cell.datum, Datum()) : cell.datum;
@@ -111,7 +138,7 @@ class Machine {
       Args args;
       for (const Slot operand : operands) args.push_back(&At(operand).datum);
       OPFORGE_ASSIGN_OR_RETURN(Datum result, step.op->Run(args, names().dims));
-      for (const Slot operand : operands) Used(operand);
+      for (const Slot operand : operands) At(operand).Use();
       return Finish(std::move(result));
     }
     if (const auto* constant = step.node->As<Constant>()) return Finish(constant->data());
@@ -143,7 +170,7 @@ class Machine {
         OPFORGE_RETURN_IF_ERROR(Annotate(Check(var.checked_type(), value), var.name() + ": "));
       }
       At(operands[0]).datum = std::move(value);
-      Used(operands[0]);
+      At(operands[0]).Use();
       tasks_.back().stage = 1;
     }
     return Need(operands[2], tasks_.back().is_tail) ? Finish(Take(operands[2])) : absl::OkStatus();
@@ -172,8 +199,8 @@ class Machine {
     const Routine& routine = *closure.routine;
     const Function& function = *routine.function;
     const auto is_exact = [](const Datum* arg, const Expr& param) {
-      return param->checked_type()->is_static() &&
-             TypesEqual(arg->type(), param->checked_type().get());
+      const TypeNode* type = param->checked_type().get();
+      return type->is_static() && (arg->type() == type || TypesEqual(arg->type(), type));
     };
     if (&closure == &routine.bare && std::ranges::equal(args, function.params(), is_exact)) {
       return Names();
@@ -267,9 +294,9 @@ class Machine {
 }  // namespace
 
 absl::StatusOr<Datum> Interpret(const Program& program, absl::Span<const Datum> args) {
-  Machine machine;
-  absl::StatusOr<Datum> result = machine.Run(*program.entry, args);
-  if (!result.ok()) return result;
+  absl::StatusOr<Datum> result = program.straight ? Machine::RunStraight(*program.entry, args)
+                                                  : Machine().Run(*program.entry, args);
+  if (!result.ok() || (result->is_tensor() && result->tensor().is_exclusive())) return result;
   return std::move(*result).IntoExclusive();
 }
 

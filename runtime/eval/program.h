@@ -75,6 +75,8 @@ struct Program {
   // As the user wrote it, before any body was expanded.
   Ref<Function> entry_function;
   bool brief = false;
+  // Whether the entry has only constants and calls of ops, all needed, in the order of its steps.
+  bool straight = false;
 };
 
 // Compiles `entry` and the functions that it can reach. `module` must have its types.

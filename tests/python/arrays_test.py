@@ -138,6 +138,7 @@ def test_const(value, dtype, wanted):
         ("1", None, TypeError, "must be an array"),
         (None, None, TypeError, "must be an array"),
         (np.array([1j]), None, ValueError, "complex128"),
+        (np.datetime64("2020"), None, ValueError, "datetime64"),
         (np.array([None]), None, ValueError, "object"),
         (Versioned(np.array([1j])), None, TypeError, "no dtype"),
     ],

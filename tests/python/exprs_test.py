@@ -224,6 +224,19 @@ def test_wrong_kinds_are_refused(make):
         make(var("x", 2))
 
 
+@pytest.mark.parametrize("base", [of.Expr, of.Type, of.Attrs])
+def test_a_subclass_cannot_make_an_empty_instance(base):
+    class Plain:
+        pass
+
+    class Mixed(Plain, base):
+        pass
+
+    for make in (Mixed, lambda: object.__new__(Mixed)):
+        with pytest.raises(TypeError):
+            make()
+
+
 def test_help_shows_parameters_defaults_and_descriptions():
     signature = "(data: Expr, first: Expr | None = None, second: Expr | None = None, *, low: int"
     assert str(inspect.signature(kinds.ops.optional)) == signature + ", high: int = 10) -> Call"

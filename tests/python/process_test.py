@@ -50,6 +50,21 @@ def test_modules_list_their_members():
     assert not hasattr(of.ops, "kinds")
 
 
+def test_importing_it_again_keeps_objects_usable():
+    run_python("""
+        import sys
+        import opforge as first
+
+        call = first.ops.reshape([1, 2], newshape=[2, 1])
+        for name in [name for name in sys.modules if name.startswith("opforge")]:
+            del sys.modules[name]
+        import opforge as second
+
+        assert second is not first and isinstance(call.attrs, second.attrs.ReshapeAttrs)
+        assert second.evaluate(call).tolist() == [[1], [2]]
+    """)
+
+
 def test_threads_work_while_an_op_set_loads():
     run_python("""
         import threading
