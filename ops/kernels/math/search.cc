@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <functional>
 
 #include "opforge/eval/parallel.h"
 #include "ops/kernels/support/convert.h"
@@ -12,25 +13,36 @@ namespace {
 
 constexpr int64_t kGrain = 1 << 12;
 // Searches that advance in step, so that their reads of memory overlap.
-constexpr int64_t kBatch = 64;
+constexpr int64_t kBatch = 128;
 
-template <typename T>
-bool Precedes(T a, T b) {
-  return (a < b) | (IsNanValue(b) & !IsNanValue(a));
-}
-
-template <typename T>
-void SearchBatch(const T* row, int64_t length, const T* values, int64_t count, bool right,
-                 int64_t* positions) {
+// `passes(element, value)` says that the value goes after the element.
+template <typename T, typename Passes>
+void Bisect(const T* row, int64_t length, const T* values, int64_t count, Passes passes,
+            int64_t* __restrict positions) {
   std::fill_n(positions, count, 0);
   // Each answer lies among the `candidates` places that start at its position.
   for (int64_t candidates = length + 1; candidates > 1; candidates -= candidates / 2) {
     const int64_t half = candidates / 2;
     for (int64_t i = 0; i < count; ++i) {
-      const T probe = row[positions[i] + half - 1];
-      const bool beyond = right ? !Precedes(values[i], probe) : Precedes(probe, values[i]);
-      positions[i] += half * static_cast<int64_t>(beyond);
+      positions[i] += half & -static_cast<int64_t>(passes(row[positions[i] + half - 1], values[i]));
     }
+  }
+}
+
+template <typename T>
+void SearchBatch(const T* row, int64_t length, const T* values, int64_t count, bool right,
+                 int64_t* positions) {
+  if (right) {
+    Bisect(row, length, values, count, std::less_equal<T>(), positions);
+  } else {
+    Bisect(row, length, values, count, std::less<T>(), positions);
+  }
+  // Those comparisons are false for a NaN, which is right for an element but not for a value.
+  for (int64_t i = 0; i < count; ++i) {
+    if (!IsNanValue(values[i])) [[likely]]
+      continue;
+    const auto passes = [&](T element, T /*nan*/) { return right || !IsNanValue(element); };
+    Bisect(row, length, values + i, 1, passes, positions + i);
   }
 }
 

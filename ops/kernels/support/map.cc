@@ -204,13 +204,34 @@ void MapRange(std::span<const MapInput> inputs, const Layout& layout, const MapL
   if (streams) FinishStreaming();
 }
 
-// Whether the loop can run on the tensors as they are.
+// Whether the loop can run on the tensors as they are. Scalars do not count against that if the
+// result is a single block, as they are then quick to repeat.
 bool IsDirect(std::span<const MapInput> inputs, const MapLoop& loop, const Tensor& result) {
   if (loop.output != result.dtype() || IsStreamed(result)) return false;
   return std::ranges::all_of(inputs, [&](const MapInput& input) {
-    return input.tensor.size() == result.size() && input.tensor.dtype() == input.dtype &&
-           input.axes.size() <= 1;
+    const int64_t size = input.tensor.size();
+    return input.tensor.dtype() == input.dtype && input.axes.size() <= 1 &&
+           (size == result.size() || (size == 1 && result.size() <= kBlock));
   });
+}
+
+void MapDirectly(std::span<const MapInput> inputs, const MapLoop& loop, const Tensor& result,
+                 int64_t begin, int64_t end) {
+  alignas(64) char repeated[kMaxMapInputs][kBlock * 8];
+  const void* starts[kMaxMapInputs];
+  for (size_t k = 0; k < inputs.size(); ++k) {
+    const Tensor& tensor = inputs[k].tensor;
+    if (tensor.size() == result.size()) {
+      starts[k] = tensor.data<char>() + begin * SizeOf(tensor.dtype());
+      continue;
+    }
+    DispatchSize(tensor.dtype(), [&]<typename T>() {
+      std::fill_n(reinterpret_cast<T*>(repeated[k]), end - begin, *tensor.data<T>());
+    });
+    starts[k] = repeated[k];
+  }
+  loop.run(starts, result.mutable_data<char>() + begin * SizeOf(loop.output), end - begin,
+           loop.context);
 }
 
 }  // namespace
@@ -218,20 +239,15 @@ bool IsDirect(std::span<const MapInput> inputs, const MapLoop& loop, const Tenso
 void Map(std::initializer_list<MapInput> inputs, const MapLoop& loop, const Tensor& result) {
   if (result.size() == 0) return;
   const std::span<const MapInput> all(inputs);
+  const int64_t grain = kGrain / loop.cost;
   if (IsDirect(all, loop, result)) {
-    ParallelFor(result.size(), kGrain / loop.cost, [&](int64_t begin, int64_t end) {
-      const void* starts[kMaxMapInputs];
-      for (size_t k = 0; k < all.size(); ++k) {
-        starts[k] = all[k].tensor.data<char>() + begin * SizeOf(all[k].dtype);
-      }
-      loop.run(starts, result.mutable_data<char>() + begin * SizeOf(loop.output), end - begin,
-               loop.context);
-    });
+    ParallelFor(result.size(), grain,
+                [&](int64_t begin, int64_t end) { MapDirectly(all, loop, result, begin, end); });
     return;
   }
   Layout layout;
   FindLayout(all, result, layout);
-  ParallelFor(result.size(), kGrain / loop.cost,
+  ParallelFor(result.size(), grain,
               [&](int64_t begin, int64_t end) { MapRange(all, layout, loop, result, begin, end); });
 }
 

@@ -234,75 +234,76 @@ void DoubleMath(MathFunction function, const double* in, double* out, int64_t co
   RunMath(function, in, out, count, AllFunctions());
 }
 
-// The two functions below work in double, but only to the precision that a float power needs.
+// A float power is 2^(y * log2(x)). That loses as many bits as the result's exponent has, so the
+// steps below work in double, but only to the precision that a float needs. Each step is a loop of
+// its own: as one long chain of dependent instructions they would leave most of the CPU idle.
+constexpr int64_t kPowerBlock = 256;
 
-// With x = m * 2^e and m near 1, the polynomial fits log2(m) / s for s = (m - 1) / (m + 1).
-template <typename D, typename V>
-HWY_INLINE V RoughLog2(D d, V x) {
-  const hn::RebindToSigned<D> di;
-  const V one = hn::Set(d, 1);
-  const auto bits = hn::BitCast(di, x);
-  const auto e =
-      hn::ShiftRight<52>(hn::Sub(bits, hn::BitCast(di, hn::Set(d, std::numbers::sqrt2 / 2))));
-  const V m = hn::BitCast(d, hn::Sub(bits, hn::ShiftLeft<52>(e)));
-  const V s = hn::Div(hn::Sub(m, one), hn::Add(m, one));
-  const V series = Polynomial(d, hn::Mul(s, s), 0.3407137422446, 0.4116736807823, 0.5770835673009,
-                              0.9617966734457, 2.88539008179);
-  return hn::MulAdd(s, series, hn::ConvertTo(d, e));
-}
-
-// Adding kRounder leaves the nearest integer in the low bits, and the polynomial fits the rest.
-template <typename D, typename V>
-HWY_INLINE V RoughExp2(D d, V x) {
-  constexpr double kRounder = 0x1.8p52;
-  const hn::RebindToUnsigned<D> du;
-  const V whole = hn::Add(x, hn::Set(d, kRounder));
-  const V rest = hn::Sub(x, hn::Sub(whole, hn::Set(d, kRounder)));
-  const V series = Polynomial(d, rest, 1.5461444725e-4, 1.3400428178e-3, 9.6180566784e-3,
-                              0.055503272267, 0.24022650922, 0.6931472067, 1.0);
-  return hn::BitCast(d,
-                     hn::Add(hn::BitCast(du, series), hn::ShiftLeft<52>(hn::BitCast(du, whole))));
-}
-
-// Each step runs over a whole block. In one loop, their long chain of dependent instructions would
-// leave most of the CPU idle.
-void FloatPower(const float* base, const float* exponent, float* out, int64_t count) {
-  constexpr int64_t kBlock = 256;
-  const hn::ScalableTag<float> d;
-  const hn::ScalableTag<double> wide;
-  const hn::Rebind<float, decltype(wide)> half;
+void PowerMagnitudes(const float* base, const float* exponent, float* out, int64_t count) {
+  const hn::ScalableTag<double> d;
+  const hn::RebindToSigned<decltype(d)> di;
+  const hn::Rebind<float, decltype(d)> narrow;
   const auto lanes = static_cast<int64_t>(hn::Lanes(d));
-  const auto wide_lanes = static_cast<int64_t>(hn::Lanes(wide));
-  HWY_ALIGN double logarithms[kBlock];
-  HWY_ALIGN float magnitudes[kBlock];
-  for (int64_t start = 0; start < count; start += kBlock) {
-    const int64_t size = std::min(kBlock, count - start);
-    for (int64_t i = 0; i < size; i += wide_lanes) {
-      const int64_t used = std::min(wide_lanes, size - i);
-      const auto x = hn::PromoteTo(wide, hn::Abs(LoadSome(half, base + start + i, used)));
-      const auto y = hn::PromoteTo(wide, LoadSome(half, exponent + start + i, used));
-      hn::Store(hn::Mul(y, RoughLog2(wide, x)), wide, logarithms + i);
+  const auto one = hn::Set(d, 1);
+  HWY_ALIGN double wholes[kPowerBlock];
+  HWY_ALIGN double parts[kPowerBlock];
+  // With x = m * 2^e and m near 1, keep e and s = (m - 1) / (m + 1).
+  for (int64_t i = 0; i < count; i += lanes) {
+    const auto x = hn::Abs(LoadSome(narrow, base + i, std::min(lanes, count - i)));
+    const auto bits = hn::BitCast(di, hn::PromoteTo(d, x));
+    const auto least = hn::BitCast(di, hn::Set(d, std::numbers::sqrt2 / 2));
+    const auto e = hn::ShiftRight<52>(hn::Sub(bits, least));
+    const auto m = hn::BitCast(d, hn::Sub(bits, hn::ShiftLeft<52>(e)));
+    hn::Store(hn::ConvertTo(d, e), d, wholes + i);
+    hn::Store(hn::Div(hn::Sub(m, one), hn::Add(m, one)), d, parts + i);
+  }
+  // The polynomial fits log2(m) / s.
+  for (int64_t i = 0; i < count; i += lanes) {
+    const auto y = hn::PromoteTo(d, LoadSome(narrow, exponent + i, std::min(lanes, count - i)));
+    const auto s = hn::Load(d, parts + i);
+    const auto ratio = Polynomial(d, hn::Mul(s, s), 0.3407137422446, 0.4116736807823,
+                                  0.5770835673009, 0.9617966734457, 2.88539008179);
+    const auto logarithm = hn::Mul(y, hn::MulAdd(s, ratio, hn::Load(d, wholes + i)));
+    hn::Store(hn::Clamp(logarithm, hn::Set(d, -300), hn::Set(d, 300)), d, parts + i);
+  }
+  // Adding `rounder` leaves the nearest integer in the low bits. The polynomial fits 2^rest.
+  const auto rounder = hn::Set(d, 0x1.8p52);
+  for (int64_t i = 0; i < count; i += lanes) {
+    const auto logarithm = hn::Load(d, parts + i);
+    const auto whole = hn::Add(logarithm, rounder);
+    const auto rest = hn::Sub(logarithm, hn::Sub(whole, rounder));
+    const auto fraction = Polynomial(d, rest, 1.5461444725e-4, 1.3400428178e-3, 9.6180566784e-3,
+                                     0.055503272267, 0.24022650922, 0.6931472067, 1.0);
+    const auto bits = hn::Add(hn::BitCast(di, fraction), hn::ShiftLeft<52>(hn::BitCast(di, whole)));
+    hn::Store(hn::DemoteTo(narrow, hn::BitCast(d, bits)), narrow, out + i);
+  }
+}
+
+void FloatPower(const float* base, const float* exponent, float* out, int64_t count) {
+  const hn::ScalableTag<float> d;
+  const auto lanes = static_cast<int64_t>(hn::Lanes(d));
+  const auto zero = hn::Zero(d);
+  HWY_ALIGN float magnitudes[kPowerBlock];
+  for (int64_t i = 0; i < count; i += lanes) {
+    const int64_t in_block = i & (kPowerBlock - 1);
+    if (in_block == 0) {
+      PowerMagnitudes(base + i, exponent + i, magnitudes, std::min(kPowerBlock, count - i));
     }
-    for (int64_t i = 0; i < size; i += wide_lanes) {
-      const auto limit = hn::Set(wide, 300);
-      const auto logarithm = hn::Clamp(hn::Load(wide, logarithms + i), hn::Neg(limit), limit);
-      hn::Store(hn::DemoteTo(half, RoughExp2(wide, logarithm)), half, magnitudes + i);
-    }
-    for (int64_t i = start; i < start + size; i += lanes) {
-      const int64_t used = std::min(lanes, count - i);
-      const auto x = LoadSome(d, base + i, used);
-      const auto y = LoadSome(d, exponent + i, used);
-      const auto zero = hn::Zero(d);
+    const int64_t used = std::min(lanes, count - i);
+    const auto x = LoadSome(d, base + i, used);
+    const auto y = LoadSome(d, exponent + i, used);
+    const auto finite = hn::IsFinite(hn::Add(x, y));
+    auto result = LoadSome(d, magnitudes + in_block, used);
+    if (!hn::AllTrue(d, hn::And(finite, hn::Gt(x, zero)))) {
       const auto real = hn::Or(hn::Gt(x, zero), hn::And(hn::Lt(x, zero), hn::Eq(hn::Trunc(y), y)));
-      if (HWY_UNLIKELY(!hn::AllTrue(d, hn::And(real, hn::IsFinite(hn::Add(x, y)))))) {
+      if (!hn::AllTrue(d, hn::And(finite, real))) {
         for (int64_t j = i; j < i + used; ++j) out[j] = std::pow(base[j], exponent[j]);
         continue;
       }
-      const auto half_y = hn::Mul(y, hn::Set(d, 0.5));
-      const auto sign = hn::IfThenZeroElse(hn::Eq(hn::Trunc(half_y), half_y), x);
-      const auto magnitude = LoadSome(d, magnitudes + i - start, used);
-      StoreSome(hn::CopySignToAbs(magnitude, sign), d, out + i, used);
+      const auto half = hn::Mul(y, hn::Set(d, 0.5));
+      result = hn::CopySignToAbs(result, hn::IfThenZeroElse(hn::Eq(hn::Trunc(half), half), x));
     }
+    StoreSome(result, d, out + i, used);
   }
 }
 
