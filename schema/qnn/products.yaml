@@ -9,8 +9,12 @@ functions: |
       )
       return dtype
 
-  def require_weight_quantization(channels: Dim, scale: Tensor, zero_point: Tensor) -> None:
+  def require_weight_quantization(
+      channels: Dim, groups: int, scale: Tensor, zero_point: Tensor
+  ) -> None:
       require_per_channel("weight_scale", scale, channels)
+      if zero_point.ndim == 1 and is_known(zero_point.shape[0]) and zero_point.shape[0] == groups:
+          return
       require_per_channel("weight_zero_point", zero_point, channels)
 
   def centred(data: Tensor, zero_point: Tensor, dtype: DType) -> Tensor:
@@ -30,8 +34,13 @@ functions: |
   def combined_terms(sums: list[Tensor], zero_point: Tensor, layout: str) -> Tensor:
       if len(sums) == 1:
           return sums[0]
-      shape = known(from_channels_first([1, zero_point.shape[0], 1, 1], layout))
-      offsets = ops.cast_like(ops.reshape(zero_point, newshape=shape), sums[1])
+      channels = known(channels_first(sums[0].shape, layout, 2)[1])
+      given = known(zero_point.shape[0])
+      each = zero_point
+      if given < channels:
+          each = ops.repeat(zero_point, repeats=channels // given, axis=0)
+      shape = known(from_channels_first([1, channels, 1, 1], layout))
+      offsets = ops.cast_like(ops.reshape(each, newshape=shape), sums[1])
       return ops.subtract(sums[0], ops.multiply(sums[1], offsets))
 
 families:
@@ -42,7 +51,9 @@ families:
       input_zero_point: {dtype: [int32], doc: "The zero point of `data`, one value."}
       weight_zero_point:
         dtype: [int32]
-        doc: "The zero point of `weight`: one value, or one per output channel."
+        doc: >-
+          The zero point of `weight`: one value, one per output channel, or one per group of a
+          grouped convolution.
       input_scale: {dtype: [float32], doc: "The scale of `data`, one value."}
       weight_scale:
         dtype: [float32]
@@ -61,7 +72,7 @@ ops:
     rule: |
       shape = dense_shape(data, weight, units)
       require_per_tensor("input", input_scale, input_zero_point)
-      require_weight_quantization(shape[-1], weight_scale, weight_zero_point)
+      require_weight_quantization(shape[-1], 1, weight_scale, weight_zero_point)
       return Tensor(shape, accumulator_dtype(out_dtype))
     body: |
       dtype = accumulator_dtype(out_dtype)
@@ -118,7 +129,7 @@ ops:
           kernel_size, strides, dilation, padding,
       )
       require_per_tensor("input", input_scale, input_zero_point)
-      require_weight_quantization(shape[1], weight_scale, weight_zero_point)
+      require_weight_quantization(shape[1], groups, weight_scale, weight_zero_point)
       layout = data_layout if out_layout == "" else out_layout
       return Tensor(from_channels_first(shape, layout), accumulator_dtype(out_dtype))
     body: |
@@ -156,7 +167,7 @@ ops:
           kernel_size, strides, dilation, padding, output_padding,
       )
       require_per_tensor("input", input_scale, input_zero_point)
-      require_weight_quantization(shape[1], weight_scale, weight_zero_point)
+      require_weight_quantization(shape[1], groups, weight_scale, weight_zero_point)
       layout = data_layout if out_layout == "" else out_layout
       return Tensor(from_channels_first(shape, layout), accumulator_dtype(out_dtype))
     body: |

@@ -163,3 +163,13 @@ def test_products_take_off_the_zero_points(dtype, per_channel):
 
     got = run(ops.qnn.dense, data, weight[0, 0].T, *parameters, out_dtype=dtype)
     assert_same(got, (centred @ filters[0, 0]).astype(dtype))
+
+
+def test_a_depthwise_convolution_takes_a_zero_point_per_input_channel():
+    rng = np.random.default_rng(0)
+    data = random_integers(rng, (2, 4, 3, 3), "uint8")
+    weight = random_integers(rng, (4, 2, 1, 1), "uint8")
+    zero_points = np.int32([5, 0, 200, 9])
+    got = run(ops.qnn.conv2d, data, weight, ZERO, zero_points, ONE, ONE, groups=4, channels=8)
+    want = data[:, :, None] * (weight - zero_points.reshape(4, 1, 1, 1))
+    assert_same(got, want.reshape(2, 8, 3, 3))
