@@ -155,7 +155,7 @@ ops:
     unused: [size, roi]
     inputs:
       data: *data
-      size: {dtype: integer, doc: The height and width of the result.}
+      size: {dtype: number, doc: "The height and width of the result, as whole numbers."}
       roi: {dtype: float, doc: "The region that `tf_crop_and_resize` reads, as four numbers."}
     support_level: 5
     traits: {TOpPattern: injective}
@@ -163,7 +163,7 @@ ops:
       expect(size, Tensor([2], size.dtype))
       expect(roi, Tensor([4], roi.dtype))
       extents = [UNKNOWN, UNKNOWN]
-      given = value(size)
+      given = int_value(size)
       if given is not None:
           assert min(given) >= 1, f"size must be at least 1, not {given}"
           extents = given
@@ -174,3 +174,5 @@ ops:
         result: float32[n, 3, None, None]
       - call: dyn.image.resize2d([[[[0.0, 4.0]]]], [1, 4], [0.0, 0.0, 1.0, 1.0])
         result: [[[[0, 1, 3, 4]]]]
+      - call: dyn.image.resize2d(float32[n, 3, 8, 8], [4.0, 6.0], float32[4])
+        result: float32[n, 3, 4, 6]

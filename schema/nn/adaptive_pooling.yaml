@@ -1,9 +1,9 @@
 functions: |
   def adaptive_pool_type(
-      data: Tensor, layout: str, out_layout: str, output_size: list[int], rank: int
+      data: Tensor, layout: str, out_layout: str, output_size: list[int] | None, rank: int
   ) -> Tensor:
       extents = pooled_extents(data.shape, layout, out_layout, rank)
-      if len(output_size) == 0:
+      if output_size is None or len(output_size) == 0:
           return data
       assert all(extent >= 1 for extent in extents), f"there is nothing to pool in {extents}"
       sizes = output_size * rank if len(output_size) == 1 else output_size
@@ -12,13 +12,13 @@ functions: |
 groups:
   AdaptiveSize1D:
     output_size: &output_size
-      type: list[int]
+      type: list[int] | None
       length: [0, 1]
       min: 1
       default: []
       doc: >-
-        Size of each spatial axis of the result. One number serves for every axis, and an empty list
-        keeps the data's sizes.
+        Size of each spatial axis of the result. One number serves for every axis, and null or an
+        empty list keeps the data's sizes.
 
   AdaptiveSize2D:
     output_size: {<<: *output_size, length: [0, 1, 2]}
@@ -109,6 +109,8 @@ ops:
     examples:
       - call: nn.adaptive_avg_pool1d(float32[n, w, 8], output_size=[1], layout="NWC")
         result: float32[n, 1, 8]
+      - call: nn.adaptive_avg_pool1d(float32[n, 8, w], output_size=None)
+        result: float32[n, 8, w]
       - call: nn.adaptive_avg_pool1d([[[1.0, 2.0, 3.0, 4.0, 5.0]]], output_size=[2])
         result: [[[2, 4]]]
 

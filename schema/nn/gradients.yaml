@@ -82,6 +82,8 @@ ops:
         error: out_grad
       - call: nn.max_pool2d_grad([[[[1.0, 10.0]]]], [[[[3.0, 5.0, 4.0]]]], pool_size=[1, 2])
         result: [[[[0, 11, 0]]]]
+      - call: nn.max_pool2d_grad([[[[7.0]]]], [[[[3.0, 5.0]]]], pool_size=[1, 2], dilation=[])
+        result: [[[[0, 7]]]]
 
   nn.avg_pool2d_grad:
     family: pool_gradient

@@ -104,7 +104,7 @@ ops:
     traits: {TOpPattern: out_elemwise_fusable}
     rule: |
       expect(data2, data1)
-      image = channels_first(data1.shape, layout, 2)
+      image = channels_first(same_shape(data1.shape, data2.shape), layout, 2)
       reach = 2 * max_displacement + kernel_size
       counts = window_counts(image[2:], [reach, reach], [stride1, stride1], [1, 1], padding, False)
       shifts = 2 * (max_displacement // stride2) + 1
@@ -115,6 +115,8 @@ ops:
           nn.correlation(float32[n, 8, h, w], float32[n, 8, h, w], max_displacement=4,
           padding=[4, 4])
         result: float32[n, 81, h, w]
+      - call: nn.correlation(float32[1, 8, None, 6], float32[1, 8, 5, None])
+        result: float32[1, 9, 3, 4]
       - call: >-
           nn.correlation([[[[1.0, 2.0]]]], [[[[4.0, 1.0]]]], max_displacement=0, is_multiply=False)
         result: [[[[3, 1]]]]

@@ -16,7 +16,8 @@ functions: |
       ceil_mode: bool,
   ) -> list[Dim]:
       extents = pooled_extents(shape, layout, out_layout, len(pool_size))
-      counts = window_counts(extents, pool_size, strides, dilation, padding, ceil_mode)
+      gaps = dilation if len(dilation) > 0 else [1] * len(pool_size)
+      counts = window_counts(extents, pool_size, strides, gaps, padding, ceil_mode)
       return with_extents(shape, layout, counts)
 
 groups:
@@ -48,7 +49,12 @@ groups:
   PoolWindow2D:
     pool_size: {<<: *pool_size, length: 2}
     strides: {<<: *strides, length: 2, default: [1, 1]}
-    dilation: {<<: *dilation, length: 2, default: [1, 1]}
+    # Relay leaves the list empty on the gradients of pooling.
+    dilation:
+      <<: *dilation
+      length: [0, 2]
+      default: [1, 1]
+      doc: Step between the elements of one window along each spatial axis. Empty means ones.
     padding:
       type: list[int]
       length: [1, 2, 4]

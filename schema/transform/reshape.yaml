@@ -174,8 +174,11 @@ ops:
       first, last = axis_range("lhs", lhs_begin, lhs_end, data.ndim)
       like_first, like_last = axis_range("rhs", rhs_begin, rhs_end, shape_like.ndim)
       shape = data.shape[:first] + shape_like.shape[like_first:like_last] + data.shape[last:]
-      assert prod(shape) == prod(data.shape), (
-          f"data has {prod(data.shape)} elements, but the shape {shape} has {prod(shape)}"
+      # Unlike ==, two bounds leave it to evaluation whether named sizes divide evenly. Relay
+      # takes such calls, so its files may hold them.
+      count, wanted = prod(data.shape), prod(shape)
+      assert count <= wanted and wanted <= count, (
+          f"data has {count} elements, but the shape {shape} has {wanted}"
       )
       return Tensor(shape, data.dtype)
     kernel: ReshapeLike
@@ -184,5 +187,7 @@ ops:
         result: [[1, 2], [3, 4]]
       - call: reshape_like(float32[n, 2, 3], int8[5, 6], lhs_begin=1, rhs_begin=1)
         result: float32[n, 6]
+      - call: reshape_like(float32[n, 3, w], float32[8, 8])
+        result: float32[8, 8]
       - call: reshape_like(float32[2, 3], float32[4, 2])
         error: data has 6 elements

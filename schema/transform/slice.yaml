@@ -177,7 +177,7 @@ ops:
     rule: |
       shared = list(range(min(data.ndim, shape_like.ndim)))
       shape = data.shape
-      for axis in shared if axes is None else wrap_axes(axes, data.ndim):
+      for axis in shared if axes is None else [wrap_axis(axis, data.ndim) for axis in axes]:
           assert axis in shared, f"shape_like has rank {shape_like.ndim}, so it has no axis {axis}"
           size = shape_like.shape[axis]
           assert size <= shape[axis], (
@@ -191,6 +191,8 @@ ops:
         result: [[1, 2]]
       - call: slice_like(float32[8, 512], int32[n, t], axes=[1])
         result: float32[8, t]
+      - call: slice_like(float32[4], float32[2], axes=[0, -1])
+        result: float32[2]
       - call: slice_like(float32[2], float32[3])
         error: data has only 2
 

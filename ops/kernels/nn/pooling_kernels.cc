@@ -1,3 +1,6 @@
+#include <cstdint>
+#include <span>
+
 #include "absl/status/status.h"
 #include "opforge/eval/kernel.h"
 #include "ops/kernels/nn/pooling.h"
@@ -16,10 +19,13 @@ nn::Pooling PoolingOf(const Attrs& attrs) {
   if constexpr (requires { attrs.count_include_pad; }) {
     pooled = attrs.count_include_pad ? Pooled::kMeanWithPadding : Pooled::kMean;
   }
+  static constexpr int64_t kUndilated[] = {1, 1};
+  std::span<const int64_t> dilation = attrs.dilation;
+  if (dilation.empty()) dilation = kUndilated;
   return {.pooled = pooled,
           .layout = attrs.layout,
           .size = attrs.pool_size,
-          .steps = {attrs.strides, attrs.dilation, attrs.padding}};
+          .steps = {attrs.strides, dilation, attrs.padding}};
 }
 
 }  // namespace
