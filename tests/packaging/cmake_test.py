@@ -49,7 +49,7 @@ def test_a_program_follows_its_schemas(tmp_path):
     make(project)
     expected = "tiles.cut gives int8[3, 4, 8, 8]\nbuilt-in ops: none\n"
     assert run("build/main", cwd=project.folder) == expected
-    assert not re.search("python3|relay", run("ldd", "build/main", cwd=project.folder))
+    assert not re.search("libpython|librelay", run("ldd", "build/main", cwd=project.folder))
     assert make(project) == set()
 
     project.edit("tiles.yaml", "counts + [size, size]", "counts + [size * size]")
