@@ -20,22 +20,28 @@ constexpr Int kSymbolicSteps = 512;
 
 using Symbolic = absl::StatusOr<opforge::Dim>(const opforge::Dim&, const opforge::Dim&);
 
+[[gnu::noinline]] Dim Boxed(Int number) { return Run::Current().Keep(opforge::Dim(number)); }
+
+// Unlike Owned, this counts no reference.
+const opforge::Dim& Viewed(const Dim& dim) { return AsSpan({&dim, 1}).front(); }
+
 [[gnu::noinline]] Dim Simplified(Symbolic* operation, Dim a, Dim b) {
   Run& run = Run::Current();
   run.Spend(kSymbolicSteps);
-  return run.Keep(OrFault(operation(Owned(a), Owned(b))));
+  return run.Keep(OrFault(operation(Viewed(a), Viewed(b))));
 }
 
 template <Int (*kOnNumbers)(Int, Int), Symbolic* kOnAny>
 Dim Apply(Dim a, Dim b) {
-  return a.is_plain() && b.is_plain() ? ToDim(kOnNumbers(a.bits, b.bits))
-                                      : Simplified(kOnAny, a, b);
+  if (!a.is_plain() || !b.is_plain()) return Simplified(kOnAny, a, b);
+  const Dim result(kOnNumbers(a.bits, b.bits));
+  return result.is_plain() ? result : Boxed(result.bits);
 }
 
 [[gnu::noinline]] Truth Compared(Truth (*comparison)(const opforge::Dim&, const opforge::Dim&),
                                  Dim a, Dim b) {
   Run::Current().Spend(kSymbolicSteps);
-  return comparison(Owned(a), Owned(b));
+  return comparison(Viewed(a), Viewed(b));
 }
 
 bool AllPlain(List<Dim> dims) {
@@ -73,14 +79,14 @@ bool IsWhole(const Scaled& fraction) { return fraction.denominator.bits == 1; }
 
 }  // namespace
 
-Dim BoxNumber(Int number) { return Run::Current().Keep(opforge::Dim(number)); }
+Dim ToDim(Int number) { return Dim(number).is_plain() ? Dim(number) : Boxed(number); }
 
 List<Dim> ToDims(List<Int> numbers) {
   const List<Dim> same = raw::As<Dim>(raw::Of(numbers));
   return AllPlain(same) ? same : Converted<Dim>(numbers, ToDim);
 }
 
-bool IsKnown(Dim dim) { return dim.is_plain() || Owned(dim).is_number(); }
+bool IsKnown(Dim dim) { return dim.is_plain() || Viewed(dim).is_number(); }
 
 bool IsKnown(List<Dim> shape) {
   Scan(shape.size);
@@ -91,7 +97,7 @@ Int Known(Dim dim) {
   if (dim.is_plain()) return dim.bits;
   if (IsUnknown(dim)) Fault("a dimension must be a number here, but is unknown");
   if (!IsKnown(dim)) Fault("a dimension must be a number here, but is {}", {dim});
-  return Owned(dim).number();
+  return Viewed(dim).number();
 }
 
 List<Int> Known(List<Dim> shape) {
@@ -137,7 +143,10 @@ Truth Equal(Dim a, Dim b) {
 }
 
 Truth Less(Dim a, Dim b) {
-  return a.is_plain() && b.is_plain() ? ToTruth(a.bits < b.bits) : Compared(dims::Less, a, b);
+  if (a.is_plain() && b.is_plain()) return ToTruth(a.bits < b.bits);
+  // Every result is held to this, and most dims that are not numbers are bare names.
+  if (b.bits == 0 && !Viewed(a).name().empty()) return Truth::kFalse;
+  return Compared(dims::Less, a, b);
 }
 
 Scaled ToScaled(double number) { return Number(number); }

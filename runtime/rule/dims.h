@@ -8,8 +8,7 @@
 
 namespace opforge::rule {
 
-Dim BoxNumber(Int number);
-inline Dim ToDim(Int number) { return Dim(number).is_plain() ? Dim(number) : BoxNumber(number); }
+Dim ToDim(Int number);
 List<Dim> ToDims(List<Int> numbers);
 
 bool IsKnown(Dim dim);

@@ -114,6 +114,13 @@ Truth Equal(IntOrList a, IntOrList b) {
   return a.is_int ? Equal(a.number, b.number) : Equal(a.list, b.list);
 }
 
-Truth Equal(List<Dim> a, List<Dim> b) { return Equal<Dim>(a, b); }
+template class Vector<Int>;
+template class Vector<Dim>;
+template Int At(List<Int> list, Int index);
+template Dim At(List<Dim> list, Int index);
+template Truth Contains(List<Int> list, Int wanted);
+template Int Count(List<Int> list, Int wanted);
+template Truth Equal(List<Int> a, List<Int> b);
+template Truth Equal(List<Dim> a, List<Dim> b);
 
 }  // namespace opforge::rule

@@ -62,21 +62,9 @@ class Vector : public List<T> {
     return *this;
   }
 
-  void Append(T item) {
-    if (this->size >= capacity_) Grow(1);
-    const_cast<T*>(this->data)[this->size++] = item;
-  }
-
-  void Extend(List<T> items) {
-    if (this->size + items.size > capacity_) Grow(items.size);
-    for (const T& item : items) const_cast<T*>(this->data)[this->size++] = item;
-  }
-
-  void Set(Int index, T item) {
-    const Int position = raw::Position(index, this->size);
-    if (shared_) Grow(0);
-    const_cast<T*>(this->data)[position] = item;
-  }
+  void Append(T item);
+  void Extend(List<T> items);
+  void Set(Int index, T item);
 
  private:
   void Grow(Int extra) {
@@ -87,6 +75,25 @@ class Vector : public List<T> {
   Int capacity_ = 0;
   bool shared_ = true;
 };
+
+template <typename T>
+void Vector<T>::Append(T item) {
+  if (this->size >= capacity_) Grow(1);
+  const_cast<T*>(this->data)[this->size++] = item;
+}
+
+template <typename T>
+void Vector<T>::Extend(List<T> items) {
+  if (this->size + items.size > capacity_) Grow(items.size);
+  for (const T& item : items) const_cast<T*>(this->data)[this->size++] = item;
+}
+
+template <typename T>
+void Vector<T>::Set(Int index, T item) {
+  const Int position = raw::Position(index, this->size);
+  if (shared_) Grow(0);
+  const_cast<T*>(this->data)[position] = item;
+}
 
 template <typename T>
 List<T> MakeList(std::initializer_list<T> items) {
@@ -166,7 +173,6 @@ inline Truth Equal(DType a, DType b) { return ToTruth(a == b); }
 inline Truth Equal(Truth a, Truth b) { return Or(And(a, b), And(!a, !b)); }
 inline Truth Equal(Tuple<>, Tuple<>) { return Truth::kTrue; }
 Truth Equal(IntOrList a, IntOrList b);
-Truth Equal(List<Dim> a, List<Dim> b);
 
 template <typename T>
 Truth Equal(Optional<T> a, Optional<T> b) {
@@ -239,6 +245,16 @@ List<T> Distinct(List<T> list) {
   }
   return distinct;
 }
+
+// Nearly all lists hold ints or dims. Compiling those once takes a third off the size of a rule.
+extern template class Vector<Int>;
+extern template class Vector<Dim>;
+extern template Int At(List<Int> list, Int index);
+extern template Dim At(List<Dim> list, Int index);
+extern template Truth Contains(List<Int> list, Int wanted);
+extern template Int Count(List<Int> list, Int wanted);
+extern template Truth Equal(List<Int> a, List<Int> b);
+extern template Truth Equal(List<Dim> a, List<Dim> b);
 
 }  // namespace opforge::rule
 

@@ -62,6 +62,8 @@ Int Steps(Int count) {
   return count;
 }
 
+void UnexpectedNone() { Fault("a value has become None since it was tested"); }
+
 Str CopyText(std::string_view text) {
   char* const data = static_cast<char*>(Allocate(static_cast<Int>(text.size()), 1));
   std::copy(text.begin(), text.end(), data);

@@ -47,6 +47,7 @@ Int WrapAxis(Int axis, Int rank) {
 }
 
 List<Dim> Broadcast(List<Dim> a, List<Dim> b) {
+  if (std::ranges::equal(a, b, {}, &Dim::bits, &Dim::bits)) return a;
   const Int rank = std::max(a.size, b.size);
   Dim* const shape = NewShape(rank);
   for (Int i = 1; i <= rank; ++i) {

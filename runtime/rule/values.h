@@ -105,8 +105,14 @@ template <typename T>
 bool IsNone(Optional<T> optional) {
   return !optional.present;
 }
+
+[[noreturn]] void UnexpectedNone();
+
+// The checker has seen a test of the value. But expect() can change what has_type() says, so even
+// the same expression may give None the second time.
 template <typename T>
 T Unwrap(Optional<T> optional) {
+  if (!optional.present) UnexpectedNone();
   return optional.value;
 }
 

@@ -121,7 +121,8 @@ def compare_with_names(call, random):
     )
     symbolic = outcome(named_call)
     if isinstance(symbolic, of.Error):
-        needs_number = re.search("must be a number here|overflows", str(symbolic))
+        # The rank of a result cannot depend on a name.
+        needs_number = re.search("must be a number|it is not known|overflows", str(symbolic))
         assert needs_number, f"{named_call} is refused, though {call} is not: {symbolic}"
         return False
     assert agree(plain(symbolic, sizes), plain(concrete)), f"{named_call}: {symbolic}, {concrete}"
@@ -171,5 +172,6 @@ def _operand(operand, in_tuple=False):
     if operand.values is not None and not in_tuple:
         # Read back, so that they are rounded to the dtype.
         stored = make_input(replace(operand, shape=(math.prod(operand.shape),)), "", [])
-        tensor.elements = stored.data.tolist()
+        is_float = "float" in operand.dtype
+        tensor.elements = stored.data.numpy().astype(float if is_float else object).tolist()
     return tensor

@@ -122,7 +122,8 @@ STATEMENT_ERRORS = {
     "n = size + 1": "1:5: 'size' may be None; check it first with 'size is not None'",
     "n = mask.ndim": "1:5: 'mask' may be None; check it first with 'mask is not None'",
     "n = value(x)[0]": "1:5: 'value(x)' may be None; check it first with 'value(x) is not None'",
-    "t = Tensor([size], x.dtype)": "1:13: 'size' may be None; check it first with 'size is not None'",
+    "t = Tensor([size], x.dtype)": "1:13: 'size' may be None; check it first with "
+    "'size is not None'",
     "assert tile, ''\nn = -tile.rows": "2:6: 'tile.rows' may be None; check it first with "
     "'tile.rows is not None'",
     "if size is None:\n  n = size + 1": "2:7: 'size' is None here",
@@ -142,8 +143,10 @@ STATEMENT_ERRORS = {
     # Dims.
     "if x.shape[0] == 1:\n  pass": f"1:4: 'x.shape[0] == 1' {BRANCH}",
     "n = [d for d in x.shape if d > 1]": f"1:28: 'd > 1' {BRANCH}",
-    "same = x.shape == axes\nn = 1 if axis and not same else 2": f"2:10: 'axis and (not same)' {BRANCH}",
-    "i = 0\nassert is_known(x.shape[i]), ''\ni = 1\nif x.shape[i]:\n  pass": f"4:4: 'x.shape[i]' {BRANCH}",
+    "same = x.shape == axes\nn = 1 if axis and not same else 2": "2:10: "
+    f"'axis and (not same)' {BRANCH}",
+    "i = 0\nassert is_known(x.shape[i]), ''\ni = 1\nif x.shape[i]:\n  pass": "4:4: "
+    f"'x.shape[i]' {BRANCH}",
     "n = 0\nfor d in x.shape:\n  if n:\n    pass\n  n += d": f"3:6: 'n' {BRANCH}",
     "n = x.shape.index(1)": "1:5: 'x.shape.index(1)' compares dims, which may be undecided; use "
     "is_known() first",
@@ -239,7 +242,8 @@ FUNCTION_ERRORS = {
     "def g(*n: int):\n  pass": "1:8: a function has no decorators, *args or **kwargs",
     "def g(n: Dim) -> int:\n  return n": "2:10: the result of this function must be int, not Dim; "
     + KNOWN,
-    "def g(n: int) -> int:\n  if n:\n    return n": "2:3: this function does not return on every path",
+    "def g(n: int) -> int:\n  if n:\n    return n": "2:3: this function does not return on "
+    "every path",
     "def g(n: int):\n  if n:\n    return n\n  return ''": "4:10: this function returns int before, "
     "and str here",
     "def g(n: int) -> int:\n  return axis": "2:10: 'axis' is not a parameter or a variable of "

@@ -124,7 +124,7 @@ ops:
         error: it needs more than the 268435456 bytes that are allowed
       - call: language.limits(int8[], case="append", n=1000000)
         result: int8[1000000]
-      - call: language.limits(int8[], case="text", n=10000)
+      - call: language.limits(int8[], case="text", n=1000)
         error: a text is longer than
       - call: language.limits(int8[], case="tuples", n=100000)
         error: tuples nest more than 256 deep
@@ -167,16 +167,18 @@ ops:
       weight: {dtype: [float, int8], doc: Like the data.}
       extras: {tuple: true, optional: true, doc: Each is like the data.}
     rule: |
-      given = has_type(weight)
+      if has_type(weight):
+          assert weight.ndim <= 2, "weight has too many dimensions"
       like(weight, data)
       if extras is not None:
           for extra in extras:
               like(extra, weight)
           return extras
-      return weight, Tensor([int(given)], "bool")
+      return weight
     examples:
-      - {call: "language.weights(int8[n, 2], None)", result: "(int8[n, 2], bool[0])"}
-      - {call: "language.weights(int8[3, None], int8[None, 2])", result: "(int8[3, 2], bool[1])"}
+      - {call: "language.weights(int8[n, 2], None)", result: "int8[n, 2]"}
+      - {call: "language.weights(int8[3, None], int8[None, 2])", result: "int8[3, 2]"}
+      - {call: "language.weights(int8[], int8[1, 1, 1])", error: too many dimensions}
       - {call: "language.weights(int8[2], None, (None, int8[2]))", result: "(int8[2], int8[2])"}
       - {call: "language.weights(int8[2], int8[3])", error: "weight must have type int8[2], not int8[3]"}
       - {call: "language.weights(int8[2], int8[2], (int8[],))", error: "extras[0] must have type int8[2]"}
@@ -254,7 +256,7 @@ ops:
       - {call: 'language.composed([1, 2, 3, 4], case="swap")', result: [3, 4, 1, 2]}
       - {call: 'language.composed([2, 3], case="power", n=3)', result: [8, 27]}
       - {call: 'language.composed([0, 9], case="table", n=7)', result: [7, 3]}
-      - {call: 'language.composed(bfloat16([1]), case="", scale=0.5)', result: [1.5]}
+      - {call: 'language.composed(float16([1]), case="", scale=0.5)', result: [1.5]}
       - {call: 'language.composed([1], case="", scale=0.5)', error: a constant of dtype int32 cannot hold 0.5}
       - {call: 'language.composed(uint8([1]), case="", scale=-1)', error: a constant of dtype uint8 cannot hold -1.0}
       - {call: 'language.composed([1], case="wrong", n=2)', error: line 14 of the body}

@@ -8,11 +8,14 @@ import calls
 import pytest
 from oracle import Oracle
 
+import opforge as of
 from opforge_codegen.checked import SetPaths, load_checked
 from opforge_codegen.model import TensorSpec
 
 PROGRAMS = load_checked(SetPaths([Path(os.environ["PROGRAMS"])])).model
 PYTHON = Oracle(PROGRAMS)
+CARELESS = [name for name in PROGRAMS.ops if "careless" in name]
+CAREFUL = [name for name in PROGRAMS.ops if name not in CARELESS]
 DRAWS = 300
 
 
@@ -51,15 +54,27 @@ def draw(op, random):
     return calls.Call(op, (TensorSpec(shape, random.choice(["float32", "int8"])),), arguments)
 
 
-@pytest.mark.parametrize("name", PROGRAMS.ops)
+@pytest.mark.parametrize("name", CAREFUL)
 def test_rule_agrees_with_python(name):
     random, op = Random(name), PROGRAMS.ops[name]
     assert sum(calls.compare_with_python(PYTHON, draw(op, random)) for _ in range(DRAWS)) > 0
 
 
 @pytest.mark.parametrize(
-    "name", [name for name, op in PROGRAMS.ops.items() if "return Tensor" in op.rule.text]
+    "name", [name for name in CAREFUL if "return Tensor" in PROGRAMS.ops[name].rule.text]
 )
 def test_named_dims_stand_for_any_numbers(name):
     random, op = Random(name), PROGRAMS.ops[name]
     assert sum(calls.compare_with_names(draw(op, random), random) for _ in range(DRAWS // 3)) > 0
+
+
+def test_careless_rules_give_a_type_or_an_error():
+    random = Random(0)
+    drawn = (draw(PROGRAMS.ops[name], random) for name in CARELESS for _ in range(DRAWS // 3))
+    outcomes = [calls.outcome(call) for call in drawn]
+    assert {type(outcome) for outcome in outcomes} <= {
+        of.TensorType,
+        of.TupleType,
+        of.TypeCheckError,
+    }
+    assert sum("shown" in str(outcome) for outcome in outcomes) > len(outcomes) // 4

@@ -209,7 +209,7 @@ def _call(name, *arguments):
 
 
 class _Exceptions(ast.NodeTransformer):
-    """Adds the two ways in which rules are not Python: lists are values, and ints have 64 bits."""
+    """Adds the ways in which rules are not Python: lists are values, and ints have 64 bits."""
 
     def visit_Name(self, node):
         return _call("_copied", node) if isinstance(node.ctx, ast.Load) else node
@@ -218,7 +218,11 @@ class _Exceptions(ast.NodeTransformer):
         if node.attr in _CHANGES:
             self._changed(node.value)
             return node
-        return _call("_copied", self.generic_visit(node))
+        node = self.generic_visit(node)
+        if node.attr in ("kind", "bits"):
+            # A literal passes for a dtype.
+            node.value = _call("DType", node.value)
+        return _call("_copied", node)
 
     def visit_Subscript(self, node):
         if isinstance(node.ctx, ast.Load):

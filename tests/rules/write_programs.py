@@ -1,6 +1,9 @@
-"""Writes the op set `programs`: an op for each rule of programs.txt, and for some random rules.
+"""Writes the op set `programs`: an op for each rule of programs.txt, and for seeded rules.
 
-Usage: write_programs.py OUTPUT.yaml [FIRST_SEED COUNT]
+Random rules are well typed by construction. Careless ones mostly are not: the checker must refuse
+them without a traceback, and those that it passes must compile.
+
+Usage: write_programs.py OUTPUT.yaml [RANDOM_COUNT [CARELESS_COUNT]]
 """
 
 import re
@@ -8,7 +11,10 @@ import sys
 import textwrap
 from pathlib import Path
 
+from careless_rules import Splicer, passes
 from random_rules import RuleWriter
+
+from opforge_codegen.checked import SetPaths, load_checked
 
 HEAD = """
 name: programs
@@ -34,6 +40,10 @@ functions: |
 
   def twice(parts: int | list[int]) -> list[int]:
       return [parts, parts] if isinstance(parts, int) else parts * 2
+
+  def positive(n: int) -> int:
+      assert n > 0, f"{n} is not positive"
+      return n
 
   def shout(text: str) -> str:
       return text + "!"
@@ -75,18 +85,30 @@ OP = """\
 """
 
 
-def main(output, first_seed=0, count=24):
-    _, *parts = re.split(
-        r"(?m)^## (\w+)\n", Path(__file__).with_name("programs.txt").read_text("utf-8")
+def schema(rules):
+    return HEAD + "".join(
+        OP.format(name=name, rule=textwrap.indent(rule, " " * 6)) for name, rule in rules.items()
     )
-    rules = dict(zip(parts[::2], parts[1::2], strict=True))
-    for seed in range(int(first_seed), int(first_seed) + int(count)):
-        rules[f"random{seed}"] = RuleWriter(seed).rule()
-    text = HEAD
-    for name, rule in rules.items():
-        shown = re.sub(r"\bshow\((.*)\)", r'fail("shown " + str((\1,)))', rule.strip())
-        text += OP.format(name=name, rule=textwrap.indent(shown, " " * 6))
-    Path(output).write_text(text, "utf-8")
+
+
+def expanded(rule):
+    return re.sub(r"\bshow\((.*)\)", r'fail("shown " + str((\1,)))', rule.strip())
+
+
+def main(output, random_count=24, careless_count=200):
+    text = Path(__file__).with_name("programs.txt").read_text("utf-8")
+    _, *parts = re.split(r"(?m)^## (\w+)\n", text)
+    rules = dict(zip(parts[::2], map(expanded, parts[1::2]), strict=True))
+    Path(output).write_text(schema(rules), "utf-8")
+
+    op_set = load_checked(SetPaths([Path(output)])).model
+    splicer = Splicer(list(rules.values()))
+    for seed in range(int(careless_count)):
+        if passes(op_set, rule := splicer.rule(seed)):
+            rules[f"careless{seed}"] = rule
+    for seed in range(int(random_count)):
+        rules[f"random{seed}"] = expanded(RuleWriter(seed).rule())
+    Path(output).write_text(schema(rules), "utf-8")
 
 
 if __name__ == "__main__":

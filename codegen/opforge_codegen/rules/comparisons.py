@@ -16,16 +16,18 @@ _ORDERS: dict[type[ast.cmpop], tuple[str, str]] = {
     ast.GtE: (">=", "GreaterEqual"),
 }
 _NATIVE_EQUALITY = (Tag.BOOL, Tag.INT, Tag.FLOAT, Tag.NUMBER, Tag.STR, Tag.BYTES, Tag.DTYPE)
-_OPPOSITES = {"==": "!=", "!=": "=="}
+_OPPOSITES = {"==": "!=", "!=": "==", "<": ">=", ">=": "<", ">": "<=", "<=": ">"}
 
 
 def negate(value: Expr) -> Expr:
     if isinstance(value, Const):
         return Const(BOOL, not value.value)
-    if isinstance(value, Operator) and value.symbol in _OPPOSITES:
-        return Operator(BOOL, _OPPOSITES[value.symbol], value.operands)
-    if isinstance(value, Operator) and value.symbol == "!":
-        return value.operands[0]
+    if isinstance(value, Operator):
+        if value.symbol == "!":
+            return value.operands[0]
+        # Only ints have opposite orders: NaN is neither below a number nor at or above it.
+        if value.symbol in ("==", "!=") or value.operands[0].type is types.INT:
+            return Operator(BOOL, _OPPOSITES[value.symbol], value.operands)
     return Operator(value.type, "!", [value])
 
 

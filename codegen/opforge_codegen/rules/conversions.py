@@ -168,7 +168,7 @@ def _to_list(value: Expr, to: Type) -> Expr | None:
         result = _display(to, [convert(item, to.element) for item in tuple_items(value, setup)])
         return result and tree.after(setup, result)
     source = tree.reusable(value, setup, "items")
-    index = Variable("i", types.INT)
+    index = Variable("index", types.INT)
     item = convert(Call(value.type.element, "At", [source, tree.read(index)]), to.element)
     if not item:
         return None

@@ -139,7 +139,7 @@ def as_list(context: Context, node: ast.Call) -> Expr:
     iteration = Iterables(context, setup).of(node)
     if not iteration:
         return Const(types.EMPTY_LIST, None)
-    index = Variable("i", INT)
+    index = Variable("index", INT)
     item = iteration.item(tree.read(index))
     result = Variable("items", types.list_of(item.type), mutated=True)
     setup.append(tree.Assign(result, Const(result.type, None)))
@@ -199,7 +199,7 @@ def _loops(
     iteration = Iterables(context, setup).of(generator.iter)
     if not iteration:
         return []
-    index = Variable("i", INT)
+    index = Variable("index", INT)
     body: list[Statement] = []
     with context.within(context.scope.copy()):
         context.descend(generator.target)

@@ -102,11 +102,17 @@ def _augmented(context: Context, node: ast.AugAssign, out: list[Statement]) -> b
     assigner = targets.Assigner(context, out)
     current = copy.copy(node.target)
     current.ctx = ast.Load()
+    if isinstance(current, ast.Subscript) and isinstance(current.slice, ast.Call):
+        # The index is computed once, under a name that no rule can spell.
+        index = ast.copy_location(ast.Name("position!", ast.Load()), current.slice)
+        value = context.typed(current.slice, types.INT, "an index")
+        assigner.assign(index, value)
+        current.slice = index
     if isinstance(node.op, ast.Add) and context.value(current).type.tag is Tag.LIST:
         methods.extend(assigner, current, node.value)
     else:
         operation = ast.copy_location(ast.BinOp(current, node.op, node.value), node)
-        assigner.assign(node.target, context.value(operation))
+        assigner.assign(current, context.value(operation))
     return True
 
 
@@ -202,9 +208,9 @@ def _if(context: Context, node: ast.If, out: list[Statement]) -> bool:
 def _for(context: Context, node: ast.For, out: list[Statement]) -> bool:
     if node.orelse:
         context.refuse(node.orelse[0], "a 'for' has no 'else' in the rule language; use a flag")
-    may_change = bool(_names(node.iter) & _names(node.target, *node.body))
+    may_change = bool(_names(node.iter) & _changed_names(node))
     item = None
-    index = Variable("i", types.INT)
+    index = Variable("index", types.INT)
     count: Expr = tree.integer(0)
     try:
         over = iteration.Iterables(context, out, may_change).of(node.iter)
@@ -298,6 +304,18 @@ def _return(context: Context, node: ast.Return, out: list[Statement]) -> bool:
 
 def _names(*nodes: ast.AST) -> set[str]:
     return {part.id for node in nodes for part in ast.walk(node) if isinstance(part, ast.Name)}
+
+
+def _changed_names(loop: ast.For) -> set[str]:
+    """At least those names to which the loop gives another value."""
+    return _names(
+        *(
+            node
+            for node in ast.walk(loop)
+            if isinstance(getattr(node, "ctx", None), ast.Store | ast.Del)
+            or (isinstance(node, ast.Attribute) and node.attr in methods.CHANGES)
+        )
+    )
 
 
 _HANDLERS: dict[type[ast.stmt], Callable[[Context, Any, list[Statement]], bool]] = {

@@ -79,7 +79,7 @@ class Layout:
             if isinstance(item, Nest):
                 inner = self._local_to(item) & {name for name in new if counts[name] == 1}
                 yield from (self._declare(name, indent) for name in new if name not in inner)
-                yield from self._nest(item, inner, indent)
+                yield from self._nest(item, inner, indent, "")
                 continue
             defines = item.target in new and item.target not in uses(item.text)
             yield from (self._declare(n, indent) for n in new if not (defines and n == item.target))
@@ -97,20 +97,27 @@ class Layout:
         )
         return (body ^ otherwise).difference(uses(nest.head))
 
-    def _nest(self, nest: Nest, undeclared: set[str], indent: str) -> Iterator[str]:
+    def _nest(self, nest: Nest, undeclared: set[str], indent: str, opening: str) -> Iterator[str]:
         body = list(self._block(nest.body, undeclared, indent + "  "))
-        otherwise = list(self._block(nest.otherwise, undeclared, indent + "  "))
-        if len(body) == 1 and not otherwise and nest.head.startswith("if"):
-            line = f"{indent}{nest.head.replace(MARK, '')} {body[0].lstrip()}"
-            if len(line) <= _COLUMNS and isinstance(nest.body[-1], Text) and not undeclared:
+        head = opening + nest.head.replace(MARK, "")
+        if len(body) == 1 and not nest.otherwise and head.startswith("if") and not undeclared:
+            line = f"{indent}{head} {body[0].lstrip()}"
+            if len(line) <= _COLUMNS and isinstance(nest.body[-1], Text):
                 yield line
                 return
-        yield from wrap(nest.head + " {", indent)
+        yield from wrap(head + " {", indent)
         yield from body
-        if otherwise:
-            yield indent + "} else {"
-            yield from otherwise
-        yield indent + "}"
+        match [item for item in nest.otherwise if isinstance(item, Nest) or item.text]:
+            case []:
+                yield indent + "}"
+            case [Nest() as inner] if inner.head.startswith("if") and (
+                undeclared.intersection(self._names[inner]) <= self._local_to(inner)
+            ):
+                yield from self._nest(inner, undeclared, indent, "} else ")
+            case _:
+                yield indent + "} else {"
+                yield from self._block(nest.otherwise, undeclared, indent + "  ")
+                yield indent + "}"
 
     def _declare(self, name: str, indent: str) -> str:
         return f"{indent}{self._declarator(name, False)} = {{}};"

@@ -43,6 +43,8 @@ _HELPERS_WITHOUT_FAULTS = """
 """
 _FAULTLESS = frozenset(_HELPERS_WITHOUT_FAULTS.split())
 """Helpers whose errors name no line, so that a statement made of them need not record its own."""
+_JUDGES = frozenset(("Broadcast", "Exactly", "Known", "Relayout", "Unify", "WrapAxis"))
+"""Helpers that, like functions and ops, are there to refuse a bad call."""
 _ONLY_READ_THEIR_LIST = frozenset(("At", "Concat", "Contains", "Count", "Len", "Prod", "Sum"))
 _UNCOUNTED_CALLS = 100
 """A function that makes more calls than this counts them as steps of the run."""
@@ -72,6 +74,7 @@ class FunctionWriter:
         self._types: dict[str, str] = {}
         self._is_entry = False
         self._line = (Text(""), 0)
+        self._judgements = 0
 
     def entry(self, routine: Routine) -> tuple[str, list[str]]:
         """The parameter list and the lines of a rule, check or body."""
@@ -119,7 +122,8 @@ class FunctionWriter:
     def _assignment(self, variable: Variable, text: str) -> Text:
         return Text(text, self._variable(variable)[1:])
 
-    def _may_fault(self) -> None:
+    def _may_fault(self, judges: bool = False) -> None:
+        self._judgements += judges
         mark, line = self._line
         if self._is_entry:
             mark.text = f"context.line = {line}"
@@ -186,7 +190,26 @@ class FunctionWriter:
         return Nest(head, self._nested(loop.body))
 
     def _list(self, values: Sequence[Expr]) -> str:
-        return ", ".join([self._text(value) for value in values])
+        return ", ".join(self._in_order(values, self._text))
+
+    def _in_order(self, values: Sequence[Expr], spell: Callable[[Expr], str]) -> list[str]:
+        """C++ computes arguments in any order, and the first error must be Python's.
+
+        So of two arguments that may refuse the call, the earlier goes to a variable.
+        """
+        texts: list[str] = []
+        earlier = None
+        for value in values:
+            place, before = len(self._block), self._judgements
+            texts.append(spell(value))
+            if self._judgements == before:
+                continue
+            if earlier is not None:
+                variable = Variable("checked", values[earlier].type)
+                self._block.insert(place, self._assignment(variable, texts[earlier]))
+                texts[earlier] = self._variable(variable)
+            earlier = len(texts) - 1
+        return texts
 
     def _operand(self, value: Expr) -> str:
         """The text of a value, in brackets unless it is one term."""
@@ -215,13 +238,13 @@ class FunctionWriter:
             case tree.Operator(symbol=symbol, operands=[operand]):
                 return symbol + self._operand(operand)
             case tree.Operator(symbol=symbol, operands=operands):
-                return f" {symbol} ".join([self._operand(operand) for operand in operands])
+                return f" {symbol} ".join(self._in_order(operands, self._operand))
             case tree.Block(statements=statements, result=result):
                 for statement in statements:
                     self._statement(statement)
                 return self._text(result)
             case tree.CallFunction(function=function, arguments=arguments):
-                self._may_fault()
+                self._may_fault(judges=True)
                 return self._called(
                     value, f"{self._function_name(function)}({self._list(arguments)})"
                 )
@@ -240,15 +263,15 @@ class FunctionWriter:
             case tree.Format(pieces=pieces):
                 return f"Format({self._format(pieces)})"
         assert isinstance(value, tree.CallOp)
-        self._may_fault()
+        self._may_fault(judges=True)
         fields = ", ".join([f'{{"{name}", {self._text(field)}}}' for name, field in value.fields])
         return f'CallOp("{value.name}", {{{self._list(value.inputs)}}}, {{{fields}}})'
 
     def _call(self, call: tree.Call) -> str:
         helper = call.helper
         if helper not in _FAULTLESS and not helper.startswith(("context.", "Get<")):
-            self._may_fault()
-        arguments = [self._text(argument) for argument in call.arguments]
+            self._may_fault(judges=helper in _JUDGES)
+        arguments = self._in_order(call.arguments, self._text)
         if helper in _ONLY_READ_THEIR_LIST:
             arguments = [text.removesuffix(".Share()") for text in arguments[:1]] + arguments[1:]
         if call.typed:
