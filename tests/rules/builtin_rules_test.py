@@ -5,6 +5,8 @@ Draws are seeded by the op's name. Set DRAWS in the environment for a longer sea
 
 import math
 import os
+import resource
+from pathlib import Path
 from random import Random
 
 import calls
@@ -26,6 +28,18 @@ DRAWS = int(os.environ.get("DRAWS", "60"))
 # A result between these sizes would only make the test slow. A larger one must be refused.
 QUICK_ELEMENTS = 100_000
 IMPOSSIBLE_ELEMENTS = 2**48
+
+
+@pytest.fixture(autouse=True, scope="module")
+def capped_memory():
+    """A small call with a huge window may need gigabytes on the way, which it must not get."""
+    before = resource.getrlimit(resource.RLIMIT_AS)
+    in_use = int(Path("/proc/self/statm").read_text().split()[0]) * resource.getpagesize()
+    # Each thread of the kernels also reserves a stack and a heap of its own.
+    room = 2**30 + 2**27 * os.cpu_count()
+    resource.setrlimit(resource.RLIMIT_AS, (min(in_use + room, before[0] % 2**63), before[1]))
+    yield
+    resource.setrlimit(resource.RLIMIT_AS, before)
 
 
 def draws(name, extreme=False):

@@ -140,6 +140,8 @@ STATEMENT_ERRORS = {
     "t = x.dtype if axis else 'int33'": "1:26: 'int33' is not a dtype; did you mean 'int32'?",
     "n = 9223372036854775808": "1:5: this integer does not fit in 64 bits",
     "s = f'{axis:>4}'": "1:8: the only format is a number's decimals, as in {x:.2f}",
+    "s = 'a%d' % axis": "1:5: '%' does not work on str and int; use an f-string",
+    "s = '{}'.format(axis)": "1:5: format() is not part of the rule language; use an f-string",
     # Dims.
     "if x.shape[0] == 1:\n  pass": f"1:4: 'x.shape[0] == 1' {BRANCH}",
     "n = [d for d in x.shape if d > 1]": f"1:28: 'd > 1' {BRANCH}",
@@ -186,6 +188,7 @@ def test_statement(errors, code, error):
     [
         ("if axis:\n  return x", "1:1: this rule does not return on every path"),
         ("for i in axes:\n  return x", "1:1: this rule does not return on every path"),
+        ("x", "1:1: this value is not used; did you mean to return it?"),
         ("n = 1", "1:1: this rule does not return a value"),
         (
             "match mode:\n  case _:\n    return x",

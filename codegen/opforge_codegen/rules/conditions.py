@@ -175,7 +175,20 @@ def _compare(context: Context, node: ast.Compare) -> Test:
         links.append(tree.after(setup, link))
         left = right
     outcomes = choices.outcomes(context.scope, node, values[0].type)
-    return Test(tree.after(first, logic(True, links)), *outcomes)
+    result = Test(tree.after(first, logic(True, links)), *outcomes)
+    return _knowing_equality(node, values, result) if len(node.ops) == 1 else result
+
+
+def _knowing_equality(node: ast.Compare, values: list[Expr], result: Test) -> Test:
+    """What equals a value that cannot be None is not None either."""
+    subject, other = (value.type for value in values)
+    if subject.tag is not Tag.OPTIONAL or other.tag in (Tag.OPTIONAL, Tag.NONE):
+        return result
+    if isinstance(node.ops[0], ast.Eq) and result.if_true:
+        return result._replace(if_true=result.if_true.narrowed(node.left, subject.element))
+    if isinstance(node.ops[0], ast.NotEq) and result.if_false:
+        return result._replace(if_false=result.if_false.narrowed(node.left, subject.element))
+    return result
 
 
 def _identity(context: Context, node: ast.Compare, values: list[Expr]) -> Test | None:

@@ -46,6 +46,8 @@ def call(context: Context, node: ast.Call, method: ast.Attribute) -> Expr:
         checked = python_builtins.signature(name, helper, result, **parameters)(context, node)
         assert isinstance(checked, Call)
         return Call(result, helper, [subject, *checked.arguments])
+    if subject.type.tag is Tag.STR and name == "format":
+        context.refuse(method, "format() is not part of the rule language; use an f-string")
     if subject.type.tag is not Tag.LIST:
         known = _STR_METHODS if subject.type.tag is Tag.STR else ()
         context.refuse(method, f"{subject.type} has no method '{name}'{suggest(name, known)}")

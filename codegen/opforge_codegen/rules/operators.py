@@ -84,6 +84,8 @@ def binary(context: Context, node: ast.BinOp, hint: Type | None) -> Expr:
     advice = ""
     if Tag.TENSOR in (types.stored(left.type).tag, types.stored(right.type).tag):
         advice = "; a rule reads a tensor's .shape or value(), and a body calls ops on it"
+    elif arithmetic.symbol == "%" and left.type.tag is Tag.STR:
+        advice = "; use an f-string"
     elif {left.type, right.type} <= {INT, DIM}:
         advice = "; known() gives the number of a Dim"
     context.refuse(

@@ -52,9 +52,15 @@ def block(
             except RefusedError:
                 targets.spoil(context, node)
                 goes_on = not isinstance(node, ast.Return | ast.Raise | ast.While | ast.Match)
+                goes_on = goes_on and not (node is nodes[-1] and _is_bare_value(node))
             if not goes_on:
                 return out, None
         return out, context.scope
+
+
+def _is_bare_value(node: ast.stmt) -> bool:
+    """Such a statement at the end of a block most likely lacks its `return`."""
+    return isinstance(node, ast.Expr) and not isinstance(node.value, ast.Call)
 
 
 def _unsupported(context: Context, node: ast.stmt, _: list[Statement]) -> bool:
