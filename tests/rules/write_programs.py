@@ -83,11 +83,22 @@ OP = """\
     rule: |
 {rule}
 """
+EXAMPLES = {
+    "division": """\
+    examples:
+      - call: >-
+          programs.division(int8[], a=-7, b=2, lambda_=0, f=0, flag=False, s="", xs=[], ys=[],
+          grid=[], opt=None, maybe=None, parts=1, mode="clip", modes=[], dtype=None, tile=None,
+          tiles=[])
+        error: shown (-4, 1, -3, (-4, 1), -3.5)
+""",
+}
 
 
 def schema(rules):
     return HEAD + "".join(
-        OP.format(name=name, rule=textwrap.indent(rule, " " * 6)) for name, rule in rules.items()
+        OP.format(name=name, rule=textwrap.indent(rule, " " * 6)) + EXAMPLES.get(name, "")
+        for name, rule in rules.items()
     )
 
 
