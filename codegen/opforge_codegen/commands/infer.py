@@ -49,7 +49,7 @@ def run(args: argparse.Namespace) -> int:
         _import_op_set(package)
     try:
         program = _read(args.file, args.entry)
-        if isinstance(program, of.Module | of.Expr):
+        if not isinstance(program, of.Type | of.Attrs):
             program = of.infer_type(program)
         _write(program, args.format, args.output)
     except of.FileError:
