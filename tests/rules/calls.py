@@ -121,9 +121,11 @@ def compare_with_names(call, random):
     )
     symbolic = outcome(named_call)
     if isinstance(symbolic, of.Error):
-        # The rank of a result cannot depend on a name.
-        needs_number = re.search("must be a number|it is not known|overflows", str(symbolic))
-        assert needs_number, f"{named_call} is refused, though {call} is not: {symbolic}"
+        # The rank of a result cannot depend on a name, and an expression has limits of its own.
+        is_excused = re.search(
+            "must be a number|it is not known|overflows|terms and factors", str(symbolic)
+        )
+        assert is_excused, f"{named_call} is refused, though {call} is not: {symbolic}"
         return False
     assert agree(plain(symbolic, sizes), plain(concrete)), f"{named_call}: {symbolic}, {concrete}"
     return True
