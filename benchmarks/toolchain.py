@@ -38,7 +38,7 @@ def _compile_mlir(work: Path) -> tuple[float, int]:
 
 
 def compile_main() -> None:
-    """Generated C++ beside MLIR's. The peer's figure is that of one file in every row."""
+    """Generated C++ beside MLIR's, which is too slow to be compiled as shards too."""
     with tempfile.TemporaryDirectory() as folder:
         work = Path(folder)
         one, twenty = _compile_ours(work / "one", 1), _compile_ours(work / "twenty", 20)

@@ -65,7 +65,18 @@ nb::object Compare(PyObject* self, PyObject* other, int comparison) {
   return EqualityResult(Box<Attrs>::Of(self) == Box<Attrs>::Of(other), comparison);
 }
 
-nb::object Repr(PyObject* self) { return ToStr(Box<Attrs>::Of(self).ToString()); }
+// As the call that makes it, with the fields that are not at their default.
+nb::object Repr(PyObject* self) {
+  const Attrs& attrs = Box<Attrs>::Of(self);
+  if (attrs.As<DictAttrs>() != nullptr) return ToStr(attrs.ToString());
+  nb::list parts;
+  attrs.VisitNonDefaultFields([&](const Field& field, const Value& /*value*/) {
+    parts.append(nb::str("{}={!r}").format(ToStr(PythonName(field.name)),
+                                           ReadField(*field.type, attrs.data(field))));
+  });
+  return nb::str("{}({})").format(ToStr(PythonName(NameOf(attrs.type()))),
+                                  nb::str(", ").attr("join")(parts));
+}
 
 const AttrsType& StructOfClass(nb::handle type) {
   const auto found = classes.find(type.ptr());

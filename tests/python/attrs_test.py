@@ -124,6 +124,7 @@ def test_arguments_are_matched_as_python_does():
 
 def test_keywords_and_former_names():
     assert Everything(lambda_=2).lambda_ == getattr(Everything(**{"lambda": 2}), "lambda") == 2
+    assert repr(Everything(lambda_=2, mode="wrap")) == "Everything(mode='wrap', lambda_=2.0)"
     assert Everything(amount=3).count == 3
     with refused(TypeError, "count is given twice"):
         Everything(count=1, amount=3)
