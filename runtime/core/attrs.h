@@ -135,8 +135,8 @@ class AttrsBuilder {
     new (attrs_.node_->data()) T(std::move(fields));
   }
 
-  AttrsBuilder(AttrsBuilder&&) = default;
-  AttrsBuilder& operator=(AttrsBuilder&&) = default;
+  AttrsBuilder(AttrsBuilder&&) noexcept = default;
+  AttrsBuilder& operator=(AttrsBuilder&&) noexcept = default;
 
   const AttrsType& type() const { return attrs_.type(); }
 

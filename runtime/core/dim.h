@@ -47,7 +47,8 @@ class Dim {
     if (is_shared()) Retain(bits_);
   }
   Dim(Dim&& other) noexcept : bits_(std::exchange(other.bits_, 0)) {}
-  Dim& operator=(Dim other) noexcept {
+  Dim& operator=(const Dim& other) { return *this = Dim(other); }
+  Dim& operator=(Dim&& other) noexcept {
     std::swap(bits_, other.bits_);
     return *this;
   }

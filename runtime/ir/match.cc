@@ -188,8 +188,8 @@ absl::Status MatchTypes(absl::Span<const Type> patterns, absl::Span<const Type> 
   Matcher matcher(bindings);
   for (size_t i = 0; i < patterns.size(); ++i) {
     if (!matcher.Match(patterns[i], actuals[i])) {
-      return TypeCheckError(patterns.size() > 1 ? absl::StrCat("argument ", i, ": ") : "",
-                            "expected ", ToString(patterns[i]), ", not ", ToString(actuals[i]),
+      return TypeCheckError(patterns.size() > 1 ? absl::StrCat("args[", i, "]: ") : "", "expected ",
+                            ToString(patterns[i]), ", not ", ToString(actuals[i]),
                             matcher.reason());
     }
   }

@@ -82,6 +82,7 @@ Ref<FuncType> Op::op_type() const {
   if (current.relation.function == nullptr) return nullptr;
   const size_t count = current.num_inputs >= 0 ? current.num_inputs : current.arguments.size();
   std::vector<Ref<TypeVar>> params;
+  params.reserve(count + 1);
   for (size_t i = 0; i < count; ++i) params.push_back(TypeVar::Make(absl::StrCat("in", i)));
   params.push_back(TypeVar::Make("out"));
   const std::vector<Type> all(params.begin(), params.end());

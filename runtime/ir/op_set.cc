@@ -186,7 +186,7 @@ absl::Status RegisterOpSet(const OpSetDescriptor& op_set) {
                                 : "cannot register an op set: ");
   }
   transaction.Commit();
-  return status;
+  return absl::OkStatus();
 }
 
 bool RegisterOpSetAtStartup(const OpSetDescriptor& op_set) {

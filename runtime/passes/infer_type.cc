@@ -92,8 +92,9 @@ absl::Status CheckClosed(const ScopedGraph& graph) {
   return absl::OkStatus();
 }
 
-absl::Status InFunction(const absl::Status& status, std::string_view name) {
-  return status.ok() ? status : Annotate(status, "", absl::StrCat("\n  in @", name));
+absl::Status InFunction(const absl::Status& status, const Module& module, std::string_view name) {
+  if (status.ok() || module.functions().size() == 1) return status;
+  return Annotate(status, "", absl::StrCat("\n  in @", name));
 }
 
 }  // namespace
@@ -118,7 +119,7 @@ absl::StatusOr<Module> InferType(const Module& module) {
   bool settled = true;
   for (const auto& [name, function] : module.functions()) {
     OPFORGE_ASSIGN_OR_RETURN(ScopedGraph graph, ScopedGraph::Make(function));
-    OPFORGE_RETURN_IF_ERROR(InFunction(CheckClosed(graph), name));
+    OPFORGE_RETURN_IF_ERROR(InFunction(CheckClosed(graph), module, name));
     globals.emplace(name, graphs.size());
     graphs.push_back(std::move(graph));
     settled = settled && function->is_typed() && !function->has_globals();
@@ -128,12 +129,12 @@ absl::StatusOr<Module> InferType(const Module& module) {
   Solver solver(graphs, &globals);
   OPFORGE_RETURN_IF_ERROR(solver.Solve());
   for (const auto& [name, index] : globals) {
-    OPFORGE_RETURN_IF_ERROR(InFunction(CheckVariables(graphs[index], index, solver), name));
+    OPFORGE_RETURN_IF_ERROR(InFunction(CheckVariables(graphs[index], index, solver), module, name));
   }
   Module::Functions functions;
   for (const auto& [name, index] : globals) {
     const absl::StatusOr<Expr> typed = WithTypes(graphs[index], index, solver);
-    OPFORGE_RETURN_IF_ERROR(InFunction(typed.status(), name));
+    OPFORGE_RETURN_IF_ERROR(InFunction(typed.status(), module, name));
     // Its callers were given the solver's type, which for a recursive function may be a guess.
     OPFORGE_ASSIGN_OR_RETURN(const Type assumed, solver.TypeOf(index, graphs[index].root()));
     if (!TypesEqual(assumed, (*typed)->checked_type())) {

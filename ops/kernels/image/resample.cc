@@ -137,6 +137,7 @@ absl::Status Resample(const Tensor& data, const Resampling& resampling, const Te
   if (result.size() == 0) return absl::OkStatus();
   const std::vector<int> axes = nn::SpatialAxes(resampling.layout);
   std::vector<AxisMap> maps;
+  maps.reserve(axes.size());
   for (int i = 0; i < std::ssize(axes); ++i) {
     maps.emplace_back(resampling, i, data.dim(axes[i]), result.dim(axes[i]));
   }

@@ -97,7 +97,7 @@ constexpr To CastValue(From value) {
     using Limits = std::numeric_limits<To>;
     // Both bounds are exact as floats, and Limits::max() itself may not be.
     constexpr auto kLowest = static_cast<From>(Limits::lowest());
-    constexpr From kBeyond = 2 * static_cast<From>(Limits::max() / 2 + 1);
+    constexpr From kBeyond = 2 * static_cast<From>((Limits::max() >> 1) + 1);
     const From above = value < kLowest ? kLowest : value;
     const auto inside = static_cast<To>(above < kBeyond ? above : 0);
     return value >= kBeyond ? Limits::max() : inside;

@@ -75,6 +75,7 @@ absl::StatusOr<Type> Einsum(std::span<const TensorType* const> data, const Einsu
     OPFORGE_RETURN_IF_ERROR(AddOperand(equation, equation.inputs[i], data[i]->shape(), sizes));
   }
   std::vector<Dim> shape;
+  shape.reserve(equation.output.size());
   for (const int label : equation.output) shape.push_back(sizes[label]);
   return TensorType::Make(shape, data[0]->dtype());
 }
