@@ -50,11 +50,14 @@ functions: |
       assert channels == count, f"channels is {channels}, but the weight makes {count}"
       return unify(channels, count)
 
-  def is_depthwise_form(plain: list[Dim], groups: int, channels: Dim | None) -> bool:
-      if channels is None or groups == 1:
+  def is_depthwise_form(inputs: Dim, plain: list[Dim], groups: int, channels: Dim | None) -> bool:
+      if channels is None or groups == 1 or not is_known(channels):
           return False
-      if not (is_known(channels) and is_known(plain[0]) and is_known(plain[1])):
-          return False
+      # Where a size of the weight is named, the others must rule the plain form out.
+      if not is_known(plain[0]):
+          return is_known([inputs, plain[1]]) and known(inputs) == groups and known(plain[1]) > 1
+      if not is_known(plain[1]):
+          return known(plain[0]) == groups and known(channels) != groups
       return known(plain[0]) == groups and known(channels) == groups * known(plain[1])
 
   def conv_shape(
@@ -69,7 +72,7 @@ functions: |
       padding: list[int],
   ) -> list[Dim]:
       plain = plain_weight(weight, kernel_layout, len(strides), groups, False)
-      if is_depthwise_form(plain, groups, channels):
+      if is_depthwise_form(image[1], plain, groups, channels):
           plain = [plain[0] * plain[1], 1] + plain[2:]
       assert image[1] == plain[1] * groups, (
           f"data has {image[1]} channels, but weight takes {plain[1] * groups}"
@@ -260,6 +263,8 @@ ops:
           nn.conv2d(float32[1, 2, 8, 8, 16], float32[64, 32, 1, 1], data_layout="NCHW16c")
         result: float32[1, 4, 8, 8, 16]
       - call: nn.conv2d(float32[1, 4, 8, 8], float32[4, 2, 3, 3], groups=4, channels=8)
+        result: float32[1, 8, 6, 6]
+      - call: nn.conv2d(float32[1, 4, 8, 8], float32[c, 2, 3, 3], groups=4, channels=8)
         result: float32[1, 8, 6, 6]
       - call: nn.conv2d(float32[1, 3, 8, 8], float32[4, 2, 3, 3])
         error: data has 3 channels, but weight takes 2

@@ -34,6 +34,7 @@ attrs:
         type: list[int]
         length: 2
         min: 1
+        max: 255
         default: [1, 1]
         doc: Height and width of the window. Both are odd.
     check: |
