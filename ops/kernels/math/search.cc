@@ -14,11 +14,21 @@ namespace {
 constexpr int64_t kGrain = 1 << 12;
 // Searches that advance in step, so that their reads of memory overlap.
 constexpr int64_t kBatch = 128;
+// Up to here, comparing with the whole row in vectors is quicker than halving it.
+constexpr int64_t kShortRow = 16;
 
 // `passes(element, value)` says that the value goes after the element.
 template <typename T, typename Passes>
-void Bisect(const T* row, int64_t length, const T* values, int64_t count, Passes passes,
+void Locate(const T* row, int64_t length, const T* values, int64_t count, Passes passes,
             int64_t* __restrict positions) {
+  if (length <= kShortRow) {
+    int32_t passed[kBatch] = {};
+    for (int64_t place = 0; place < length; ++place) {
+      for (int64_t i = 0; i < count; ++i) passed[i] += passes(row[place], values[i]) ? 1 : 0;
+    }
+    std::copy_n(passed, count, positions);
+    return;
+  }
   std::fill_n(positions, count, 0);
   // Each answer lies among the `candidates` places that start at its position.
   for (int64_t candidates = length + 1; candidates > 1; candidates -= candidates / 2) {
@@ -33,16 +43,16 @@ template <typename T>
 void SearchBatch(const T* row, int64_t length, const T* values, int64_t count, bool right,
                  int64_t* positions) {
   if (right) {
-    Bisect(row, length, values, count, std::less_equal<T>(), positions);
+    Locate(row, length, values, count, std::less_equal<T>(), positions);
   } else {
-    Bisect(row, length, values, count, std::less<T>(), positions);
+    Locate(row, length, values, count, std::less<T>(), positions);
   }
   // Those comparisons are false for a NaN, which is right for an element but not for a value.
   for (int64_t i = 0; i < count; ++i) {
     if (!IsNanValue(values[i])) [[likely]]
       continue;
     const auto passes = [&](T element, T /*nan*/) { return right || !IsNanValue(element); };
-    Bisect(row, length, values + i, 1, passes, positions + i);
+    Locate(row, length, values + i, 1, passes, positions + i);
   }
 }
 
