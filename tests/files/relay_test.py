@@ -98,21 +98,26 @@ def test_spans():
 
 
 def test_the_prelude():
+    prelude = ["List", "Option", "Tree", "tensor_float32_t"]
+
     def with_types(f):
-        return f.module(["List", "tensor_float32_t"], main=f.function(f.constant(ARRAY)))
+        return f.module(prelude, main=f.function(f.constant(ARRAY)))
 
     def with_functions(f):
         helper = f.node("GlobalVar", name_hint=f.text("helper"))
         main = f.function(f.node("relay.Call", op=helper, args=0, attrs=0))
         unread = f.function(f.node("relay.Match"))
-        return f.module(["List"], main=main, helper=f.function(f.constant(ARRAY)), hd=unread)
+        return f.module(prelude, main=main, helper=f.function(f.constant(ARRAY)), hd=unread)
 
     assert list(load(with_types)) == ["main"]
     assert "function 'hd'" in refusal(load, with_functions)
     assert "give 'main' as the entry" in refusal(load, with_functions)
     assert list(load(with_functions, entry="main")) == ["helper", "main"]
     assert "no function 'mian'" in refusal(load, with_functions, entry="mian")
-    assert list(of.parse("type List[A] { Nil, } extern type Storage def @main() { 1 }")) == ["main"]
+    types = "".join(f"type {name}[A] {{ Make{name}, }} " for name in prelude)
+    assert list(of.parse(types + "extern type Storage def @main() { 1 }")) == ["main"]
+    assert "'type List'" in refusal(load, lambda f: f.module(["List"]))
+    assert "'type List'" in refusal(of.parse, "type List[A] { Nil, } def @main() { 1 }")
 
 
 def test_a_long_chain():

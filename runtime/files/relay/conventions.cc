@@ -44,10 +44,17 @@ absl::Status Unsupported(std::string_view construct) {
                                                ": opforge has no ", FeatureOf(construct)));
 }
 
-bool IsPreludeType(std::string_view name) {
-  if (name == "List" || name == "Option" || name == "Tree" || name == "Storage") return true;
-  return (name.starts_with("tensor_") || name.starts_with("static_tensor_")) &&
-         name.ends_with("_t");
+std::optional<std::string_view> FirstOwnType(std::span<const std::string_view> names) {
+  constexpr std::string_view kPrelude[] = {"List", "Option", "Tree"};
+  const bool has_prelude = std::ranges::all_of(
+      kPrelude, [&](std::string_view name) { return std::ranges::count(names, name) > 0; });
+  for (const std::string_view name : names) {
+    const bool of_tensors =
+        (name.starts_with("tensor_") || name.starts_with("static_tensor_")) && name.ends_with("_t");
+    const bool known = of_tensors || name == "Storage" || std::ranges::count(kPrelude, name) > 0;
+    if (!has_prelude || !known) return name;
+  }
+  return std::nullopt;
 }
 
 absl::Status CheckAttrsKey(const Op& op, std::string_view type_key) {

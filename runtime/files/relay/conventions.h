@@ -3,6 +3,8 @@
 #ifndef OPFORGE_FILES_RELAY_CONVENTIONS_H_
 #define OPFORGE_FILES_RELAY_CONVENTIONS_H_
 
+#include <optional>
+#include <span>
 #include <string_view>
 
 #include "absl/status/status.h"
@@ -15,9 +17,9 @@ namespace opforge::files {
 // The error for a construct of Relay, named by its type key or its keyword, that opforge lacks.
 absl::Status Unsupported(std::string_view construct);
 
-// Whether Relay's prelude defines a data type of this name. Its frontends leave these definitions
-// in modules that never use them.
-bool IsPreludeType(std::string_view name);
+// The first of the data types of a module that is the program's own, if any is. Relay's frontends
+// leave its whole prelude in modules that never use it, so a `List` without the rest is not theirs.
+std::optional<std::string_view> FirstOwnType(std::span<const std::string_view> names);
 
 // Fails if `op` has no attrs, or if `type_key` is certainly the key of another op's.
 absl::Status CheckAttrsKey(const Op& op, std::string_view type_key);

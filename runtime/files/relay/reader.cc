@@ -192,9 +192,10 @@ absl::Status RelayReader::CheckStoredType(Id id, const ExprNode& expr) {
 absl::Status RelayReader::CheckNoDataTypes(Id module) {
   OPFORGE_ASSIGN_OR_RETURN(const Id definitions, graph_.ChildOrNull(module, "type_definitions"));
   OPFORGE_ASSIGN_OR_RETURN(const auto entries, graph_.Entries(definitions));
-  for (const auto& [name, definition] : entries) {
-    if (!IsPreludeType(name)) return Unsupported(absl::StrCat("type ", name));
-  }
+  std::vector<std::string_view> names;
+  names.reserve(entries.size());
+  for (const auto& [name, definition] : entries) names.emplace_back(name);
+  if (const auto own = FirstOwnType(names)) return Unsupported(absl::StrCat("type ", *own));
   return absl::OkStatus();
 }
 

@@ -1,7 +1,10 @@
+#include <algorithm>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
+#include <vector>
 
 #include "opforge/files/relay/conventions.h"
 #include "opforge/files/support/encoding.h"
@@ -101,8 +104,8 @@ class FileParser {
       } else if (!attributes && scanner_.TakeWord("attributes")) {
         OPFORGE_RETURN_IF_ERROR(scanner_.Expect('{'));
         OPFORGE_ASSIGN_OR_RETURN(attributes, exprs_.values().ParseAttributes('}'));
-      } else if (scanner_.TakeWord("extern") || scanner_.PeekWord() == "type") {
-        OPFORGE_RETURN_IF_ERROR(SkipPreludeType());
+      } else if (AtDataType()) {
+        OPFORGE_RETURN_IF_ERROR(SkipPreludeTypes());
       } else if (*place == '@') {
         return scanner_.At(place, Unsupported("tir.PrimFunc"));
       } else {
@@ -130,16 +133,26 @@ class FileParser {
     return absl::OkStatus();
   }
 
-  // A use of the type, or of one of its constructors, is refused where it stands.
-  absl::Status SkipPreludeType() {
-    const Scanner::Place place = scanner_.here();
-    if (!scanner_.TakeWord("type")) return scanner_.Expected("'type'");
-    const std::string_view name = scanner_.TakeWord();
-    if (!IsPreludeType(name)) return scanner_.At(place, Unsupported(absl::StrCat("type ", name)));
-    if (scanner_.Peek() != '[' && scanner_.Peek() != '{') return absl::OkStatus();
-    const std::string_view rest = scanner_.Rest();
-    scanner_.MoveTo(rest.data() + std::min(rest.find('}'), rest.size()));
-    return scanner_.Expect('}');
+  bool AtDataType() { return scanner_.PeekWord() == "extern" || scanner_.PeekWord() == "type"; }
+
+  // Relay prints them together. A use of one, or of its constructors, is refused where it stands.
+  absl::Status SkipPreludeTypes() {
+    std::vector<std::string_view> names;
+    std::vector<Scanner::Place> places;
+    while (AtDataType()) {
+      scanner_.TakeWord("extern");
+      places.push_back(scanner_.here());
+      if (!scanner_.TakeWord("type")) return scanner_.Expected("'type'");
+      names.push_back(scanner_.TakeWord());
+      if (scanner_.Peek() != '[' && scanner_.Peek() != '{') continue;
+      const std::string_view rest = scanner_.Rest();
+      scanner_.MoveTo(rest.data() + std::min(rest.find('}'), rest.size()));
+      OPFORGE_RETURN_IF_ERROR(scanner_.Expect('}'));
+    }
+    const std::optional<std::string_view> own = FirstOwnType(names);
+    if (!own) return absl::OkStatus();
+    return scanner_.At(places[std::ranges::find(names, *own) - names.begin()],
+                       Unsupported(absl::StrCat("type ", *own)));
   }
 
   Scanner scanner_;

@@ -38,7 +38,9 @@ def make_relay_json():
     indices = f.node("tir.IndexMap", initial_indices=f.array(index), final_indices=f.array(index))
     boxes = [f.add(f"runtime.Box{kind}", repr_str="1") for kind in ("Int", "Float", "Bool")]
     body = f.call("exp", f.constant(nd_array(np.ones(1))), span=span)
-    return f.json(f.module(["List"], main=f.function(body, k=f.array(indices, *boxes)))).encode()
+    return f.json(
+        f.module(["List", "Option", "Tree"], main=f.function(body, k=f.array(indices, *boxes)))
+    ).encode()
 
 
 def make_seeds():
