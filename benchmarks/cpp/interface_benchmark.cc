@@ -74,7 +74,7 @@ void OnGraphs(const char* name, Prepare prepare, int64_t largest = 1'000'000) {
 }
 
 template <typename Work>
-void Once(const char* name, Work work) {
+void Once(const char* name, const Work& work) {
   benchmark::RegisterBenchmark(name, [work](benchmark::State& state) { Time(state, work); });
 }
 

@@ -238,7 +238,7 @@ const Parameters& ParametersOf(const AttrsType& type) { return FindClass(type).p
 
 void BindAttrs(nb::module_& module) {
   static PyMethodDef methods[] = {
-      {"replace", reinterpret_cast<PyCFunction>(reinterpret_cast<void*>(Slot<Replace>::Call)),
+      {"replace", reinterpret_cast<PyCFunction>(reinterpret_cast<void (*)()>(Slot<Replace>::Call)),
        METH_FASTCALL | METH_KEYWORDS,
        "replace($self, /, **changes)\n--\n\nA copy with these fields changed, checked anew."},
       {}};

@@ -155,6 +155,7 @@ nb::object RunKernel(const Op& op, const Kernel& kernel, nb::handle args, nb::ha
   std::vector<const TensorType*> types;
   CollectTypes(*call->checked_type(), types);
   std::vector<Tensor> results;
+  results.reserve(types.size());
   for (const TensorType* type : types) {
     results.push_back(type->is_static() ? ValueOrRaise(Tensor::Allocate(Ref<TensorType>(type)))
                                         : Tensor());

@@ -138,7 +138,7 @@ class LiteralReader {
     } else if (IsList(value)) {
       const nb::tuple items = ToItems(value, place);
       MatchExtent(depth, static_cast<int64_t>(items.size()));
-      if (items.size() == 0) EndShape(depth + 1);
+      if (items.empty()) EndShape(depth + 1);
       for (size_t i = 0; i < items.size(); ++i) Add(items[i], depth + 1, place.Element(i));
     } else {
       RefuseKind(place, "an array, a number or a nested list of numbers", value);

@@ -72,13 +72,14 @@ void DeleteManaged(void* context) {
 }
 
 template <typename Managed>
-Managed* Export(Tensor tensor) {
+Managed* Export(Tensor&& tensor) {
   struct Holder {
     Managed managed = {};
     Tensor tensor;
     std::vector<int64_t> strides;
   };
-  auto* holder = new Holder{.tensor = std::move(tensor), .strides = {}};
+  auto* holder = new Holder;
+  holder->tensor = std::move(tensor);
   const Tensor& held = holder->tensor;
   // DLPack 1.2 and later want strides, even for a dense tensor.
   holder->strides.assign(held.rank() + 1, 1);

@@ -61,9 +61,10 @@ absl::Status CallKernel(const Kernel& kernel, KernelCall& call) {
   try {
     return kernel(call);
   } catch (const std::bad_alloc&) {
+    return absl::ResourceExhaustedError("the kernel ran out of memory");
   } catch (const std::length_error&) {
+    return absl::ResourceExhaustedError("the kernel needs more memory than there can be");
   }
-  return absl::ResourceExhaustedError("the kernel ran out of memory");
 }
 
 }  // namespace

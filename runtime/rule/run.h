@@ -109,7 +109,7 @@ inline void OrFault(absl::Status status) {
 }
 template <typename T>
 T OrFault(absl::StatusOr<T> result) {
-  if (!result.ok()) OrFault(std::move(result).status());
+  if (!result.ok()) throw Failure{std::move(result).status(), true};
   return *std::move(result);
 }
 

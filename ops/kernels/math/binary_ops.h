@@ -111,6 +111,7 @@ struct ShiftLeft {
   template <typename T>
   T operator()(T value, T count) const {
     constexpr Wrapping<T> kBits = 8 * sizeof(T);
+    // NOLINTNEXTLINE(bugprone-signed-char-misuse): a negative count is to be out of range.
     const auto bits = static_cast<Wrapping<T>>(count);
     const auto shifted = static_cast<T>(static_cast<Wrapping<T>>(value) << (bits % kBits));
     return bits < kBits ? shifted : T{0};
@@ -121,6 +122,7 @@ struct ShiftRight {
   template <typename T>
   T operator()(T value, T count) const {
     constexpr Wrapping<T> kBits = 8 * sizeof(T);
+    // NOLINTNEXTLINE(bugprone-signed-char-misuse): a negative count is to be out of range.
     const auto bits = static_cast<Wrapping<T>>(count);
     const auto shifted = static_cast<T>(value >> (bits < kBits ? bits : kBits - 1));
     return std::is_signed_v<T> || bits < kBits ? shifted : T{0};

@@ -82,8 +82,8 @@ class Table {
   }
 
   // The index of an entry, which is added unless one with the same text has been interned.
-  size_t Intern(std::string entry) {
-    const auto [at, is_new] = interned_.try_emplace(std::move(entry), size_);
+  size_t Intern(const std::string& entry) {
+    const auto [at, is_new] = interned_.try_emplace(entry, size_);
     if (is_new) Add() += at->first;
     return at->second;
   }
@@ -246,7 +246,7 @@ class Writer {
     if (is_new) {
       std::string name;
       AppendString(span.source->name, name);
-      at->second = static_cast<int64_t>(sources_.Intern(std::move(name)));
+      at->second = static_cast<int64_t>(sources_.Intern(name));
     }
     const int64_t entry[] = {id,          at->second,    span.line,
                              span.column, span.end_line, span.end_column};
@@ -315,7 +315,7 @@ class Writer {
     if (const auto at = attrs_indices_.find(attrs); at != attrs_indices_.end()) return at->second;
     std::string entry;
     AppendAttrs(attrs, entry);
-    const size_t index = attrs_.Intern(std::move(entry));
+    const size_t index = attrs_.Intern(entry);
     if (EqualMeansAlike(attrs)) attrs_indices_.emplace(attrs, index);
     return index;
   }

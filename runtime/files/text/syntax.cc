@@ -1,6 +1,8 @@
 #include "opforge/files/text/syntax.h"
 
 #include <algorithm>
+#include <array>
+#include <bit>
 #include <cmath>
 #include <cstring>
 #include <limits>
@@ -139,8 +141,9 @@ bool HasLiteral(const Tensor& tensor) {
   if (tensor.rank() != 0) return false;
   // "nan" stands for one NaN only. The others are stored by their bits.
   const auto is_usual = []<typename T>(const T* number) {
-    const T usual = std::numeric_limits<T>::quiet_NaN();
-    return !std::isnan(*number) || std::memcmp(number, &usual, sizeof(T)) == 0;
+    using Bits = std::array<char, sizeof(T)>;
+    return !std::isnan(*number) ||
+           std::bit_cast<Bits>(*number) == std::bit_cast<Bits>(std::numeric_limits<T>::quiet_NaN());
   };
   switch (tensor.dtype()) {
     case DType::kBool:
