@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "opforge/core/dim_math.h"
+#include "opforge/core/floor_division.h"
 #include "opforge/core/limits.h"
 #include "runtime/core/polynomial.h"
 
@@ -15,15 +16,6 @@ namespace opforge::dims {
 namespace {
 
 absl::Status DivisionByZero() { return ValueError("division by zero"); }
-
-// Both require b != 0, and FloorQuotient also that the result fits.
-int64_t FloorRemainder(int64_t a, int64_t b) {
-  const int64_t remainder = b == -1 ? 0 : a % b;
-  return remainder != 0 && (remainder < 0) != (b < 0) ? remainder + b : remainder;
-}
-int64_t FloorQuotient(int64_t a, int64_t b) {
-  return a / b - (a % b != 0 && (a < 0) != (b < 0) ? 1 : 0);
-}
 
 struct Split {
   Dim quotient;

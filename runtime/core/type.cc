@@ -21,11 +21,6 @@ const CompoundType* AsCompound(const TypeNode& type) {
   return compound ? static_cast<const CompoundType*>(&type) : nullptr;
 }
 
-std::string Join(std::span<const Type> types) {
-  return absl::StrJoin(types, ", ",
-                       [](std::string* out, const Type& type) { out->append(ToString(type)); });
-}
-
 bool AllEqual(std::span<const Type> a, std::span<const Type> b, const TypeVarPairs& paired) {
   return std::ranges::equal(
       a, b, [&](const Type& x, const Type& y) { return TypesEqual(x.get(), y.get(), paired); });
@@ -175,24 +170,31 @@ uint64_t HashType(const TypeNode* type) {
   return hash;
 }
 
+std::string ListToString(std::span<const Type> types) {
+  return absl::StrJoin(types, ", ",
+                       [](std::string* out, const Type& type) { out->append(ToString(type)); });
+}
+
 std::string ToString(const TypeNode* type) {
   if (type == nullptr) return "?";
   if (const auto* tensor = type->As<TensorType>()) {
     return absl::StrCat(tensor->dtype(), "[", absl::StrJoin(tensor->shape(), ", "), "]");
   }
   if (const auto* tuple = type->As<TupleType>()) {
-    return absl::StrCat("(", Join(tuple->fields()), tuple->fields().size() == 1 ? ",)" : ")");
+    return absl::StrCat("(", ListToString(tuple->fields()),
+                        tuple->fields().size() == 1 ? ",)" : ")");
   }
   if (const auto* variable = type->As<TypeVar>()) return variable->name();
   const FuncType& function = *type->As<FuncType>();
   std::string text = "fn";
   if (!function.type_params().empty()) {
     const std::vector<Type> params(function.type_params().begin(), function.type_params().end());
-    absl::StrAppend(&text, "<", Join(params), ">");
+    absl::StrAppend(&text, "<", ListToString(params), ">");
   }
-  absl::StrAppend(&text, "(", Join(function.arg_types()), ") -> ", ToString(function.ret_type()));
+  absl::StrAppend(&text, "(", ListToString(function.arg_types()), ") -> ",
+                  ToString(function.ret_type()));
   for (const TypeConstraint& constraint : function.type_constraints()) {
-    absl::StrAppend(&text, " where ", constraint.name, "(", Join(constraint.args), ")");
+    absl::StrAppend(&text, " where ", constraint.name, "(", ListToString(constraint.args), ")");
   }
   return text;
 }

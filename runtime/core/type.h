@@ -168,6 +168,8 @@ uint64_t HashType(const TypeNode* type);
 // "float32[n, 3, None]", "(int8[], bool[2])" or "fn<T>(T) -> T". A null type is "?".
 std::string ToString(const TypeNode* type);
 inline std::string ToString(const Type& type) { return ToString(type.get()); }
+// The types, with commas between them.
+std::string ListToString(std::span<const Type> types);
 
 }  // namespace opforge
 

@@ -81,13 +81,12 @@ absl::StatusOr<Expr> AsExpr(const Datum& datum) {
 
 bool OpRunner::IsSettled(const Call& call) {
   Types types;
-  absl::InlinedVector<const Tensor*, 8> values;
   for (const Expr& arg : call.args()) {
     if (!arg->checked_type()->is_static()) return false;
     types.push_back(arg->checked_type());
-    values.push_back(arg->kind() == ExprKind::kConstant ? &arg->As<Constant>()->data() : nullptr);
   }
   types.emplace_back();
+  const auto values = ConstantValues(call.args());
   TypeReporter reporter(absl::MakeSpan(types), values);
   // With no names to bind, attrs come back as they are unless they hold some.
   const absl::StatusOr<Attrs> bound = BindDims(call.attrs(), {});

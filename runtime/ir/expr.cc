@@ -42,11 +42,7 @@ absl::StatusOr<Type> TypeOfOpCall(const Op& op, absl::Span<const Expr> args, con
   Types types;
   if (!AppendTypes(args, types)) return Type();
   types.emplace_back();
-  absl::InlinedVector<const Tensor*, 8> values;
-  for (const Expr& arg : args) {
-    const auto* constant = arg->As<Constant>();
-    values.push_back(constant != nullptr ? &constant->data() : nullptr);
-  }
+  const auto values = ConstantValues(args);
   TypeReporter reporter(absl::MakeSpan(types), values);
   OPFORGE_RETURN_IF_ERROR(op.ApplyRelation(attrs, reporter));
   return IfComplete(std::move(types.back()));
@@ -191,6 +187,15 @@ Ref<Constant> Constant::Make(Tensor data, Ref<Span> span) {
   auto* constant = New<Constant>({}, {}, data.type(), std::move(span));
   constant->data_ = std::move(data);
   return Ref<Constant>::Adopt(constant);
+}
+
+absl::InlinedVector<const Tensor*, 8> ConstantValues(absl::Span<const Expr> args) {
+  absl::InlinedVector<const Tensor*, 8> values;
+  for (const Expr& arg : args) {
+    const auto* constant = arg->As<Constant>();
+    values.push_back(constant != nullptr ? &constant->data() : nullptr);
+  }
+  return values;
 }
 
 absl::StatusOr<Ref<Call>> Call::Make(const Expr& callee, absl::Span<const Expr> args, Attrs attrs,

@@ -20,6 +20,7 @@
 #include <utility>
 #include <vector>
 
+#include "absl/container/inlined_vector.h"
 #include "absl/types/span.h"
 #include "opforge/core/attrs.h"
 #include "opforge/core/errors.h"
@@ -152,6 +153,9 @@ class Constant final : public ExprNode {
 
   Tensor data_;
 };
+
+// For each argument, its elements if it is a Constant and else null, as a TypeReporter takes them.
+absl::InlinedVector<const Tensor*, 8> ConstantValues(absl::Span<const Expr> args);
 
 class Call final : public ExprNode {
  public:

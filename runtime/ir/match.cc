@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <optional>
 
-#include "absl/strings/str_join.h"
 #include "opforge/core/errors.h"
 #include "opforge/ir/unify.h"
 
@@ -150,11 +149,6 @@ class Matcher {
   std::string reason_;
 };
 
-std::string Join(absl::Span<const Type> types) {
-  return absl::StrJoin(types, ", ",
-                       [](std::string* out, const Type& type) { out->append(ToString(type)); });
-}
-
 absl::StatusOr<std::vector<Type>> SubstituteAll(std::span<const Type> types,
                                                 const TypeBindings& bindings) {
   std::vector<Type> result;
@@ -194,7 +188,8 @@ absl::Status MatchTypes(absl::Span<const Type> patterns, absl::Span<const Type> 
     }
   }
   if (matcher.Finish()) return absl::OkStatus();
-  return TypeCheckError("expected ", Join(patterns), ", not ", Join(actuals), matcher.reason());
+  return TypeCheckError("expected ", ListToString(patterns), ", not ", ListToString(actuals),
+                        matcher.reason());
 }
 
 absl::StatusOr<Type> SubstituteType(const Type& type, const TypeBindings& bindings) {
@@ -247,9 +242,9 @@ absl::StatusOr<Type> ResultOfCall(const Type& callee, absl::Span<const Type> arg
   absl::StatusOr<Type> result =
       bindings.ok() ? SubstituteType(function->ret_type(), *bindings) : bindings.status();
   if (result.ok()) return result;
-  return AsTypeCheckError(
-      Annotate(result.status(), "",
-               absl::StrCat("\n  in a call of ", ToString(callee), " with (", Join(args), ")")));
+  return AsTypeCheckError(Annotate(
+      result.status(), "",
+      absl::StrCat("\n  in a call of ", ToString(callee), " with (", ListToString(args), ")")));
 }
 
 }  // namespace opforge

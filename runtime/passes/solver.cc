@@ -177,12 +177,7 @@ absl::Status Solver::RunOpCall(const Call& call) {
   std::vector<Type> types;
   types.reserve(operands_.size());
   OPFORGE_RETURN_IF_ERROR(ResolveAll(operands_, types));
-  std::vector<const Tensor*> values;
-  values.reserve(operands_.size());
-  for (const Expr& arg : call.args()) {
-    const auto* constant = arg->As<Constant>();
-    values.push_back(constant != nullptr ? &constant->data() : nullptr);
-  }
+  const auto values = ConstantValues(call.args());
   TypeReporter reporter(absl::MakeSpan(types), values);
   OPFORGE_RETURN_IF_ERROR(call.op()->ApplyRelation(call.attrs(), reporter));
   for (size_t i = 0; i < types.size(); ++i) cells_.Assign(operands_[i], types[i]);

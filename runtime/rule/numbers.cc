@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <numeric>
 
+#include "opforge/core/floor_division.h"
 #include "opforge/rule/lists.h"
 #include "opforge/rule/messages.h"
 
@@ -49,13 +50,12 @@ Int Overflow() { Fault("an integer overflows 64 bits"); }
 Int FloorDiv(Int a, Int b) {
   RequireDivisor(b);
   if (b == -1) return Negate(a);
-  return a / b - ToInt(a % b != 0 && (a < 0) != (b < 0));
+  return FloorQuotient(a, b);
 }
 
 Int Mod(Int a, Int b) {
   RequireDivisor(b);
-  const Int rest = b == -1 ? 0 : a % b;
-  return rest != 0 && (rest < 0) != (b < 0) ? rest + b : rest;
+  return FloorRemainder(a, b);
 }
 
 Int CeilDiv(Int a, Int b) { return FloorDiv(a, b) + ToInt(Mod(a, b) != 0); }
