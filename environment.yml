@@ -16,9 +16,12 @@ dependencies:
   - gtest=1.18.0
   - libabseil=20260107.1
   - libhwy=1.4.0
+  - libprotobuf=6.33.5 # For upb, its small C runtime, and protoc.
   - nanobind=2.12.0
+  - onnxruntime-cpp=1.24.2=*_cpu
   - simdjson=4.6.11
   - simdutf=8.2.0
+  - sleef=3.9.0
 
   # The generator and the reference site
   - jinja2=3.1.6
@@ -26,6 +29,7 @@ dependencies:
   - pyyaml=6.0.3
 
   # Packaging
+  - auditwheel=6.6.0
   - cmake=4.4.4
   - hatchling=1.32.4
   - ninja=1.13.2
@@ -47,3 +51,8 @@ dependencies:
   - mypy=2.3.0
   - ruff=0.16.9
   - types-pyyaml=6.0.12.20260815
+
+  - pip:
+      # The build reads ONNX's wire format from it, and the tests its definitions and node tests.
+      - onnx==1.24.0
+      - onnxruntime==1.32.0
