@@ -35,7 +35,7 @@ def main() -> None:
     op = re.search(r"^ops:\n +([\w.]+):", block[1], re.MULTILINE)
     assert op, "the README's schema has no op"
 
-    schema = Path("schema/readme_example.yaml")
+    schema = Path("schema/relay/readme_example.yaml")
     with schema.open("x", encoding="utf-8") as file:
         file.write(block[1])
     try:
