@@ -12,6 +12,7 @@ def op_library(
         srcs = [],
         deps = [],
         kernels = [],
+        shared_deps = [],
         builtin_ops = True,
         copts = [],
         visibility = None):
@@ -31,6 +32,7 @@ def op_library(
       srcs: The C++ sources and private headers of its kernels and C++ rules.
       deps: Other op_library targets, whose definitions it may use, and C++ libraries.
       kernels: C++ libraries of more kernels and C++ rules, which depend on `name.headers`.
+      shared_deps: The shared libraries that `kernels` need, which a program must then link too.
       builtin_ops: Whether C++ programs that link this set also get the built-in one, as they must
         if it uses a built-in struct or op.
       copts: Compiler options.
@@ -66,7 +68,7 @@ def op_library(
         visibility = visibility,
         deps = deps + kernels + [headers],
     )
-    cc_import(name = name + ".import", shared_library = library)
+    cc_import(name = name + ".import", shared_library = library, deps = shared_deps)
     op_set(name = name, headers = headers, library = library, imported = name + ".import", visibility = visibility)
 
     if is_builtin:

@@ -7,12 +7,12 @@
 #include <vector>
 
 #include "opforge/core/errors.h"
+#include "ops/kernels/movement/remap.h"
 #include "ops/kernels/nn/interpolation.h"
-#include "ops/kernels/nn/remap.h"
 #include "ops/kernels/nn/separable.h"
 #include "ops/kernels/nn/staging.h"
 
-namespace opforge::image {
+namespace opforge::kernels {
 namespace {
 
 // One spatial axis, of `extent` elements in the data and `count` in the result.
@@ -26,22 +26,22 @@ class AxisMap {
   }
 
   bool IsExtrapolated(int64_t index) const {
-    return resampling_.mapping == Mapping::kCrop && !IsInside(Position(index), extent_);
+    return resampling_.mapping == CoordinateMapping::kCrop && !IsInside(Position(index), extent_);
   }
 
   int64_t Nearest(int64_t index) const {
-    if (IsExtrapolated(index)) return nn::kFill;
-    return std::clamp<int64_t>(nn::FloorIndex(Rounded(Position(index))), 0, extent_ - 1);
+    if (IsExtrapolated(index)) return kFill;
+    return std::clamp<int64_t>(FloorIndex(Rounded(Position(index))), 0, extent_ - 1);
   }
 
-  nn::Taps TapsOf(int64_t index) const {
+  Taps TapsOf(int64_t index) const {
     const double position = Position(index);
-    if (resampling_.method == Method::kLinear) {
-      return nn::ClampInside(nn::LinearTaps(position), extent_);
+    if (resampling_.method == Interpolation::kLinear) {
+      return ClampInside(LinearTaps(position), extent_);
     }
-    const nn::Taps taps = nn::CubicTaps(position, resampling_.cubic_alpha);
-    if (resampling_.cubic_exclude) return nn::Normalize(nn::DropOutside(taps, extent_));
-    return nn::ClampInside(taps, extent_);
+    const Taps taps = CubicTaps(position, resampling_.cubic_alpha);
+    if (resampling_.cubic_exclude) return Normalized(DropOutside(taps, extent_));
+    return ClampInside(taps, extent_);
   }
 
  private:
@@ -51,17 +51,17 @@ class AxisMap {
     const auto n = static_cast<double>(extent_);
     const auto m = static_cast<double>(count_);
     switch (resampling_.mapping) {
-      case Mapping::kHalfPixel:
+      case CoordinateMapping::kHalfPixel:
         return (i + 0.5) * n / m - 0.5;
-      case Mapping::kAlignCorners:
+      case CoordinateMapping::kAlignCorners:
         return count_ == 1 ? 0 : i * (n - 1) / (m - 1);
-      case Mapping::kAsymmetric:
+      case CoordinateMapping::kAsymmetric:
         return i * n / m;
-      case Mapping::kPytorchHalfPixel:
+      case CoordinateMapping::kPytorchHalfPixel:
         return count_ == 1 ? 0 : (i + 0.5) * n / m - 0.5;
-      case Mapping::kTfHalfPixel:
+      case CoordinateMapping::kTfHalfPixel:
         return (i + 0.5) * n / m;
-      case Mapping::kCrop:
+      case CoordinateMapping::kCrop:
         break;
     }
     return CropPosition(index, count_, start_, end_, extent_);
@@ -69,22 +69,23 @@ class AxisMap {
 
   double Rounded(double position) const {
     // Forgives a region whose float32 bounds only just miss an element.
-    const double slack = resampling_.mapping == Mapping::kCrop ? 1e-5 : 0;
-    Rounding rounding = resampling_.rounding;
-    if (rounding == Rounding::kByMapping && resampling_.mapping == Mapping::kAlignCorners) {
-      rounding = Rounding::kRound;
+    const double slack = resampling_.mapping == CoordinateMapping::kCrop ? 1e-5 : 0;
+    NearestRounding rounding = resampling_.rounding;
+    if (rounding == NearestRounding::kByMapping &&
+        resampling_.mapping == CoordinateMapping::kAlignCorners) {
+      rounding = NearestRounding::kRound;
     }
     switch (rounding) {
-      case Rounding::kRound:
+      case NearestRounding::kRound:
         return std::round(position);
-      case Rounding::kPreferFloor:
+      case NearestRounding::kPreferFloor:
         return std::ceil(position - 0.5);
-      case Rounding::kPreferCeil:
+      case NearestRounding::kPreferCeil:
         return std::floor(position + 0.5);
-      case Rounding::kCeil:
+      case NearestRounding::kCeil:
         return std::ceil(position - slack);
-      case Rounding::kByMapping:
-      case Rounding::kFloor:
+      case NearestRounding::kByMapping:
+      case NearestRounding::kFloor:
         break;
     }
     return std::floor(position + slack);
@@ -98,9 +99,9 @@ class AxisMap {
 };
 
 template <typename T>
-void Blend(const nn::Taps& taps, const T* in, int64_t inner, T* __restrict out) {
+void Blend(const Taps& taps, const T* in, int64_t inner, T* __restrict out) {
   for (int64_t j = 0; j < inner; ++j) out[j] = 0;
-  for (const nn::Tap& tap : taps) {
+  for (const Tap& tap : taps) {
     const auto weight = static_cast<T>(tap.weight);
     for (int64_t j = 0; j < inner; ++j) out[j] += weight * in[tap.index * inner + j];
   }
@@ -111,18 +112,18 @@ absl::Status InterpolateAs(const Tensor& data, const Resampling& resampling,
                            std::span<const int> axes, std::span<const AxisMap> maps,
                            const Tensor& result) {
   OPFORGE_RETURN_IF_ERROR(
-      nn::RunPasses(data, axes, result, [&](int i, const Tensor& from, const Tensor& to) {
-        nn::CombineSlices<T>(
+      RunPasses(data, axes, result, [&](int i, const Tensor& from, const Tensor& to) {
+        CombineSlices<T>(
             from, axes[i], to, [&](int64_t index) { return maps[i].TapsOf(index); },
-            [](const nn::Taps& taps, const T* in, int64_t inner, T* out) {
+            [](const Taps& taps, const T* in, int64_t inner, T* out) {
               Blend(taps, in, inner, out);
             });
       }));
-  if (resampling.mapping != Mapping::kCrop) return absl::OkStatus();
+  if (resampling.mapping != CoordinateMapping::kCrop) return absl::OkStatus();
   // After all passes, so that none blends this value with others.
   const auto value = static_cast<T>(resampling.extrapolation_value);
   for (size_t i = 0; i < axes.size(); ++i) {
-    nn::CombineSlices<T>(
+    CombineSlices<T>(
         result, axes[i], result, [&](int64_t index) { return int{maps[i].IsExtrapolated(index)}; },
         [&](int outside, const T*, int64_t inner, T* out) {
           if (outside != 0) std::fill_n(out, inner, value);
@@ -135,28 +136,28 @@ absl::Status InterpolateAs(const Tensor& data, const Resampling& resampling,
 
 absl::Status Resample(const Tensor& data, const Resampling& resampling, const Tensor& result) {
   if (result.size() == 0) return absl::OkStatus();
-  const std::vector<int> axes = nn::SpatialAxes(resampling.layout);
+  const std::vector<int> axes = SpatialAxes(resampling.layout);
   std::vector<AxisMap> maps;
   maps.reserve(axes.size());
   for (int i = 0; i < std::ssize(axes); ++i) {
     maps.emplace_back(resampling, i, data.dim(axes[i]), result.dim(axes[i]));
   }
 
-  if (resampling.method == Method::kNearest) {
-    OPFORGE_ASSIGN_OR_RETURN(const Tensor in, nn::Stage(data, result.dtype()));
+  if (resampling.method == Interpolation::kNearest) {
+    OPFORGE_ASSIGN_OR_RETURN(const Tensor in, Stage(data, result.dtype()));
     OPFORGE_ASSIGN_OR_RETURN(const Tensor fill,
-                             nn::ScalarOf(resampling.extrapolation_value, result.dtype()));
+                             ScalarOf(resampling.extrapolation_value, result.dtype()));
     const auto source = [&](int axis, int64_t index) {
       const auto found = std::ranges::find(axes, axis);
       return found == axes.end() ? index : maps[found - axes.begin()].Nearest(index);
     };
-    return nn::Remap(in, source, fill, result);
+    return Remap(in, source, fill, result);
   }
 
-  const DType dtype = nn::RealDType(result.dtype());
-  OPFORGE_ASSIGN_OR_RETURN(const Tensor in, nn::Stage(data, dtype));
-  return nn::Produce(result, dtype, {}, [&](const Tensor& out) {
-    OPFORGE_RETURN_IF_ERROR(nn::DispatchFloat(
+  const DType dtype = RealDType(result.dtype());
+  OPFORGE_ASSIGN_OR_RETURN(const Tensor in, Stage(data, dtype));
+  return Produce(result, dtype, {}, [&](const Tensor& out) {
+    OPFORGE_RETURN_IF_ERROR(DispatchFloat(
         dtype, [&]<typename T>() { return InterpolateAs<T>(in, resampling, axes, maps, out); }));
     if (KindOf(result.dtype()) != DTypeKind::kFloat) SnapToIntegers(out);
     return absl::OkStatus();
@@ -178,4 +179,4 @@ void SnapToIntegers(const Tensor& values) {
   }
 }
 
-}  // namespace opforge::image
+}  // namespace opforge::kernels

@@ -10,11 +10,11 @@
 #include "absl/status/status.h"
 #include "opforge/core/tensor.h"
 
-namespace opforge::image {
+namespace opforge::kernels {
 
 // The schema describes these three, as the choices of Resize2DAttrs.
-enum class Method : uint8_t { kNearest, kLinear, kCubic };
-enum class Mapping : uint8_t {
+enum class Interpolation : uint8_t { kNearest, kLinear, kCubic };
+enum class CoordinateMapping : uint8_t {
   kHalfPixel,
   kAlignCorners,
   kAsymmetric,
@@ -22,13 +22,20 @@ enum class Mapping : uint8_t {
   kTfHalfPixel,
   kCrop,
 };
-enum class Rounding : uint8_t { kByMapping, kRound, kPreferFloor, kPreferCeil, kFloor, kCeil };
+enum class NearestRounding : uint8_t {
+  kByMapping,
+  kRound,
+  kPreferFloor,
+  kPreferCeil,
+  kFloor,
+  kCeil
+};
 
 struct Resampling {
   std::string_view layout;
-  Method method;
-  Mapping mapping;
-  Rounding rounding = Rounding::kByMapping;
+  Interpolation method;
+  CoordinateMapping mapping;
+  NearestRounding rounding = NearestRounding::kByMapping;
   // The starts and then the ends of the region that kCrop reads. Empty for all of the data.
   std::span<const double> roi = {};
   double cubic_alpha = -0.5;
@@ -52,6 +59,6 @@ inline bool IsInside(double position, int64_t extent) {
 // Otherwise an even area of 255 could come out as 254.
 void SnapToIntegers(const Tensor& values);
 
-}  // namespace opforge::image
+}  // namespace opforge::kernels
 
 #endif  // OPFORGE_OPS_KERNELS_IMAGE_RESAMPLE_H_

@@ -12,7 +12,7 @@
 #include "ops/kernels/nn/window.h"
 #include "ops/kernels/support/convert.h"
 
-namespace opforge::image {
+namespace opforge::kernels {
 namespace {
 
 // Brings a finite `position` inside the data, unless the border is zeros.
@@ -27,20 +27,19 @@ double Confine(double position, int64_t extent, const GridSampling& sampling) {
   return std::clamp(position, 0.0, last);
 }
 
-nn::Taps GridTaps(double position, int64_t extent, const GridSampling& sampling) {
-  nn::Taps taps;
-  if (sampling.method == Method::kCubic) {
+Taps GridTaps(double position, int64_t extent, const GridSampling& sampling) {
+  Taps taps;
+  if (sampling.method == Interpolation::kCubic) {
     // As in PyTorch, a cubic confines each of its taps, and the others their position.
-    for (const nn::Tap& tap : nn::CubicTaps(position, /*alpha=*/-0.75)) {
-      taps.Add(nn::FloorIndex(Confine(static_cast<double>(tap.index), extent, sampling)),
-               tap.weight);
+    for (const Tap& tap : CubicTaps(position, /*alpha=*/-0.75)) {
+      taps.Add(FloorIndex(Confine(static_cast<double>(tap.index), extent, sampling)), tap.weight);
     }
-  } else if (sampling.method == Method::kLinear) {
-    taps = nn::LinearTaps(Confine(position, extent, sampling));
+  } else if (sampling.method == Interpolation::kLinear) {
+    taps = LinearTaps(Confine(position, extent, sampling));
   } else {
-    taps = nn::SingleTap(nn::FloorIndex(std::nearbyint(Confine(position, extent, sampling))));
+    taps = SingleTap(FloorIndex(std::nearbyint(Confine(position, extent, sampling))));
   }
-  return nn::DropOutside(taps, extent);
+  return DropOutside(taps, extent);
 }
 
 // Makes channels-first results. `locate(n, position, stencil)` fills the stencil for one position
@@ -48,13 +47,13 @@ nn::Taps GridTaps(double position, int64_t extent, const GridSampling& sampling)
 template <typename T, typename Locate>
 void SampleChannels(const Tensor& data, T fallback, const Tensor& result, const Locate& locate) {
   const int64_t channels = result.dim(1);
-  const int64_t in_size = nn::SplitAt(data, 1).inner;
-  const int64_t out_size = nn::SplitAt(result, 1).inner;
-  const int64_t grain = nn::GrainFor(64 + 8 * channels);
+  const int64_t in_size = SplitAt(data, 1).inner;
+  const int64_t out_size = SplitAt(result, 1).inner;
+  const int64_t grain = GrainFor(64 + 8 * channels);
   ParallelFor(result.dim(0) * out_size, grain, [&](int64_t begin, int64_t end) {
     for (int64_t i = begin; i < end; ++i) {
       const int64_t n = i / out_size;
-      nn::Stencil stencil;
+      Stencil stencil;
       const int64_t source = locate(n, i % out_size, stencil);
       T* out = result.mutable_data<T>() + n * channels * out_size + i % out_size;
       for (int64_t c = 0; c < channels; ++c) {
@@ -70,8 +69,8 @@ template <typename T>
 void SampleGridAs(const Tensor& data, const Tensor& grid, const GridSampling& sampling,
                   const Tensor& result) {
   const int rank = data.rank() - 2;
-  const int64_t size = nn::SplitAt(grid, 1).inner;
-  const auto locate = [&](int64_t n, int64_t at, nn::Stencil& stencil) -> int64_t {
+  const int64_t size = SplitAt(grid, 1).inner;
+  const auto locate = [&](int64_t n, int64_t at, Stencil& stencil) -> int64_t {
     for (int axis = 0; axis < rank; ++axis) {
       // The grid lists x first, and the data has it last.
       const double unit = (grid.data<double>()[(n * rank + rank - 1 - axis) * size + at] + 1) / 2;
@@ -89,7 +88,7 @@ void SampleGridAs(const Tensor& data, const Tensor& grid, const GridSampling& sa
 template <typename T>
 void CropBoxesAs(const Tensor& data, const double* boxes, const int64_t* sources,
                  const Cropping& cropping, const Tensor& result) {
-  const auto locate = [&](int64_t n, int64_t at, nn::Stencil& stencil) -> int64_t {
+  const auto locate = [&](int64_t n, int64_t at, Stencil& stencil) -> int64_t {
     const double* box = boxes + 4 * n;
     for (int axis = 0; axis < 2; ++axis) {
       const int64_t extent = data.dim(2 + axis);
@@ -97,10 +96,10 @@ void CropBoxesAs(const Tensor& data, const double* boxes, const int64_t* sources
       const double position =
           CropPosition(index, result.dim(2 + axis), box[axis], box[2 + axis], extent);
       if (!IsInside(position, extent)) return -1;
-      const nn::Taps taps = cropping.method == Method::kLinear
-                                ? nn::LinearTaps(position)
-                                : nn::SingleTap(nn::FloorIndex(std::round(position)));
-      stencil.Extend(nn::ClampInside(taps, extent), extent);
+      const Taps taps = cropping.method == Interpolation::kLinear
+                            ? LinearTaps(position)
+                            : SingleTap(FloorIndex(std::round(position)));
+      stencil.Extend(ClampInside(taps, extent), extent);
     }
     return sources[n];
   };
@@ -111,22 +110,22 @@ void CropBoxesAs(const Tensor& data, const double* boxes, const int64_t* sources
 
 absl::Status SampleGrid(const Tensor& data, const Tensor& grid, const GridSampling& sampling,
                         const Tensor& result) {
-  const DType dtype = nn::RealDType(data.dtype());
-  const nn::Order order = {sampling.layout, nn::ChannelsFirst(grid.rank() - 2)};
-  return nn::Produce(result, dtype, order, [&](const Tensor& out) -> absl::Status {
-    OPFORGE_ASSIGN_OR_RETURN(const Tensor in, nn::Stage(data, dtype, order));
-    OPFORGE_ASSIGN_OR_RETURN(const Tensor positions, nn::Stage(grid, DType::kFloat64));
-    nn::DispatchFloat(dtype, [&]<typename T>() { SampleGridAs<T>(in, positions, sampling, out); });
+  const DType dtype = RealDType(data.dtype());
+  const LayoutOrder order = {sampling.layout, ChannelsFirst(grid.rank() - 2)};
+  return Produce(result, dtype, order, [&](const Tensor& out) -> absl::Status {
+    OPFORGE_ASSIGN_OR_RETURN(const Tensor in, Stage(data, dtype, order));
+    OPFORGE_ASSIGN_OR_RETURN(const Tensor positions, Stage(grid, DType::kFloat64));
+    DispatchFloat(dtype, [&]<typename T>() { SampleGridAs<T>(in, positions, sampling, out); });
     return absl::OkStatus();
   });
 }
 
 absl::Status MakeAffineGrid(const Tensor& matrices, const Tensor& result) {
-  OPFORGE_ASSIGN_OR_RETURN(const Tensor rows, nn::Stage(matrices, DType::kFloat64));
+  OPFORGE_ASSIGN_OR_RETURN(const Tensor rows, Stage(matrices, DType::kFloat64));
   const auto coordinate = [&](int64_t index, int axis) {
     return 2 * static_cast<double>(index) / static_cast<double>(result.dim(axis) - 1) - 1;
   };
-  return nn::Produce(result, DType::kFloat64, {}, [&](const Tensor& grid) {
+  return Produce(result, DType::kFloat64, {}, [&](const Tensor& grid) {
     double* out = grid.mutable_data<double>();
     for (int64_t plane = 0; plane < 2 * grid.dim(0); ++plane) {
       const double* row = rows.data<double>() + 3 * plane;
@@ -141,11 +140,11 @@ absl::Status MakeAffineGrid(const Tensor& matrices, const Tensor& result) {
 
 absl::Status CropBoxes(const Tensor& data, const Tensor& boxes, const Tensor& box_indices,
                        const Cropping& cropping, const Tensor& result) {
-  const DType dtype = nn::RealDType(result.dtype());
-  const nn::Order order = {cropping.layout, "NCHW"};
-  OPFORGE_ASSIGN_OR_RETURN(const Tensor in, nn::Stage(data, dtype, order));
-  OPFORGE_ASSIGN_OR_RETURN(const Tensor corners, nn::Stage(boxes, DType::kFloat64));
-  OPFORGE_ASSIGN_OR_RETURN(const Tensor indices, kernels::ReadIndices(box_indices));
+  const DType dtype = RealDType(result.dtype());
+  const LayoutOrder order = {cropping.layout, "NCHW"};
+  OPFORGE_ASSIGN_OR_RETURN(const Tensor in, Stage(data, dtype, order));
+  OPFORGE_ASSIGN_OR_RETURN(const Tensor corners, Stage(boxes, DType::kFloat64));
+  OPFORGE_ASSIGN_OR_RETURN(const Tensor indices, ReadIndices(box_indices));
   const int64_t* sources = indices.data<int64_t>();
   for (int64_t box = 0; box < indices.size(); ++box) {
     if (sources[box] < 0 || sources[box] >= in.dim(0)) {
@@ -153,8 +152,8 @@ absl::Status CropBoxes(const Tensor& data, const Tensor& boxes, const Tensor& bo
                         ", but must be at least 0 and below ", in.dim(0));
     }
   }
-  return nn::Produce(result, dtype, order, [&](const Tensor& out) {
-    nn::DispatchFloat(dtype, [&]<typename T>() {
+  return Produce(result, dtype, order, [&](const Tensor& out) {
+    DispatchFloat(dtype, [&]<typename T>() {
       CropBoxesAs<T>(in, corners.data<double>(), sources, cropping, out);
     });
     if (KindOf(result.dtype()) != DTypeKind::kFloat) SnapToIntegers(out);
@@ -162,4 +161,4 @@ absl::Status CropBoxes(const Tensor& data, const Tensor& boxes, const Tensor& bo
   });
 }
 
-}  // namespace opforge::image
+}  // namespace opforge::kernels

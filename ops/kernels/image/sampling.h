@@ -11,14 +11,14 @@
 #include "opforge/core/tensor.h"
 #include "ops/kernels/image/resample.h"
 
-namespace opforge::image {
+namespace opforge::kernels {
 
 // What lies outside the data.
 enum class Border : uint8_t { kZeros, kEdge, kReflection };
 
 struct GridSampling {
   std::string_view layout;
-  Method method;
+  Interpolation method;
   Border border;
   bool align_corners;
 };
@@ -30,13 +30,13 @@ absl::Status MakeAffineGrid(const Tensor& matrices, const Tensor& result);
 
 struct Cropping {
   std::string_view layout;
-  Method method;  // Nearest or linear.
+  Interpolation method;  // Nearest or linear.
   double extrapolation_value;
 };
 
 absl::Status CropBoxes(const Tensor& data, const Tensor& boxes, const Tensor& box_indices,
                        const Cropping& cropping, const Tensor& result);
 
-}  // namespace opforge::image
+}  // namespace opforge::kernels
 
 #endif  // OPFORGE_OPS_KERNELS_IMAGE_SAMPLING_H_

@@ -7,12 +7,12 @@
 
 #include "opforge/eval/parallel.h"
 #include "ops/kernels/math/binary_loops.h"
+#include "ops/kernels/math/einsum_equation.h"
+#include "ops/kernels/math/reduce.h"
 #include "ops/kernels/movement/strided.h"
 #include "ops/kernels/support/convert.h"
 #include "ops/kernels/support/map.h"
 #include "ops/kernels/support/matmul.h"
-#include "ops/kernels/support/reduce.h"
-#include "ops/kernels/transform/einsum_equation.h"
 
 namespace opforge::kernels {
 namespace {

@@ -5,8 +5,8 @@
 #include <type_traits>
 
 #include "opforge/eval/parallel.h"
-#include "ops/kernels/math/lines.h"
 #include "ops/kernels/support/convert.h"
+#include "ops/kernels/support/extents.h"
 #include "ops/kernels/support/scalar_ops.h"
 
 namespace opforge::kernels {
@@ -44,15 +44,15 @@ void ScanStrip(const T* __restrict in, T* __restrict out, int64_t length, int64_
 }
 
 template <typename Op, typename T>
-void ScanLines(const Lines& lines, const Tensor& in, bool exclusive, const Tensor& out) {
+void ScanLines(const AxisSplit& lines, const Tensor& in, bool exclusive, const Tensor& out) {
   const int64_t strips = (lines.inner + kStrip - 1) / kStrip;
   const int64_t width = (lines.inner + strips - 1) / strips;
-  const int64_t grain = kGrain / (lines.length * width) + 1;
+  const int64_t grain = kGrain / (lines.extent * width) + 1;
   ParallelFor(lines.outer * strips, grain, [&](int64_t begin, int64_t end) {
     for (int64_t task = begin; task < end; ++task) {
       const int64_t column = task % strips * width;
-      const int64_t start = task / strips * lines.length * lines.inner + column;
-      ScanStrip<Op>(in.data<T>() + start, out.mutable_data<T>() + start, lines.length, lines.inner,
+      const int64_t start = task / strips * lines.extent * lines.inner + column;
+      ScanStrip<Op>(in.data<T>() + start, out.mutable_data<T>() + start, lines.extent, lines.inner,
                     std::min(width, lines.inner - column), exclusive);
     }
   });
@@ -75,7 +75,7 @@ absl::Status Scan(Reduction reduction, const Tensor& data, std::optional<int64_t
   OPFORGE_ASSIGN_OR_RETURN(Tensor in, CastTensor(data, result.dtype()));
   OPFORGE_ASSIGN_OR_RETURN(in, CastTensor(in, dtype));
   OPFORGE_ASSIGN_OR_RETURN(Tensor out, ScratchFor(result, dtype));
-  ChooseScan(reduction, dtype)(Lines::Along(result, axis.value_or(0)), in, exclusive, out);
+  ChooseScan(reduction, dtype)(SplitAt(result, axis.value_or(0)), in, exclusive, out);
   CastInto(out, result);
   return absl::OkStatus();
 }

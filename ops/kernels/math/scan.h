@@ -8,7 +8,7 @@
 
 #include "absl/status/status.h"
 #include "opforge/core/tensor.h"
-#include "ops/kernels/support/reduction.h"
+#include "ops/kernels/math/reduction.h"
 
 namespace opforge::kernels {
 

@@ -12,8 +12,8 @@
 
 #include "hwy/contrib/sort/vqsort.h"
 #include "opforge/eval/parallel.h"
-#include "ops/kernels/math/lines.h"
 #include "ops/kernels/support/convert.h"
+#include "ops/kernels/support/extents.h"
 
 namespace opforge::kernels {
 namespace {
@@ -95,8 +95,8 @@ void SortLine(MakeEntry entry, int64_t length, int64_t kept, Entry* entries, int
 }
 
 struct Job {
-  Lines in;
-  Lines out;
+  AxisSplit in;
+  AxisSplit out;
   DTypeKind kind;
   bool ascending;
   const void* data;
@@ -104,14 +104,14 @@ struct Job {
   // int32 or int64.
   const Tensor* positions;
 
-  int threads_per_line() const { return static_cast<int>(NumThreads() / in.count()); }
+  int threads_per_line() const { return static_cast<int>(NumThreads() / in.num_lines()); }
 };
 
 template <typename Key>
 void SortValues(const Job& job, int64_t begin, int64_t end) {
   const Order<Key> order(job.kind, job.ascending);
-  const int64_t length = job.in.length;
-  const int64_t kept = job.out.length;
+  const int64_t length = job.in.extent;
+  const int64_t kept = job.out.extent;
   const int64_t stride = job.in.inner;
   if (stride == 1 && kept == length) {
     // Whole, dense lines are sorted where they end up.
@@ -126,10 +126,10 @@ void SortValues(const Job& job, int64_t begin, int64_t end) {
   }
   const auto keys = std::make_unique_for_overwrite<Key[]>(Capacity(length, kept));
   for (int64_t line = begin; line < end; ++line) {
-    const Key* in = static_cast<const Key*>(job.data) + job.in.start(line);
+    const Key* in = static_cast<const Key*>(job.data) + job.in.line_start(line);
     SortLine([=](int64_t i) { return order.ToKey(in[i * stride]); }, length, kept, keys.get(),
              job.threads_per_line());
-    Key* out = static_cast<Key*>(job.values) + job.out.start(line);
+    Key* out = static_cast<Key*>(job.values) + job.out.line_start(line);
     for (int64_t i = 0; i < kept; ++i) out[i * stride] = order.FromKey(keys[i]);
   }
 }
@@ -145,14 +145,14 @@ template <typename Key>
 void SortPositions(const Job& job, int64_t begin, int64_t end) {
   using Entry = decltype(Pack(Key{}, 0));
   const Order<Key> order(job.kind, job.ascending);
-  const int64_t kept = job.out.length;
+  const int64_t kept = job.out.extent;
   const int64_t stride = job.in.inner;
-  const auto entries = std::make_unique_for_overwrite<Entry[]>(Capacity(job.in.length, kept));
+  const auto entries = std::make_unique_for_overwrite<Entry[]>(Capacity(job.in.extent, kept));
   for (int64_t line = begin; line < end; ++line) {
-    const Key* in = static_cast<const Key*>(job.data) + job.in.start(line);
-    SortLine([=](int64_t i) { return Pack(order.ToTiedKey(in[i * stride]), i); }, job.in.length,
+    const Key* in = static_cast<const Key*>(job.data) + job.in.line_start(line);
+    SortLine([=](int64_t i) { return Pack(order.ToTiedKey(in[i * stride]), i); }, job.in.extent,
              kept, entries.get(), job.threads_per_line());
-    const int64_t start = job.out.start(line);
+    const int64_t start = job.out.line_start(line);
     const auto write = [&]<typename T>(T* out) {
       for (int64_t i = 0; i < kept; ++i) out[i * stride] = static_cast<T>(PositionOf(entries[i]));
     };
@@ -181,10 +181,10 @@ absl::Status SortLines(const Tensor& data, int64_t axis, bool ascending, const T
                        const Tensor* positions) {
   const Tensor& result = values != nullptr ? *values : *positions;
   if (result.size() == 0) return absl::OkStatus();
-  const Lines lines = Lines::Along(data, axis);
-  const DType dtype = KeyDType(data.dtype(), lines.length > std::numeric_limits<uint32_t>::max());
+  const AxisSplit lines = SplitAt(data, axis);
+  const DType dtype = KeyDType(data.dtype(), lines.extent > std::numeric_limits<uint32_t>::max());
   OPFORGE_ASSIGN_OR_RETURN(Tensor in, CastTensor(data, dtype));
-  Job job{lines, Lines::Along(result, axis), KindOf(dtype), ascending, in.data(), nullptr, nullptr};
+  Job job{lines, SplitAt(result, axis), KindOf(dtype), ascending, in.data(), nullptr, nullptr};
   Tensor sorted;
   if (values != nullptr) {
     OPFORGE_ASSIGN_OR_RETURN(sorted, ScratchFor(*values, dtype));
@@ -198,7 +198,7 @@ absl::Status SortLines(const Tensor& data, int64_t axis, bool ascending, const T
     job.positions = &order;
     sort = SizeOf(dtype) == 4 ? SortPositions<uint32_t> : SortPositions<uint64_t>;
   }
-  ParallelFor(lines.count(), kGrain / lines.length + 1,
+  ParallelFor(lines.num_lines(), kGrain / lines.extent + 1,
               [&](int64_t begin, int64_t end) { sort(job, begin, end); });
   if (values != nullptr) CastInto(sorted, *values);
   if (positions != nullptr) CastInto(order, *positions);

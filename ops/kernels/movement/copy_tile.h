@@ -1,7 +1,7 @@
 // The inner loops of a strided copy.
 
-#ifndef OPS_KERNELS_MOVEMENT_COPY_TILE_H_
-#define OPS_KERNELS_MOVEMENT_COPY_TILE_H_
+#ifndef OPFORGE_OPS_KERNELS_MOVEMENT_COPY_TILE_H_
+#define OPFORGE_OPS_KERNELS_MOVEMENT_COPY_TILE_H_
 
 #include <cstddef>
 #include <cstdint>
@@ -15,4 +15,4 @@ void CopyTile(CopyAxis row, CopyAxis column, const std::byte* src, std::byte* ds
 
 }  // namespace opforge::kernels
 
-#endif  // OPS_KERNELS_MOVEMENT_COPY_TILE_H_
+#endif  // OPFORGE_OPS_KERNELS_MOVEMENT_COPY_TILE_H_

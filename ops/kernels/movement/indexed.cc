@@ -14,9 +14,9 @@
 #include "opforge/core/dtype.h"
 #include "opforge/core/errors.h"
 #include "opforge/eval/parallel.h"
-#include "ops/kernels/movement/extents.h"
 #include "ops/kernels/movement/tiling.h"
 #include "ops/kernels/support/dispatch.h"
+#include "ops/kernels/support/extents.h"
 
 namespace opforge::kernels {
 namespace {

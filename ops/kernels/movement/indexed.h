@@ -11,8 +11,8 @@
 //
 // Every index is checked before it is used.
 
-#ifndef OPS_KERNELS_MOVEMENT_INDEXED_H_
-#define OPS_KERNELS_MOVEMENT_INDEXED_H_
+#ifndef OPFORGE_OPS_KERNELS_MOVEMENT_INDEXED_H_
+#define OPFORGE_OPS_KERNELS_MOVEMENT_INDEXED_H_
 
 #include <cstdint>
 
@@ -20,7 +20,7 @@
 #include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
 #include "opforge/core/dtype.h"
-#include "ops/kernels/movement/extents.h"  // IWYU pragma: export
+#include "ops/kernels/support/extents.h"  // IWYU pragma: export
 
 namespace opforge::kernels {
 
@@ -73,4 +73,4 @@ absl::Status ForEachAddress(const Addressing& addressing, AddressVisitor visit);
 
 }  // namespace opforge::kernels
 
-#endif  // OPS_KERNELS_MOVEMENT_INDEXED_H_
+#endif  // OPFORGE_OPS_KERNELS_MOVEMENT_INDEXED_H_

@@ -16,8 +16,8 @@
 #include "opforge/core/errors.h"
 #include "opforge/core/limits.h"
 #include "opforge/core/tensor.h"
-#include "ops/kernels/movement/extents.h"
 #include "ops/kernels/movement/strided.h"
+#include "ops/kernels/support/extents.h"
 
 namespace opforge::kernels {
 namespace {

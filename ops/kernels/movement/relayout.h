@@ -5,8 +5,8 @@
 // A layout is seen as mixed-radix numbers: each axis of a tensor is one digit of the index along
 // some logical axis. In NCHW16c, `C` and `16c` are the two digits of the channel.
 
-#ifndef OPS_KERNELS_MOVEMENT_RELAYOUT_H_
-#define OPS_KERNELS_MOVEMENT_RELAYOUT_H_
+#ifndef OPFORGE_OPS_KERNELS_MOVEMENT_RELAYOUT_H_
+#define OPFORGE_OPS_KERNELS_MOVEMENT_RELAYOUT_H_
 
 #include <cstdint>
 #include <string>
@@ -45,4 +45,4 @@ absl::Status Rearrange(const Tensor& src, const Digits& from, const Tensor& dst,
 
 }  // namespace opforge::kernels
 
-#endif  // OPS_KERNELS_MOVEMENT_RELAYOUT_H_
+#endif  // OPFORGE_OPS_KERNELS_MOVEMENT_RELAYOUT_H_

@@ -10,8 +10,8 @@
 
 #include "opforge/eval/parallel.h"
 #include "ops/kernels/movement/copy_tile.h"
-#include "ops/kernels/movement/extents.h"
 #include "ops/kernels/movement/tiling.h"
+#include "ops/kernels/support/extents.h"
 
 namespace opforge::kernels {
 namespace {

@@ -8,14 +8,14 @@
 // destination may be written twice, or overlap the source. The axes may come in any order: they are
 // sorted, merged and cut into tiles that fit the cache, and large copies use threads.
 
-#ifndef OPS_KERNELS_MOVEMENT_STRIDED_H_
-#define OPS_KERNELS_MOVEMENT_STRIDED_H_
+#ifndef OPFORGE_OPS_KERNELS_MOVEMENT_STRIDED_H_
+#define OPFORGE_OPS_KERNELS_MOVEMENT_STRIDED_H_
 
 #include <cstdint>
 #include <span>
 
 #include "absl/container/inlined_vector.h"
-#include "ops/kernels/movement/extents.h"  // IWYU pragma: export
+#include "ops/kernels/support/extents.h"  // IWYU pragma: export
 
 namespace opforge::kernels {
 
@@ -49,4 +49,4 @@ void FillZero(void* dst, int64_t bytes);
 
 }  // namespace opforge::kernels
 
-#endif  // OPS_KERNELS_MOVEMENT_STRIDED_H_
+#endif  // OPFORGE_OPS_KERNELS_MOVEMENT_STRIDED_H_

@@ -1,8 +1,8 @@
 // What the movement primitives share: a walk over an index space in two-dimensional tiles, and the
 // dispatch on how many bytes move at a time.
 
-#ifndef OPS_KERNELS_MOVEMENT_TILING_H_
-#define OPS_KERNELS_MOVEMENT_TILING_H_
+#ifndef OPFORGE_OPS_KERNELS_MOVEMENT_TILING_H_
+#define OPFORGE_OPS_KERNELS_MOVEMENT_TILING_H_
 
 #include <algorithm>
 #include <cstddef>
@@ -10,7 +10,7 @@
 #include <span>
 #include <type_traits>
 
-#include "ops/kernels/movement/extents.h"
+#include "ops/kernels/support/extents.h"
 
 namespace opforge::kernels {
 
@@ -87,4 +87,4 @@ void DispatchWidth(int64_t width, const Body& body) {
 
 }  // namespace opforge::kernels
 
-#endif  // OPS_KERNELS_MOVEMENT_TILING_H_
+#endif  // OPFORGE_OPS_KERNELS_MOVEMENT_TILING_H_

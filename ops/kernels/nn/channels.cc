@@ -8,7 +8,7 @@
 #include "opforge/eval/parallel.h"
 #include "ops/kernels/nn/staging.h"
 
-namespace opforge::nn {
+namespace opforge::kernels {
 namespace {
 
 // out = map_of(channel)(in), in loops that are vectorised wherever the channel axis lies.
@@ -121,4 +121,4 @@ absl::Status ScaleChannels(const Tensor& data, int64_t axis, const ChannelScalin
   });
 }
 
-}  // namespace opforge::nn
+}  // namespace opforge::kernels

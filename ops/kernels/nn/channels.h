@@ -9,7 +9,7 @@
 #include "absl/status/status.h"
 #include "opforge/core/tensor.h"
 
-namespace opforge::nn {
+namespace opforge::kernels {
 
 // max(data, 0), for any dtype of numbers. A NaN stays.
 absl::Status Rectify(const Tensor& data, const Tensor& result);
@@ -31,6 +31,6 @@ struct ChannelScaling {
 absl::Status ScaleChannels(const Tensor& data, int64_t axis, const ChannelScaling& scaling,
                            const Tensor& result);
 
-}  // namespace opforge::nn
+}  // namespace opforge::kernels
 
 #endif  // OPFORGE_OPS_KERNELS_NN_CHANNELS_H_

@@ -15,10 +15,8 @@
 #include "ops/kernels/nn/staging.h"
 #include "ops/kernels/support/matmul.h"
 
-namespace opforge::nn {
+namespace opforge::kernels {
 namespace {
-
-using kernels::MatMul;
 
 // The layout in which the loops below read a weight. A leading axis for the groups does not change
 // the order of the elements, so they need not know of it.
@@ -33,7 +31,7 @@ absl::Status WithPlainTensors(
     const Tensor& data, const Tensor& weight, const Convolution& convolution,
     std::string_view weight_channels, DType dtype, const Tensor& result,
     absl::FunctionRef<absl::Status(const Tensor&, const Tensor&, const Tensor&)> compute) {
-  if (data.size() == 0 || weight.size() == 0) return FillZeros(result);
+  if (data.size() == 0 || weight.size() == 0) return FillWithZeros(result);
   const std::string_view plain = ChannelsFirst(convolution.steps.rank());
   OPFORGE_ASSIGN_OR_RETURN(const Tensor image,
                            Stage(data, dtype, {convolution.data_layout, plain}));
@@ -54,9 +52,9 @@ void ForEachRun(const Window& window,
     const int64_t tap_x = tap % width.size;
     const int64_t tap_y = tap / width.size % height.size;
     const int64_t tap_z = tap / width.size / height.size;
-    const Interval zs = depth.WindowsWithin(tap_z);
-    const Interval ys = height.WindowsWithin(tap_y);
-    const Interval xs = width.WindowsWithin(tap_x);
+    const IndexRange zs = depth.WindowsWithin(tap_z);
+    const IndexRange ys = height.WindowsWithin(tap_y);
+    const IndexRange xs = width.WindowsWithin(tap_x);
     if (xs.size() == 0) continue;
     for (int64_t z = zs.begin; z < zs.end; ++z) {
       for (int64_t y = ys.begin; y < ys.end; ++y) {
@@ -247,7 +245,7 @@ absl::Status ConvolveDeformed(const Tensor& data, const Tensor& offset, const Te
 
 absl::Status ConvolveForWeights(const Tensor& grad, const Tensor& data,
                                 const Convolution& convolution, const Tensor& result) {
-  if (grad.size() == 0 || data.size() == 0) return FillZeros(result);
+  if (grad.size() == 0 || data.size() == 0) return FillWithZeros(result);
   const DType dtype = ProductDType(result.dtype());
   const std::string_view plain = ChannelsFirst(convolution.steps.rank());
   OPFORGE_ASSIGN_OR_RETURN(const Tensor slopes,
@@ -263,4 +261,4 @@ absl::Status ConvolveForWeights(const Tensor& grad, const Tensor& data,
   });
 }
 
-}  // namespace opforge::nn
+}  // namespace opforge::kernels

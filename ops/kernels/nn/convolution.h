@@ -11,7 +11,7 @@
 #include "opforge/core/tensor.h"
 #include "ops/kernels/nn/window.h"
 
-namespace opforge::nn {
+namespace opforge::kernels {
 
 struct Convolution {
   WindowSteps steps;
@@ -36,6 +36,6 @@ absl::Status ConvolveDeformed(const Tensor& data, const Tensor& offset, const Te
 absl::Status ConvolveForWeights(const Tensor& grad, const Tensor& data,
                                 const Convolution& convolution, const Tensor& result);
 
-}  // namespace opforge::nn
+}  // namespace opforge::kernels
 
 #endif  // OPFORGE_OPS_KERNELS_NN_CONVOLUTION_H_

@@ -9,7 +9,7 @@
 #include "ops/kernels/nn/staging.h"
 #include "ops/kernels/nn/window.h"
 
-namespace opforge::nn {
+namespace opforge::kernels {
 namespace {
 
 // A square of an image whose channels come last. It may reach into the padding.
@@ -26,8 +26,8 @@ struct Patch {
   int64_t channels;
   int64_t top;
   int64_t left;
-  Interval rows;
-  Interval columns;
+  IndexRange rows;
+  IndexRange columns;
 };
 
 // Only pixels are visited, so the time does not grow with the padding.
@@ -104,7 +104,7 @@ void CorrelateAs(const Tensor& first, const Tensor& second, const PatchCompariso
 
 absl::Status Correlate(const Tensor& first, const Tensor& second, const PatchComparison& comparison,
                        const Tensor& result) {
-  if (first.size() == 0) return FillZeros(result);
+  if (first.size() == 0) return FillWithZeros(result);
   const DType dtype = RealDType(result.dtype());
   OPFORGE_ASSIGN_OR_RETURN(const Tensor a, Stage(first, dtype, {comparison.layout, "NHWC"}));
   OPFORGE_ASSIGN_OR_RETURN(const Tensor b, Stage(second, dtype, {comparison.layout, "NHWC"}));
@@ -114,4 +114,4 @@ absl::Status Correlate(const Tensor& first, const Tensor& second, const PatchCom
   });
 }
 
-}  // namespace opforge::nn
+}  // namespace opforge::kernels

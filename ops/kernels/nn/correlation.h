@@ -10,7 +10,7 @@
 #include "absl/status/status.h"
 #include "opforge/core/tensor.h"
 
-namespace opforge::nn {
+namespace opforge::kernels {
 
 struct PatchComparison {
   int64_t patch_size;
@@ -25,6 +25,6 @@ struct PatchComparison {
 absl::Status Correlate(const Tensor& first, const Tensor& second, const PatchComparison& comparison,
                        const Tensor& result);
 
-}  // namespace opforge::nn
+}  // namespace opforge::kernels
 
 #endif  // OPFORGE_OPS_KERNELS_NN_CORRELATION_H_

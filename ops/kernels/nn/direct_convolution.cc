@@ -16,7 +16,7 @@
 #include "ops/kernels/nn/filter_tile.h"
 #include "ops/kernels/nn/staging.h"
 
-namespace opforge::nn {
+namespace opforge::kernels {
 namespace {
 
 // Along one axis, plane p holds every stride-th element from Origin(p) on.
@@ -38,7 +38,7 @@ class AxisPlanes {
   int64_t ShiftOf(int64_t tap) const { return shared_ ? tap * axis_.dilation / axis_.stride : 0; }
   int64_t Origin(int64_t plane) const { return axis_.Position(-ShiftOf(plane), plane); }
   // The elements of a plane that are data rather than padding.
-  Interval Data(int64_t plane) const {
+  IndexRange Data(int64_t plane) const {
     return StepsWithin(Origin(plane), axis_.stride, length_, axis_.extent);
   }
 
@@ -83,9 +83,9 @@ void FillPlanes(const Plan& plan, const T* channel, T* planes) {
   for (int64_t pz = 0; pz < plan.axes[0].count(); ++pz) {
     for (int64_t py = 0; py < plan.axes[1].count(); ++py) {
       for (int64_t px = 0; px < plan.axes[2].count(); ++px, planes += plan.plane_size()) {
-        const Interval zs = plan.axes[0].Data(pz);
-        const Interval ys = plan.axes[1].Data(py);
-        const Interval xs = plan.axes[2].Data(px);
+        const IndexRange zs = plan.axes[0].Data(pz);
+        const IndexRange ys = plan.axes[1].Data(py);
+        const IndexRange xs = plan.axes[2].Data(px);
         if (xs.size() == 0) continue;
         const int64_t top = plan.axes[1].Origin(py);
         const int64_t left = plan.axes[2].Origin(px) + xs.begin * width.stride;
@@ -224,4 +224,4 @@ absl::Status ConvolveDirectly(const Tensor& data, const Tensor& weight, const Wi
   });
 }
 
-}  // namespace opforge::nn
+}  // namespace opforge::kernels

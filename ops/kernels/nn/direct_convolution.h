@@ -9,13 +9,13 @@
 #include "opforge/core/tensor.h"
 #include "ops/kernels/nn/window.h"
 
-namespace opforge::nn {
+namespace opforge::kernels {
 
 // `weight` holds [output channels, input channels of a group, taps], under any shape. No tensor is
 // empty, and all have the same ProductDType.
 absl::Status ConvolveDirectly(const Tensor& data, const Tensor& weight, const Window& window,
                               int64_t groups, const Tensor& result);
 
-}  // namespace opforge::nn
+}  // namespace opforge::kernels
 
 #endif  // OPFORGE_OPS_KERNELS_NN_DIRECT_CONVOLUTION_H_

@@ -8,7 +8,7 @@
 #include "hwy/highway.h"
 
 HWY_BEFORE_NAMESPACE();
-namespace opforge::nn::HWY_NAMESPACE {
+namespace opforge::kernels::HWY_NAMESPACE {
 
 namespace hn = hwy::HWY_NAMESPACE;
 // Sums are kept in arrays of vectors, which scalable vectors cannot form.
@@ -73,15 +73,15 @@ void ComputeTile(const FilterTile<float>& tile) {
 }
 #endif
 
-}  // namespace opforge::nn::HWY_NAMESPACE
+}  // namespace opforge::kernels::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
-namespace opforge::nn {
+namespace opforge::kernels {
 
 HWY_EXPORT(ComputeTile);
 
 void ComputeFloatTile(const FilterTile<float>& tile) { HWY_DYNAMIC_DISPATCH(ComputeTile)(tile); }
 
-}  // namespace opforge::nn
+}  // namespace opforge::kernels
 #endif

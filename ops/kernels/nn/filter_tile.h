@@ -9,7 +9,7 @@
 
 #include "ops/kernels/support/scalar_ops.h"
 
-namespace opforge::nn {
+namespace opforge::kernels {
 
 inline constexpr int kTileRows = 6;
 inline constexpr int kTileColumns = 64;
@@ -37,7 +37,7 @@ void ComputeTilePlainly(const FilterTile<T>& tile) {
       const T weight = tile.filters[r * tile.depth + k];
       const T* input = tile.input + tile.offsets[k];
       for (int c = 0; c < kTileColumns; ++c) {
-        sums[c] = kernels::Plus()(sums[c], kernels::Times()(weight, input[c]));
+        sums[c] = Plus()(sums[c], Times()(weight, input[c]));
       }
     }
     std::copy(sums.begin(), sums.end(), tile.sums + r * kTileColumns);
@@ -47,6 +47,6 @@ void ComputeTilePlainly(const FilterTile<T>& tile) {
 // Uses the widest vector instructions that the CPU has.
 void ComputeFloatTile(const FilterTile<float>& tile);
 
-}  // namespace opforge::nn
+}  // namespace opforge::kernels
 
 #endif  // OPFORGE_OPS_KERNELS_NN_FILTER_TILE_H_

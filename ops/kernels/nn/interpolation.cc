@@ -4,7 +4,7 @@
 #include <cmath>
 #include <cstdint>
 
-namespace opforge::nn {
+namespace opforge::kernels {
 namespace {
 
 double FractionOf(double position) {
@@ -60,7 +60,7 @@ Taps DropOutside(const Taps& taps, int64_t extent) {
   return inside;
 }
 
-Taps Normalize(const Taps& taps) {
+Taps Normalized(const Taps& taps) {
   double total = 0;
   for (const Tap& tap : taps) total += tap.weight;
   Taps scaled;
@@ -80,4 +80,4 @@ void Stencil::Extend(const Taps& taps, int64_t extent) {
   size_ *= taps.size();
 }
 
-}  // namespace opforge::nn
+}  // namespace opforge::kernels

@@ -11,7 +11,7 @@
 #include <array>
 #include <cstdint>
 
-namespace opforge::nn {
+namespace opforge::kernels {
 
 struct Tap {
   int64_t index;
@@ -49,7 +49,7 @@ Taps ClampInside(const Taps& taps, int64_t extent);
 // Reads zero for them.
 Taps DropOutside(const Taps& taps, int64_t extent);
 // Scales the weights so that they add up to one.
-Taps Normalize(const Taps& taps);
+Taps Normalized(const Taps& taps);
 
 // The product of the taps of up to three axes of row-major data.
 class Stencil {
@@ -73,6 +73,6 @@ class Stencil {
   int size_ = 1;
 };
 
-}  // namespace opforge::nn
+}  // namespace opforge::kernels
 
 #endif  // OPFORGE_OPS_KERNELS_NN_INTERPOLATION_H_

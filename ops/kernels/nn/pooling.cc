@@ -15,7 +15,7 @@
 #include "ops/kernels/nn/separable.h"
 #include "ops/kernels/nn/staging.h"
 
-namespace opforge::nn {
+namespace opforge::kernels {
 namespace {
 
 // The elements of the data that one window covers along one axis.
@@ -30,7 +30,7 @@ struct Cover {
 using CoverOf = absl::FunctionRef<Cover(int, int64_t)>;
 
 Cover SlidingCover(const WindowAxis& axis, int64_t window, Pooled pooled) {
-  const Interval taps = axis.TapsWithin(window);
+  const IndexRange taps = axis.TapsWithin(window);
   int64_t divisor = taps.size();
   if (pooled == Pooled::kMeanWithPadding) {
     const int64_t padded = axis.before + axis.extent + axis.after;
@@ -45,15 +45,14 @@ Cover SlidingCover(const WindowAxis& axis, int64_t window, Pooled pooled) {
 // The lowest finite value of `dtype`, whose OrderedDType is T.
 template <typename T>
 T LowestAs(DType dtype) {
-  if (!kernels::IsNarrowFloat(dtype)) {
-    return kernels::DispatchNumber(dtype, []<typename U>() {
-      return kernels::CastValue<T>(std::numeric_limits<U>::lowest());
-    });
+  if (!IsNarrowFloat(dtype)) {
+    return DispatchNumber(
+        dtype, []<typename U>() { return CastValue<T>(std::numeric_limits<U>::lowest()); });
   }
   return DispatchNarrowFloat(dtype, []<typename Format>() {
     // The bits of the largest finite value come just before those of what overflows.
     const auto overflow = Format::FromFloat(std::numeric_limits<float>::infinity());
-    return kernels::CastValue<T>(-Format::ToFloat(overflow - 1));
+    return CastValue<T>(-Format::ToFloat(overflow - 1));
   });
 }
 
@@ -148,8 +147,7 @@ void SpreadGradient(T slope, Pooled pooled, const Cover& rows, const Cover& colu
       const int64_t at = (rows.first + y * rows.step) * width + columns.first + x * columns.step;
       if (pooled != Pooled::kMax) {
         out[at] += share;
-      } else if (largest < 0 ||
-                 (!(plane[at] <= plane[largest]) && !kernels::IsNanValue(plane[largest]))) {
+      } else if (largest < 0 || (!(plane[at] <= plane[largest]) && !IsNanValue(plane[largest]))) {
         largest = at;
       }
     }
@@ -207,7 +205,7 @@ absl::Status PoolAdaptively(const Tensor& data, Pooled pooled, std::string_view 
 absl::Status PoolGradient(const Tensor& out_grad, const Tensor& data, const Pooling& pooling,
                           const Tensor& result) {
   const DType dtype = RealDType(data.dtype());
-  const Order order = {pooling.layout, "NCHW"};
+  const LayoutOrder order = {pooling.layout, "NCHW"};
   return Produce(result, dtype, order, [&](const Tensor& out) -> absl::Status {
     OPFORGE_ASSIGN_OR_RETURN(const Tensor slopes, Stage(out_grad, dtype, order));
     OPFORGE_ASSIGN_OR_RETURN(const Tensor image, Stage(data, dtype, order));
@@ -218,4 +216,4 @@ absl::Status PoolGradient(const Tensor& out_grad, const Tensor& data, const Pool
   });
 }
 
-}  // namespace opforge::nn
+}  // namespace opforge::kernels

@@ -12,7 +12,7 @@
 #include "opforge/core/tensor.h"
 #include "ops/kernels/nn/window.h"
 
-namespace opforge::nn {
+namespace opforge::kernels {
 
 enum class Pooled : uint8_t { kMax, kMean, kMeanWithPadding };
 
@@ -33,6 +33,6 @@ absl::Status PoolAdaptively(const Tensor& data, Pooled pooled, std::string_view 
 absl::Status PoolGradient(const Tensor& out_grad, const Tensor& data, const Pooling& pooling,
                           const Tensor& result);
 
-}  // namespace opforge::nn
+}  // namespace opforge::kernels
 
 #endif  // OPFORGE_OPS_KERNELS_NN_POOLING_H_

@@ -7,7 +7,7 @@
 #include "ops/kernels/nn/staging.h"
 #include "ops/kernels/support/matmul.h"
 
-namespace opforge::nn {
+namespace opforge::kernels {
 namespace {
 
 template <typename T>
@@ -23,13 +23,13 @@ void MultiplyAs(const Tensor& a, bool transpose_a, const Tensor& b, bool transpo
   const int64_t grain = GrainFor(m * n / 16 + m * k);
   ParallelFor(result.size() / (m * n), grain, [&](int64_t begin, int64_t end) {
     for (int64_t i = begin; i < end; ++i) {
-      kernels::MatMul<T>({.m = m,
-                          .n = n,
-                          .k = k,
-                          .a = {a.data<T>() + (one_a ? 0 : i * m * k), a.dim(-1), transpose_a},
-                          .b = {b.data<T>() + (one_b ? 0 : i * k * n), b.dim(-1), transpose_b},
-                          .c = result.mutable_data<T>() + i * m * n,
-                          .c_stride = n});
+      MatMul<T>({.m = m,
+                 .n = n,
+                 .k = k,
+                 .a = {a.data<T>() + (one_a ? 0 : i * m * k), a.dim(-1), transpose_a},
+                 .b = {b.data<T>() + (one_b ? 0 : i * k * n), b.dim(-1), transpose_b},
+                 .c = result.mutable_data<T>() + i * m * n,
+                 .c_stride = n});
     }
   });
 }
@@ -38,7 +38,7 @@ void MultiplyAs(const Tensor& a, bool transpose_a, const Tensor& b, bool transpo
 
 absl::Status MultiplyMatrices(const Tensor& a, bool transpose_a, const Tensor& b, bool transpose_b,
                               const Tensor& result) {
-  if (a.size() == 0) return FillZeros(result);
+  if (a.size() == 0) return FillWithZeros(result);
   const DType dtype = ProductDType(result.dtype());
   return Produce(result, dtype, {}, [&](const Tensor& out) -> absl::Status {
     OPFORGE_ASSIGN_OR_RETURN(const Tensor left, Stage(a, dtype));
@@ -49,4 +49,4 @@ absl::Status MultiplyMatrices(const Tensor& a, bool transpose_a, const Tensor& b
   });
 }
 
-}  // namespace opforge::nn
+}  // namespace opforge::kernels

@@ -6,13 +6,13 @@
 #include "absl/status/status.h"
 #include "opforge/core/tensor.h"
 
-namespace opforge::nn {
+namespace opforge::kernels {
 
 // Multiplies the matrices in the last two axes of `a` and `b`. The axes before them form one batch,
 // and a factor that has only one matrix is used for all of it. `a` may also be one row.
 absl::Status MultiplyMatrices(const Tensor& a, bool transpose_a, const Tensor& b, bool transpose_b,
                               const Tensor& result);
 
-}  // namespace opforge::nn
+}  // namespace opforge::kernels
 
 #endif  // OPFORGE_OPS_KERNELS_NN_PRODUCTS_H_

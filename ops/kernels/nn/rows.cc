@@ -13,7 +13,7 @@
 #include "ops/kernels/nn/staging.h"
 #include "ops/kernels/support/vector_math.h"
 
-namespace opforge::nn {
+namespace opforge::kernels {
 namespace {
 
 // Calls `transform(in, size, out)` on each row, with the row's elements next to each other.
@@ -35,11 +35,11 @@ absl::Status TransformRowsAs(const Tensor& data, const Rows& rows,
   }
   constexpr std::array<int64_t, 4> kSwap = {0, 2, 1, 3};
   OPFORGE_ASSIGN_OR_RETURN(const Tensor buffer, Tensor::Allocate(data.type()));
-  kernels::Permute(std::array{rows.outer, rows.major, rows.inner, rows.minor}, kSwap, data.data(),
-                   out, sizeof(T));
+  Permute(std::array{rows.outer, rows.major, rows.inner, rows.minor}, kSwap, data.data(), out,
+          sizeof(T));
   run(out, buffer.mutable_data<T>());
-  kernels::Permute(std::array{rows.outer, rows.inner, rows.major, rows.minor}, kSwap, buffer.data(),
-                   out, sizeof(T));
+  Permute(std::array{rows.outer, rows.inner, rows.major, rows.minor}, kSwap, buffer.data(), out,
+          sizeof(T));
   return absl::OkStatus();
 }
 
@@ -69,7 +69,7 @@ T ShiftedExp(const T* in, int64_t size, T* out) {
 #pragma omp simd reduction(max : largest)
   for (int64_t i = 0; i < size; ++i) largest = in[i] > largest ? in[i] : largest;
   for (int64_t i = 0; i < size; ++i) out[i] = in[i] - largest;
-  kernels::ApplyMath(kernels::MathFunction::kExp, out, out, size);
+  ApplyMath(MathFunction::kExp, out, out, size);
   return largest;
 }
 
@@ -123,4 +123,4 @@ absl::Status DampRows(const Tensor& data, const Rows& rows, const LocalResponse&
   });
 }
 
-}  // namespace opforge::nn
+}  // namespace opforge::kernels

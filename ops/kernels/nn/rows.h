@@ -9,7 +9,7 @@
 #include "absl/status/status.h"
 #include "opforge/core/tensor.h"
 
-namespace opforge::nn {
+namespace opforge::kernels {
 
 // A tensor seen as [outer, major, inner, minor]. A row runs over `major` and `minor`.
 struct Rows {
@@ -39,6 +39,6 @@ struct LocalResponse {
 absl::Status DampRows(const Tensor& data, const Rows& rows, const LocalResponse& response,
                       const Tensor& result);
 
-}  // namespace opforge::nn
+}  // namespace opforge::kernels
 
 #endif  // OPFORGE_OPS_KERNELS_NN_ROWS_H_

@@ -9,7 +9,7 @@
 #include "absl/strings/ascii.h"
 #include "opforge/core/errors.h"
 
-namespace opforge::nn {
+namespace opforge::kernels {
 
 std::vector<int> SpatialAxes(std::string_view layout) {
   std::vector<int> axes;
@@ -56,4 +56,4 @@ absl::Status RunPasses(const Tensor& data, std::span<const int> axes, const Tens
   return absl::OkStatus();
 }
 
-}  // namespace opforge::nn
+}  // namespace opforge::kernels

@@ -16,7 +16,7 @@
 #include "opforge/eval/parallel.h"
 #include "ops/kernels/nn/staging.h"
 
-namespace opforge::nn {
+namespace opforge::kernels {
 
 // Where `layout` has its spatial axes, in the order depth, height, width.
 std::vector<int> SpatialAxes(std::string_view layout);
@@ -60,6 +60,6 @@ void CombineSlices(const Tensor& from, int axis, const Tensor& to, const RecipeF
   }
 }
 
-}  // namespace opforge::nn
+}  // namespace opforge::kernels
 
 #endif  // OPFORGE_OPS_KERNELS_NN_SEPARABLE_H_

@@ -11,7 +11,7 @@
 #include "ops/kernels/nn/staging.h"
 #include "ops/kernels/support/convert.h"
 
-namespace opforge::nn {
+namespace opforge::kernels {
 namespace {
 
 // The checked structure of a SparseMatrix. Rows and columns count blocks.
@@ -44,8 +44,8 @@ struct Structure {
 // `width` is the number of columns of the matrix, in elements.
 absl::StatusOr<Structure> Check(const SparseMatrix& sparse, int64_t width) {
   Structure structure;
-  OPFORGE_ASSIGN_OR_RETURN(structure.indices, kernels::ReadIndices(sparse.indices));
-  OPFORGE_ASSIGN_OR_RETURN(structure.indptr, kernels::ReadIndices(sparse.indptr));
+  OPFORGE_ASSIGN_OR_RETURN(structure.indices, ReadIndices(sparse.indices));
+  OPFORGE_ASSIGN_OR_RETURN(structure.indptr, ReadIndices(sparse.indptr));
   structure.block_rows = sparse.values.rank() > 1 ? sparse.values.dim(1) : 1;
   structure.block_columns = sparse.values.rank() > 2 ? sparse.values.dim(2) : 1;
   if (structure.block_columns == 0) return ValueError("the blocks of sparse_data have no columns");
@@ -153,4 +153,4 @@ absl::Status TransposeSparse(const SparseMatrix& sparse, const SparseMatrix& res
   });
 }
 
-}  // namespace opforge::nn
+}  // namespace opforge::kernels

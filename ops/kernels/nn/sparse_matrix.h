@@ -7,7 +7,7 @@
 #include "absl/status/status.h"
 #include "opforge/core/tensor.h"
 
-namespace opforge::nn {
+namespace opforge::kernels {
 
 struct SparseMatrix {
   // [entries], [entries, block rows] or [entries, block rows, block columns].
@@ -26,6 +26,6 @@ absl::Status AddSparse(const Tensor& dense, const SparseMatrix& sparse, const Te
 // The matrix is square and its entries are elements. The result has the same three types.
 absl::Status TransposeSparse(const SparseMatrix& sparse, const SparseMatrix& result);
 
-}  // namespace opforge::nn
+}  // namespace opforge::kernels
 
 #endif  // OPFORGE_OPS_KERNELS_NN_SPARSE_MATRIX_H_

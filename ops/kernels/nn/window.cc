@@ -6,7 +6,7 @@
 #include <span>
 #include <string_view>
 
-namespace opforge::nn {
+namespace opforge::kernels {
 
 Window MakeWindow(const WindowSteps& steps, std::span<const int64_t> extents,
                   std::span<const int64_t> counts, std::span<const int64_t> sizes) {
@@ -31,4 +31,4 @@ std::string_view ChannelsFirst(int rank) {
   return kLayouts[rank - 1];
 }
 
-}  // namespace opforge::nn
+}  // namespace opforge::kernels

@@ -12,10 +12,10 @@
 #include <span>
 #include <string_view>
 
-namespace opforge::nn {
+namespace opforge::kernels {
 
 // The numbers from `begin` up to `end`.
-struct Interval {
+struct IndexRange {
   int64_t begin;
   int64_t end;
 
@@ -23,7 +23,7 @@ struct Interval {
 };
 
 // Those i in [0, count) for which start + i * step lies in [0, extent).
-inline Interval StepsWithin(int64_t start, int64_t step, int64_t count, int64_t extent) {
+inline IndexRange StepsWithin(int64_t start, int64_t step, int64_t count, int64_t extent) {
   const int64_t end = start >= extent ? 0 : std::min(count, (extent - 1 - start) / step + 1);
   const int64_t begin = start >= 0 ? 0 : (-start - 1) / step + 1;
   return {std::min(begin, end), end};
@@ -44,11 +44,11 @@ struct WindowAxis {
     return window * stride - before + tap * dilation;
   }
   // The taps of one window that are not in the padding.
-  Interval TapsWithin(int64_t window) const {
+  IndexRange TapsWithin(int64_t window) const {
     return StepsWithin(Position(window, 0), dilation, size, extent);
   }
   // The windows in which one tap is not in the padding.
-  Interval WindowsWithin(int64_t tap) const {
+  IndexRange WindowsWithin(int64_t tap) const {
     return StepsWithin(Position(0, tap), stride, count, extent);
   }
 };
@@ -78,6 +78,6 @@ inline int64_t Volume(const Window& window, int64_t WindowAxis::* member) {
 // "NCW", "NCHW" or "NCDHW".
 std::string_view ChannelsFirst(int rank);
 
-}  // namespace opforge::nn
+}  // namespace opforge::kernels
 
 #endif  // OPFORGE_OPS_KERNELS_NN_WINDOW_H_

@@ -11,13 +11,13 @@
 #include "gtest/gtest.h"
 #include "hwy/targets.h"
 #include "ops/kernels/math/binary_loops.h"
+#include "ops/kernels/math/reduce.h"
 #include "ops/kernels/math/scan.h"
 #include "ops/kernels/math/sort.h"
 #include "ops/kernels/math/unary_loops.h"
 #include "ops/kernels/support/convert.h"
 #include "ops/kernels/support/map.h"
 #include "ops/kernels/support/matmul.h"
-#include "ops/kernels/support/reduce.h"
 #include "ops/kernels/support/vector_math.h"
 
 namespace opforge::kernels {

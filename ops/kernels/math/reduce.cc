@@ -1,0 +1,183 @@
+#include "ops/kernels/math/reduce.h"
+
+#include <algorithm>
+#include <cstdint>
+#include <numeric>
+#include <span>
+#include <utility>
+
+#include "opforge/core/errors.h"
+#include "opforge/eval/parallel.h"
+#include "ops/kernels/math/reduce_loops.h"
+#include "ops/kernels/movement/strided.h"
+#include "ops/kernels/support/convert.h"
+
+namespace opforge::kernels {
+namespace {
+
+// Elements that are worth a thread.
+constexpr int64_t kGrain = 1 << 16;
+// With fewer independent results than this, the reduced axis is cut up to make work for threads.
+constexpr int64_t kEnoughTasks = 16;
+
+int64_t CeilDiv(int64_t a, int64_t b) { return (a + b - 1) / b; }
+
+// Takes the innermost run of reduced axes out of `axes`, and returns the pass that reduces it once
+// the earlier passes have removed the axes in `done`.
+AxisSplit TakePass(std::span<const int64_t> shape, AxisSet& axes, AxisSet& done) {
+  AxisSplit pass;
+  for (auto axis = std::ssize(shape) - 1; axis >= 0; --axis) {
+    const AxisSet bit = AxisBit(axis);
+    if ((done & bit) != 0 || shape[axis] == 1) {
+      axes &= ~bit;
+    } else if ((axes & bit) != 0 && pass.outer == 1) {
+      pass.extent *= shape[axis];
+      axes &= ~bit;
+      done |= bit;
+    } else {
+      (pass.extent == 1 ? pass.inner : pass.outer) *= shape[axis];
+    }
+  }
+  return pass;
+}
+
+// Runs `loop` over the whole pass. `options` gives its divisor and its rule for ties.
+void RunPass(ReduceLoop loop, const AxisSplit& pass, const ReduceBlock& options, const Tensor& in,
+             const Tensor& out) {
+  const int64_t strips = CeilDiv(pass.inner, kMaxReduceWidth);
+  const int64_t width = CeilDiv(pass.inner, strips);
+  const auto run = [&](int64_t outer, int64_t count, int64_t column) {
+    ReduceBlock block = options;
+    block.in = in.data<char>() + (outer * pass.extent * pass.inner + column) * SizeOf(in.dtype());
+    block.out = out.mutable_data<char>() + (outer * pass.inner + column) * SizeOf(out.dtype());
+    block.outer = count;
+    block.length = pass.extent;
+    block.stride = pass.inner;
+    block.width = std::min(width, pass.inner - column);
+    loop(block);
+  };
+  const int64_t grain = kGrain / (pass.extent * width + 1) + 1;
+  ParallelFor(pass.outer * strips, grain, [&](int64_t begin, int64_t end) {
+    if (strips == 1) return run(begin, end - begin, 0);
+    for (int64_t task = begin; task < end; ++task) run(task / strips, 1, task % strips * width);
+  });
+}
+
+// Reduces pieces of a long axis on their own, and then the results of the pieces. Besides making
+// work for threads, that bounds the rounding error of a float64 sum.
+absl::Status ReducePass(ReduceLoop loop, const AxisSplit& pass, double divisor, const Tensor& in,
+                        const Tensor& out) {
+  const int64_t piece = std::max<int64_t>(kGrain / pass.inner, 256);
+  const int64_t pieces = pass.extent / piece;
+  if (pieces < 2 || pass.outer * CeilDiv(pass.inner, kMaxReduceWidth) >= kEnoughTasks) {
+    RunPass(loop, pass, {.divisor = divisor}, in, out);
+    return absl::OkStatus();
+  }
+  OPFORGE_ASSIGN_OR_RETURN(Tensor partial,
+                           Tensor::Allocate({pass.outer, pieces, pass.inner}, in.dtype()));
+  const int64_t row_bytes = pass.inner * SizeOf(in.dtype());
+  ParallelFor(pass.outer * pieces, 1, [&](int64_t begin, int64_t end) {
+    for (int64_t task = begin; task < end; ++task) {
+      const int64_t first = task % pieces * piece;
+      const int64_t length = task % pieces == pieces - 1 ? pass.extent - first : piece;
+      const char* rows = in.data<char>() + (task / pieces * pass.extent + first) * row_bytes;
+      for (int64_t column = 0; column < pass.inner; column += kMaxReduceWidth) {
+        const int64_t skipped = column * SizeOf(in.dtype());
+        loop({rows + skipped, partial.mutable_data<char>() + task * row_bytes + skipped, 1, length,
+              pass.inner, std::min(kMaxReduceWidth, pass.inner - column)});
+      }
+    }
+  });
+  return ReducePass(loop, {pass.outer, pieces, pass.inner}, divisor, partial, out);
+}
+
+// `data` and `result` have one dtype, which is not a narrow float.
+absl::Status ReduceAxes(ReduceLoop loop, const Tensor& data, AxisSet axes, double divisor,
+                        const Tensor& result) {
+  if (data.size() == 0) {
+    RunPass(loop, {.outer = result.size(), .extent = 0}, {.divisor = divisor}, data, result);
+    return absl::OkStatus();
+  }
+  Tensor current = data;
+  AxisSet done = 0;
+  while (true) {
+    const AxisSplit pass = TakePass(data.shape(), axes, done);
+    if (pass.outer * pass.inner == result.size()) {
+      return ReducePass(loop, pass, divisor, current, result);
+    }
+    OPFORGE_ASSIGN_OR_RETURN(Tensor next, Tensor::Allocate({pass.outer, pass.inner}, data.dtype()));
+    OPFORGE_RETURN_IF_ERROR(ReducePass(loop, pass, 1, current, next));
+    current = std::move(next);
+  }
+}
+
+absl::Status ReduceAndDivide(Reduction reduction, const Tensor& data, AxisSet axes, int64_t divisor,
+                             const Tensor& result) {
+  const DType dtype = ComputeDType(data.dtype());
+  OPFORGE_ASSIGN_OR_RETURN(Tensor in, CastTensor(data, dtype));
+  OPFORGE_ASSIGN_OR_RETURN(Tensor out, ScratchFor(result, dtype));
+  const ReduceLoop loop = ChooseReduceLoop(reduction, dtype);
+  OPFORGE_RETURN_IF_ERROR(ReduceAxes(loop, in, axes, static_cast<double>(divisor), out));
+  CastInto(out, result);
+  return absl::OkStatus();
+}
+
+template <typename Wide>
+absl::Status AverageIntegers(const Tensor& data, AxisSet axes, const Tensor& result) {
+  OPFORGE_ASSIGN_OR_RETURN(Tensor in, CastTensor(data, DTypeOf<Wide>()));
+  OPFORGE_ASSIGN_OR_RETURN(Tensor sums, ScratchFor(result, DTypeOf<Wide>()));
+  OPFORGE_RETURN_IF_ERROR(Reduce(Reduction::kSum, in, axes, sums));
+  const Wide count = std::max<int64_t>(data.size() / result.size(), 1);
+  for (Wide& sum : std::span(sums.mutable_data<Wide>(), sums.size())) sum /= count;
+  CastInto(sums, result);
+  return absl::OkStatus();
+}
+
+// A copy of `data` with the reduced axes moved to the end. It keeps the shape of `data`.
+absl::StatusOr<Tensor> MoveAxesLast(const Tensor& data, AxisSet axes) {
+  Extents order(data.rank());
+  std::iota(order.begin(), order.end(), 0);
+  std::stable_partition(order.begin(), order.end(),
+                        [&](int64_t axis) { return (axes & AxisBit(axis)) == 0; });
+  OPFORGE_ASSIGN_OR_RETURN(Tensor moved, Tensor::Allocate(data.type()));
+  Permute(data.shape(), order, data.data(), moved.mutable_data(), SizeOf(data.dtype()));
+  return moved;
+}
+
+}  // namespace
+
+absl::Status Reduce(Reduction reduction, const Tensor& data, AxisSet axes, const Tensor& result) {
+  if (result.size() == 0) return absl::OkStatus();
+  if (reduction != Reduction::kMean) return ReduceAndDivide(reduction, data, axes, 1, result);
+  switch (KindOf(data.dtype())) {
+    case DTypeKind::kFloat:
+      return SumAndDivide(data, axes, data.size() / result.size(), result);
+    case DTypeKind::kInt:
+      return AverageIntegers<int64_t>(data, axes, result);
+    default:
+      return AverageIntegers<uint64_t>(data, axes, result);
+  }
+}
+
+absl::Status SumAndDivide(const Tensor& data, AxisSet axes, int64_t divisor, const Tensor& result) {
+  if (result.size() == 0) return absl::OkStatus();
+  return ReduceAndDivide(Reduction::kSum, data, axes, divisor, result);
+}
+
+absl::Status FindExtremes(Reduction reduction, const Tensor& data, AxisSet axes, bool last_of_ties,
+                          const Tensor& result) {
+  if (result.size() == 0) return absl::OkStatus();
+  OPFORGE_ASSIGN_OR_RETURN(Tensor in, CastTensor(data, ComputeDType(data.dtype())));
+  AxisSet remaining = axes;
+  AxisSet done = 0;
+  AxisSplit pass = TakePass(data.shape(), remaining, done);
+  if (pass.outer * pass.inner != result.size()) {
+    OPFORGE_ASSIGN_OR_RETURN(in, MoveAxesLast(in, axes));
+    pass = {.outer = result.size(), .extent = data.size() / result.size()};
+  }
+  RunPass(ChoosePositionLoop(reduction, in.dtype()), pass, {.last_of_ties = last_of_ties}, in,
+          result);
+  return absl::OkStatus();
+}
+
+}  // namespace opforge::kernels
