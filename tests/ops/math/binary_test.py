@@ -10,13 +10,11 @@ from math_calls import (
     assert_close,
     assert_same,
     edge_values,
-    pick,
     random_shape,
-    run,
-    seeded,
     small_values,
     threads,
 )
+from op_calls import pick, run, seeded
 
 from opforge import ops
 

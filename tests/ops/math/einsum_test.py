@@ -2,7 +2,8 @@
 
 import numpy as np
 import pytest
-from math_calls import DTYPES, FLOATS, assert_same, pick, run, seeded, small_values, threads
+from math_calls import DTYPES, FLOATS, assert_same, small_values, threads
+from op_calls import pick, run, seeded
 
 from opforge import ops
 

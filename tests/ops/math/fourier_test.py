@@ -2,7 +2,8 @@
 
 import numpy as np
 import pytest
-from math_calls import FLOATS, pick, run, seeded, small_values
+from math_calls import FLOATS, small_values
+from op_calls import pick, run, seeded
 
 from opforge import ops
 

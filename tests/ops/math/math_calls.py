@@ -1,9 +1,10 @@
-"""Random arrays, and running one op on them."""
+"""Random arrays, and comparisons of results."""
 
 import contextlib
 
 import ml_dtypes
 import numpy as np
+from op_calls import pick
 
 import opforge as of
 
@@ -13,14 +14,6 @@ NARROW_FLOATS = ["float16", "bfloat16", "float8_e4m3fn", "float8_e5m2"]
 FLOATS = ["float16", "float32", "float64"]
 NUMBERS = INTEGERS + FLOATS
 DTYPES = ["bool", *NUMBERS]
-
-
-def seeded(count=40):
-    return (np.random.default_rng(seed) for seed in range(count))
-
-
-def pick(rng, options):
-    return options[rng.integers(len(options))]
 
 
 def random_shape(rng, min_rank=0, empty=True):
@@ -60,22 +53,6 @@ def edge_values(dtype):
     limits = [float(x) for x in (info.smallest_subnormal, info.smallest_normal, info.max)]
     values = np.array([0, 0.1, 0.5, 1, 1.5, 2, 2.5, 3, 7, 100, *limits, np.inf, np.nan])
     return np.concatenate([values, -values]).astype(dtype)
-
-
-def run(op, *inputs, **attrs):
-    """Each array becomes a parameter, and a list of arrays a tuple of them."""
-    params, arrays = [], []
-
-    def argument(item):
-        if isinstance(item, list):
-            return of.Tuple([argument(field) for field in item])
-        arrays.append(np.asarray(item))
-        params.append(of.Var(f"x{len(params)}", of.TensorType(item.shape, str(item.dtype))))
-        return params[-1]
-
-    call = op(*map(argument, inputs), **attrs)
-    result = of.evaluate(of.Function(params, call), *arrays)
-    return [field.numpy() for field in result] if isinstance(result, tuple) else result.numpy()
 
 
 def assert_same(got, want, note=""):

@@ -5,7 +5,8 @@ from fractions import Fraction
 
 import numpy as np
 import pytest
-from math_calls import assert_same, edge_values, pick, random_shape, run, seeded
+from math_calls import assert_same, edge_values, random_shape
+from op_calls import pick, run, seeded
 
 import opforge as of
 from opforge import ops

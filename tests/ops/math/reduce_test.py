@@ -9,13 +9,11 @@ from math_calls import (
     NUMBERS,
     assert_close,
     assert_same,
-    pick,
     random_shape,
-    run,
-    seeded,
     small_values,
     threads,
 )
+from op_calls import pick, run, seeded
 
 import opforge as of
 from opforge import ops

@@ -2,17 +2,8 @@
 
 import numpy as np
 import pytest
-from math_calls import (
-    DTYPES,
-    NUMBERS,
-    assert_same,
-    edge_values,
-    pick,
-    random_shape,
-    run,
-    seeded,
-    threads,
-)
+from math_calls import DTYPES, NUMBERS, assert_same, edge_values, random_shape, threads
+from op_calls import pick, run, seeded
 
 import opforge as of
 from opforge import ops

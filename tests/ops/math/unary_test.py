@@ -12,8 +12,8 @@ from math_calls import (
     assert_close,
     assert_same,
     edge_values,
-    run,
 )
+from op_calls import run
 
 import opforge as of
 from opforge import ops

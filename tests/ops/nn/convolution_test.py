@@ -4,20 +4,16 @@ import numpy as np
 import pytest
 from nn_calls import (
     SPATIAL,
-    call,
     check,
     draw,
     draw_layout,
     draw_window,
-    integers,
     pad_spatial,
-    pick,
-    run,
     tap_slices,
     to_layout,
-    variable,
     widen,
 )
+from op_calls import call, integers, pick, run, variable
 
 import opforge as of
 
@@ -43,7 +39,7 @@ def test_convolution_in_any_layout(rank):
     for _ in range(120):
         extents, size, counts, window = draw_window(rng, rank, most=[200, 20, 7][rank - 1])
         batch, groups, inputs = integers(rng, 1, 3, 3)
-        outputs, dtype = groups * int(rng.integers(1, 14)), pick(rng, *DTYPES)
+        outputs, dtype = groups * int(rng.integers(1, 14)), pick(rng, DTYPES)
         image = draw(rng, [batch, groups * inputs, *extents], dtype)
         weight = draw(rng, [outputs, inputs, *size], dtype)
         layouts = {
@@ -95,7 +91,7 @@ def test_transposed_convolution(rank):
     for _ in range(60):
         extents, size, counts, window = draw_window(rng, rank)
         batch, groups, inputs, outputs = integers(rng, 1, 3, 4)
-        dtype = pick(rng, *DTYPES)
+        dtype = pick(rng, DTYPES)
         image = draw(rng, [batch, groups * inputs, *counts], dtype)
         weight = draw(rng, [groups * inputs, outputs, *size], dtype)
 
@@ -176,7 +172,11 @@ def test_deformable_convolution():
 def test_correlation(multiply):
     rng = np.random.default_rng(0)
     for _ in range(30):
-        size, reach, (stride, step) = pick(rng, 1, 3), pick(rng, 0, 1, 2), integers(rng, 1, 2, 2)
+        size, reach, (stride, step) = (
+            pick(rng, [1, 3]),
+            pick(rng, [0, 1, 2]),
+            integers(rng, 1, 2, 2),
+        )
         padding = integers(rng, 0, 4, 4)
         first, second = draw(rng, [2, 2, 3, 7, 8])
         a, b = pad_spatial(first, padding), pad_spatial(second, padding)
@@ -207,7 +207,7 @@ def test_dilation():
     rng = np.random.default_rng(0)
     for _ in range(40):
         extents, size, counts, window = draw_window(rng, 2)
-        dtype, layout = pick(rng, "float32", "int32"), draw_layout(rng, "NCHW", C=2)
+        dtype, layout = pick(rng, ["float32", "int32"]), draw_layout(rng, "NCHW", C=2)
         image, weight = draw(rng, [2, 2, *extents], dtype), draw(rng, [2, *size], dtype)
         padded, dilation = pad_spatial(image, window["padding"]), window.pop("dilation")
         sums = [

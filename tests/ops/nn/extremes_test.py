@@ -2,7 +2,8 @@
 
 import numpy as np
 import pytest
-from nn_calls import check, run
+from nn_calls import check
+from op_calls import run
 
 import opforge as of
 

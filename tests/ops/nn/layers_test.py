@@ -2,7 +2,8 @@
 
 import numpy as np
 import pytest
-from nn_calls import call, check, draw, integers, pick, run, variable, widen
+from nn_calls import check, draw, widen
+from op_calls import call, integers, pick, run, variable
 
 import opforge as of
 
@@ -17,7 +18,7 @@ def draws(count, least_rank=1, dtypes=FLOATS):
         shape = integers(rng, 1, 6, rng.integers(least_rank, 5))
         axis = int(rng.integers(-len(shape), len(shape)))
         along = [size if i == axis % len(shape) else 1 for i, size in enumerate(shape)]
-        yield rng, draw(rng, shape, pick(rng, *dtypes)), axis, along
+        yield rng, draw(rng, shape, pick(rng, dtypes)), axis, along
 
 
 def flipped(matrices, transpose):
@@ -28,10 +29,10 @@ def test_matrix_products():
     rng = np.random.default_rng(0)
     for _ in range(150):
         batch, m, n, k = integers(rng, 0, 5, 4)
-        dtype = pick(rng, *NUMBERS)
-        flips = {"transpose_a": pick(rng, True, False), "transpose_b": pick(rng, True, False)}
-        a = draw(rng, [pick(rng, batch, 1), m, k], dtype)
-        b = draw(rng, [pick(rng, batch, 1), k, n], dtype)
+        dtype = pick(rng, NUMBERS)
+        flips = {"transpose_a": pick(rng, [True, False]), "transpose_b": pick(rng, [True, False])}
+        a = draw(rng, [pick(rng, [batch, 1]), m, k], dtype)
+        b = draw(rng, [pick(rng, [batch, 1]), k, n], dtype)
         left, right = flipped(a, flips["transpose_a"]), flipped(b, flips["transpose_b"])
         check(run("nn.batch_matmul", left, right, **flips), widen(a) @ widen(b), dtype)
         if len(b) > 0:
@@ -87,10 +88,10 @@ def test_norms():
         fields = {
             "axis": axis,
             "epsilon": 1e-3,
-            "scale": pick(rng, True, False),
-            "center": pick(rng, True, False),
+            "scale": pick(rng, [True, False]),
+            "center": pick(rng, [True, False]),
         }
-        groups = pick(rng, *(g for g in range(1, 7) if x.shape[at] % g == 0))
+        groups = pick(rng, [g for g in range(1, 7) if x.shape[at] % g == 0])
         inputs = data, gamma.ravel(), beta.ravel()
         moving = mean.ravel(), variance.ravel()
         normalized, *kept = run("nn.batch_norm", *inputs, *moving, **fields)

@@ -1,31 +1,11 @@
-"""Runs one op on arrays, and draws the shapes and layouts that the tests share."""
+"""The shapes, layouts and comparisons that the tests share."""
 
-import operator
 import re
 
 import numpy as np
-
-import opforge as of
-from opforge import ops
+from op_calls import integers
 
 SPATIAL = {1: "W", 2: "HW", 3: "DHW"}
-
-
-def call(name, *inputs, **fields):
-    return operator.attrgetter(name)(ops)(*inputs, **fields)
-
-
-def variable(shape, dtype="float32"):
-    return of.Var("x", of.TensorType(shape, dtype))
-
-
-def run(name, *arrays, **fields):
-    arrays = [np.asarray(array) for array in arrays]
-    params = [variable(array.shape, array.dtype) for array in arrays]
-    result = of.evaluate(of.Function(params, call(name, *params, **fields)), *arrays)
-    if isinstance(result, tuple):
-        return tuple(np.from_dlpack(field) for field in result)
-    return np.from_dlpack(result)
 
 
 def check(got, want, dtype):
@@ -47,15 +27,6 @@ def draw(rng, shape, dtype="float32"):
 
 def widen(array):
     return array.astype(np.float64 if array.dtype.kind == "f" else np.int64)
-
-
-def integers(rng, low, high, count):
-    """`count` numbers from `low` to `high`, both included."""
-    return rng.integers(low, high + 1, count).tolist()
-
-
-def pick(rng, *choices):
-    return choices[rng.integers(len(choices))]
 
 
 def draw_layout(rng, plain, **sizes):

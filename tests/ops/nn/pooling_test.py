@@ -4,20 +4,16 @@ import numpy as np
 import pytest
 from nn_calls import (
     SPATIAL,
-    call,
     check,
     draw,
     draw_layout,
     draw_window,
-    integers,
     pad_spatial,
-    pick,
-    run,
     tap_slices,
     to_layout,
-    variable,
     widen,
 )
+from op_calls import call, integers, pick, run, variable
 
 import opforge as of
 
@@ -39,11 +35,11 @@ def test_pooling_in_any_layout(rank):
     plain = "NC" + SPATIAL[rank]
     for _ in range(80):
         extents, size, counts, window = draw_window(rng, rank)
-        dtype, layout = pick(rng, *DTYPES), draw_layout(rng, plain, N=2, C=4)
+        dtype, layout = pick(rng, DTYPES), draw_layout(rng, plain, N=2, C=4)
         image, padding, ceil_mode = (
             draw(rng, [2, 4, *extents], dtype),
             window["padding"],
-            pick(rng, True, False),
+            pick(rng, [True, False]),
         )
         beyond = [0] * rank + [stride - 1 if ceil_mode else 0 for stride in window["strides"]]
         values = pad_spatial(image.astype("float64"), np.add(padding, beyond), np.nan)
@@ -73,7 +69,7 @@ def test_adaptive_pooling(rank, kind, reduce):
     plain = "NC" + SPATIAL[rank]
     for _ in range(25):
         extents, counts = integers(rng, 1, 8, rank), integers(rng, 1, 5, rank)
-        dtype, layout = pick(rng, *DTYPES), draw_layout(rng, plain, C=2)
+        dtype, layout = pick(rng, DTYPES), draw_layout(rng, plain, C=2)
         image = draw(rng, [2, 2, *extents], dtype)
         want = np.zeros([2, 2, *counts])
         for at in np.ndindex(*counts):
@@ -115,7 +111,7 @@ def test_gradient_predicts_a_small_change(name, fields):
         window |= {
             "pool_size": size,
             "layout": "NHWC",
-            "ceil_mode": pick(rng, True, False),
+            "ceil_mode": pick(rng, [True, False]),
             **fields,
         }
         image, change = draw(rng, [2, 2, *extents, 3], "float64")

@@ -2,7 +2,8 @@
 
 import numpy as np
 import pytest
-from nn_calls import check, draw, draw_layout, integers, pick, run, to_layout, widen
+from nn_calls import check, draw, draw_layout, to_layout, widen
+from op_calls import integers, pick, run
 
 DTYPES = ("uint8", "float16", "float32", "int64")
 
@@ -11,7 +12,7 @@ def test_padding():
     rng = np.random.default_rng(0)
     for _ in range(80):
         rank = int(rng.integers(1, 5))
-        data = draw(rng, integers(rng, 1, 4, rank), pick(rng, *DTYPES))
+        data = draw(rng, integers(rng, 1, 4, rank), pick(rng, DTYPES))
         widths = rng.integers(0, 7, [rank, 2]) * rng.integers(0, 2, [rank, 1])
         for mode in "constant", "edge", "reflect":
             want = np.pad(
@@ -36,7 +37,7 @@ def test_dilate():
     rng = np.random.default_rng(0)
     for _ in range(30):
         shape, strides = integers(rng, 1, 4, 3), integers(rng, 1, 3, 3)
-        data = draw(rng, shape, pick(rng, *DTYPES))
+        data = draw(rng, shape, pick(rng, DTYPES))
         want = np.full((np.array(shape) - 1) * strides + 1, 5, data.dtype)
         want[tuple(slice(None, None, step) for step in strides)] = data
         check(run("nn.dilate", data, strides=strides, dilation_value=5), want, data.dtype)
@@ -47,7 +48,7 @@ def test_depth_and_space():
     for _ in range(30):
         n, c, h, w, b = integers(rng, 1, 3, 5)
         data, layout = (
-            draw(rng, [n, c * b * b, h, w], pick(rng, *DTYPES)),
+            draw(rng, [n, c * b * b, h, w], pick(rng, DTYPES)),
             draw_layout(rng, "NCHW", C=c),
         )
         stored, fields = to_layout(data, "NCHW", layout), {"block_size": b, "layout": layout}
@@ -67,7 +68,7 @@ def test_space_and_batch():
         rest = integers(rng, 1, 3, rng.integers(3))
         blocks, extents, before = (integers(rng, low, 3, rank) for low in (1, 1, 0))
         pairs = [[b, -(b + n) % block] for b, n, block in zip(before, extents, blocks, strict=True)]
-        data = draw(rng, [2, *extents, *rest], pick(rng, *DTYPES))
+        data = draw(rng, [2, *extents, *rest], pick(rng, DTYPES))
         padded = np.pad(data, [[0, 0], *pairs, *[[0, 0]] * len(rest)], constant_values=9)
         want = np.concatenate(
             [
@@ -105,7 +106,7 @@ def draw_sparse(rng, shape, dtype):
 def test_sparse_matrices():
     rng = np.random.default_rng(0)
     for _ in range(40):
-        dtype, block = pick(rng, "float32", "float64", "int16"), pick(rng, None, (2, 3), (3, 1))
+        dtype, block = pick(rng, ["float32", "float64", "int16"]), pick(rng, [None, (2, 3), (3, 1)])
         sparse, dense = draw_sparse(rng, [6, 6], dtype), draw(rng, [6, 6], dtype)
         product = widen(dense[:4]) @ widen(sparse).T
         parts = compress(sparse, block)

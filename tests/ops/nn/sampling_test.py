@@ -5,7 +5,8 @@ from fractions import Fraction
 
 import numpy as np
 import pytest
-from nn_calls import SPATIAL, check, draw, draw_layout, integers, pick, run, to_layout
+from nn_calls import SPATIAL, check, draw, draw_layout, to_layout
+from op_calls import integers, pick, run
 
 HALF = Fraction(1, 2)
 POSITIONS = {
@@ -64,9 +65,9 @@ def test_resize(rank, method):
     plain = "NC" + SPATIAL[rank]
     for _ in range(40):
         extents, size = integers(rng, 1, 6, rank), integers(rng, 1, 9, rank)
-        mode, rounding = pick(rng, *POSITIONS), pick(rng, *ROUNDINGS)
-        exclude, layout = pick(rng, 0, 1), draw_layout(rng, plain, C=2)
-        image = draw(rng, [2, 2, *extents], pick(rng, "float32", "float64", "float16"))
+        mode, rounding = pick(rng, list(POSITIONS)), pick(rng, list(ROUNDINGS))
+        exclude, layout = pick(rng, [0, 1]), draw_layout(rng, plain, C=2)
+        image = draw(rng, [2, 2, *extents], pick(rng, ["float32", "float64", "float16"]))
         place = stay if exclude and method == "cubic" else clamp
         matrices = []
         for n, m in zip(extents, size, strict=True):

@@ -1,25 +1,11 @@
-"""Random inputs, and running one op on them."""
+"""Random inputs, and checks of what one op makes of them."""
 
 import numpy as np
-
-import opforge as of
+from op_calls import function_of, pick, run
 
 # One of each element size, and the kinds that need more than moving bytes.
 DTYPES = ["bool", "int8", "float16", "float32", "int64"]
 INDEX_DTYPES = ["int8", "int16", "int32", "int64"]
-
-
-def seeded(count=60):
-    return (np.random.default_rng(seed) for seed in range(count))
-
-
-def pick(rng, options):
-    return options[rng.integers(len(options))]
-
-
-def ints(rng, low, high, count):
-    """A list of Python ints from `low` to `high`, both included."""
-    return rng.integers(low, high + 1, count).tolist()
 
 
 def random_shape(rng, min_rank=0, max_rank=4, min_size=0):
@@ -41,31 +27,6 @@ def random_indices(rng, extent, shape):
     return np.asarray(rng.integers(-extent, extent, shape)).astype(pick(rng, INDEX_DTYPES))
 
 
-def _function(op, inputs, attrs, shape_of):
-    """Arrays become parameters, and a list of arrays a tuple of them. Expressions stay."""
-    params, arrays = [], []
-
-    def argument(item):
-        if isinstance(item, list):
-            return of.Tuple([argument(field) for field in item])
-        if not isinstance(item, np.ndarray | np.generic):
-            return item
-        arrays.append(np.asarray(item))
-        params.append(of.Var(f"x{len(params)}", of.TensorType(shape_of(item), str(item.dtype))))
-        return params[-1]
-
-    call = op(*[argument(item) for item in inputs], **attrs)
-    return of.Function(params, call), arrays
-
-
-def run(op, *inputs, **attrs):
-    function, arrays = _function(op, inputs, attrs, np.shape)
-    result = of.evaluate(function, *arrays)
-    if isinstance(result, tuple):
-        return [np.from_dlpack(field) for field in result]
-    return np.from_dlpack(result)
-
-
 def check(want, op, *inputs, **attrs):
     """Compares shapes, dtypes and elements. `want` is a list if the result is a tuple."""
     got = run(op, *inputs, **attrs)
@@ -77,7 +38,7 @@ def check(want, op, *inputs, **attrs):
 def check_named(want, op, *inputs, **attrs):
     """Like check. Also, with `size7` in place of each 7, the result's type must be exact."""
     check(want, op, *inputs, **attrs)
-    function, arrays = _function(
+    function, arrays = function_of(
         op, inputs, attrs, lambda array: [f"size{n}" if n > 1 else n for n in array.shape]
     )
     result = function.body.checked_type
@@ -85,7 +46,3 @@ def check_named(want, op, *inputs, **attrs):
     sizes = {f"size{n}": n for array in arrays for n in array.shape}
     for field, wanted in pairs:
         assert tuple(eval(str(dim), sizes) for dim in field.shape) == wanted.shape, (field, attrs)
-
-
-def var(dtype, *shape):
-    return of.Var("x", of.TensorType(shape, dtype))

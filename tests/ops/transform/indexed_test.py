@@ -2,17 +2,8 @@
 
 import numpy as np
 import pytest
-from calls import (
-    check,
-    check_named,
-    pick,
-    random_array,
-    random_axis,
-    random_indices,
-    random_shape,
-    run,
-    seeded,
-)
+from calls import check, check_named, random_array, random_axis, random_indices, random_shape
+from op_calls import pick, run, seeded
 
 import opforge as of
 from opforge import ops

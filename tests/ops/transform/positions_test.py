@@ -2,18 +2,8 @@
 
 import numpy as np
 import pytest
-from calls import (
-    check,
-    check_named,
-    ints,
-    pick,
-    random_array,
-    random_axis,
-    random_indices,
-    random_shape,
-    run,
-    seeded,
-)
+from calls import check, check_named, random_array, random_axis, random_indices, random_shape
+from op_calls import integers, pick, run, seeded
 
 import opforge as of
 from opforge import ops
@@ -54,8 +44,8 @@ def test_matrix_set_diag():
     for rng in seeded():
         data = random_array(rng, random_shape(rng, 2, 3, min_size=1))
         *batch, rows, columns = data.shape
-        k1, k2 = sorted(ints(rng, 1 - rows, columns - 1, 2))
-        above, below = map(bool, ints(rng, 0, 1, 2))
+        k1, k2 = sorted(integers(rng, 1 - rows, columns - 1, 2))
+        above, below = map(bool, integers(rng, 0, 1, 2))
         places = [np.nonzero(np.eye(rows, columns, k)) for k in range(k2, k1 - 1, -1)]
         band = random_array(rng, [*batch, len(places), max(len(i) for i, _ in places)], data.dtype)
         want = data.copy()

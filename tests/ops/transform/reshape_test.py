@@ -2,17 +2,8 @@
 
 import numpy as np
 import pytest
-from calls import (
-    DTYPES,
-    check,
-    check_named,
-    ints,
-    pick,
-    random_array,
-    random_axis,
-    random_shape,
-    seeded,
-)
+from calls import DTYPES, check, check_named, random_array, random_axis, random_shape
+from op_calls import integers, pick, seeded
 
 from opforge import ops
 
@@ -36,7 +27,7 @@ def test_arange():
     for rng in seeded():
         dtype = np.dtype(pick(rng, ["int8", "int32", "int64", "float16", "float32", "float64"]))
         unit = 0.25 if dtype.kind == "f" else 1
-        numbers = [unit * n for n in [*ints(rng, -99, 99, 2), pick(rng, [-7, -1, 1, 2, 50])]]
+        numbers = [unit * n for n in [*integers(rng, -99, 99, 2), pick(rng, [-7, -1, 1, 2, 50])]]
         check(np.arange(*numbers).astype(dtype), ops.arange, *map(dtype.type, numbers))
 
 

@@ -2,18 +2,18 @@
 
 import numpy as np
 import pytest
-from calls import var
+from op_calls import variable
 
 import opforge as of
 from opforge import ops
 
 
 def floats(*shape):
-    return var("float32", *shape)
+    return variable([*shape], "float32")
 
 
 def indices(*shape):
-    return var("int32", *shape)
+    return variable([*shape], "int32")
 
 
 def shape_of(call):
@@ -107,7 +107,7 @@ REFUSED = {
     "must hold integers": lambda: ops.adv_index(of.Tuple([floats(2), floats(2)])),
     "data has only 2": lambda: ops.scatter(floats(2, 2), indices(3, 1), floats(3, 1), axis=1),
     "do not all lie": lambda: ops.matrix_set_diag(floats(2, 2), floats(1), k1=2, k2=2),
-    "use cast": lambda: ops.reinterpret(var("uint8", 2), dtype="bool"),
+    "use cast": lambda: ops.reinterpret(variable([2], "uint8"), dtype="bool"),
     "only letters": lambda: einsum("i.j", [2, 3]),
     "which has rank 2": lambda: einsum("i", [2, 3]),
     "no operand does": lambda: einsum("i->j", [2]),

@@ -2,17 +2,8 @@
 
 import numpy as np
 import pytest
-from calls import (
-    DTYPES,
-    check,
-    check_named,
-    ints,
-    pick,
-    random_array,
-    random_axis,
-    random_shape,
-    seeded,
-)
+from calls import DTYPES, check, check_named, random_array, random_axis, random_shape
+from op_calls import integers, pick, seeded
 
 from opforge import ops
 
@@ -60,7 +51,7 @@ def test_join_and_split():
     for rng in seeded():
         data = random_array(rng, random_shape(rng, min_rank=1))
         axis = random_axis(rng, data.ndim)
-        cuts = sorted(ints(rng, 0, data.shape[axis], rng.integers(4)))
+        cuts = sorted(integers(rng, 0, data.shape[axis], rng.integers(4)))
         parts = np.split(data, cuts, axis)
         check_named(parts, ops.split, data, indices_or_sections=cuts, axis=axis)
         check_named(data, ops.concatenate, parts, axis=axis)
@@ -86,7 +77,7 @@ def test_broadcast():
 def test_tile_and_repeat():
     for rng in seeded():
         data = random_array(rng, random_shape(rng, 1, 3))
-        reps = ints(rng, 1, 3, rng.integers(1, 5))
+        reps = integers(rng, 1, 3, rng.integers(1, 5))
         check_named(np.tile(data, reps), ops.tile, data, reps=reps)
         check(np.tile(data, np.int32(reps) - 1), ops.dyn.tile, data, np.int32(reps) - 1)
         axis, repeats = pick(rng, [None, random_axis(rng, data.ndim)]), pick(rng, [1, 2, 9])
