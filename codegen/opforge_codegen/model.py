@@ -6,6 +6,7 @@ already merged into what uses them. Definitions compare and hash by identity.
 
 from __future__ import annotations
 
+import dataclasses
 import enum
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -50,9 +51,40 @@ class Origin:
 
 
 @dataclass(frozen=True)
+class Versions:
+    """The versions of a set from `since` up to, but not including, `until`."""
+
+    since: int = 1
+    until: int | None = None
+
+    def __contains__(self, version: int) -> bool:
+        return self.since <= version and (self.until is None or version < self.until)
+
+    def __and__(self, other: Versions) -> Versions:
+        ends = [end for end in (self.until, other.until) if end is not None]
+        return Versions(max(self.since, other.since), min(ends, default=None))
+
+    @property
+    def is_empty(self) -> bool:
+        return self.since not in self
+
+
+ALWAYS = Versions()
+
+
+@dataclass(frozen=True)
+class DTypeVersions:
+    """Dtypes that are allowed only in some versions."""
+
+    dtypes: tuple[str, ...]
+    versions: Versions
+
+
+@dataclass(frozen=True)
 class Choice:
     value: str
     doc: str = ""
+    versions: Versions = ALWAYS
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,6 +111,8 @@ class FieldType:
     element: FieldType | None = None
     enum: Enum | None = None
     struct: Struct | None = None
+    from_int: int = 0
+    """For a LIST: how many copies a lone integer stands for. With 0 it is refused."""
 
     @property
     def innermost(self) -> FieldType:
@@ -124,6 +158,11 @@ class Field:
     max: int | float | None = None
     lengths: tuple[int, ...] = ()
     former_names: tuple[str, ...] = ()
+    versions: Versions = ALWAYS
+    """Outside these it must be at its default."""
+    dtypes: tuple[str, ...] = ()
+    """The values that a field of dtypes may have, given as for an Input."""
+    dtype_versions: tuple[DTypeVersions, ...] = ()
 
 
 @dataclass(frozen=True, eq=False)
@@ -161,6 +200,10 @@ class InputKind(enum.Enum):
     TENSOR = "tensor"
     TUPLE = "tuple"  # `tuple: true`: a tuple of tensors.
     ANY = "any"  # `tuple: any`: a tensor or a tuple.
+    FUNCTION = "function"  # `function: true`.
+
+
+VALUE_KINDS = ("tensor", "sequence", "optional")
 
 
 @dataclass(frozen=True, eq=False)
@@ -173,6 +216,30 @@ class Input:
     kind: InputKind = InputKind.TENSOR
     optional: bool = False
     dtypes: tuple[str, ...] = ()
+    dtype_versions: tuple[DTypeVersions, ...] = ()
+    """Those of `dtypes` that some versions of the op lack."""
+    kinds: tuple[str, ...] = ("tensor",)
+    """Which of VALUE_KINDS it may be or, for a tuple, each of its fields may be."""
+    like: str | None = None
+    """The input or field whose dtype a bare number takes."""
+    versions: Versions = ALWAYS
+
+    @property
+    def holds_only_tensors(self) -> bool:
+        return self.kinds == ("tensor",)
+
+
+@dataclass(frozen=True, eq=False)
+class Output:
+    """A named result. Several make a flat tuple, into which the last is spliced if `is_tuple`."""
+
+    name: str
+    doc: str
+    location: Location
+    optional: bool = False
+    is_tuple: bool = False
+    aliases: str | None = None
+    versions: Versions = ALWAYS
 
 
 @dataclass(frozen=True)
@@ -217,7 +284,9 @@ class Example:
 
 @dataclass(frozen=True, eq=False)
 class Op:
-    """An op. It has a `rule` or a `cpp_rule`, and at most one of `kernel` and `body`.
+    """An op. It has a `rule` or a `cpp_rule`. With both `kernel` and `body`, the kernel runs.
+
+    Each entry of `earlier` is an Op of the same name, a form, for the `versions` that it had.
 
     The ops of a family share its snippets. `relation` names a rule that ops share: it is the
     family that has the rule, or the C++ function.
@@ -240,6 +309,34 @@ class Op:
     examples: tuple[Example, ...] = ()
     family: str | None = None
     former_names: tuple[str, ...] = ()
+    outputs: tuple[Output, ...] = ()
+    effects: Snippet | bool = False
+    commutative: bool = False
+    elements: Snippet | None = None
+    versions: Versions = ALWAYS
+    earlier: tuple[Op, ...] = ()
+    """Oldest first. Only the newest form has any."""
+    is_earlier: bool = False
+    downgrade: Snippet | None = None
+    """On an earlier form: a body over the newest form's inputs and fields, in the ops of version
+    `until - 1`."""
+
+    @property
+    def since(self) -> int:
+        return self.versions.since
+
+    @property
+    def until(self) -> int | None:
+        return self.versions.until
+
+    @property
+    def forms(self) -> tuple[Op, ...]:
+        """Oldest first."""
+        return (*self.earlier, self)
+
+    def at(self, version: int) -> Op | None:
+        """The form that is in force at that version of its set."""
+        return next((form for form in self.forms if version in form.versions), None)
 
     @property
     def runs(self) -> bool:
@@ -268,6 +365,11 @@ class SchemaFile:
     structs: tuple[Struct, ...] = ()
     ops: tuple[Op, ...] = ()
 
+    @property
+    def forms(self) -> tuple[Op, ...]:
+        """Every form of each op."""
+        return tuple(form for op in self.ops for form in op.forms)
+
 
 @dataclass(frozen=True, eq=False)
 class OpSet:
@@ -276,6 +378,15 @@ class OpSet:
     name: str
     files: tuple[SchemaFile, ...]
     deps: tuple[OpSet, ...] = ()
+    version: int = 1
+    onnx_domain: str | None = None
+    """None stands for its name."""
+    operators: tuple[tuple[str, str], ...] = ()
+    """Each operator that it defines, such as `add`, with the name of its op."""
+    used_versions: dict[str, int] = dataclasses.field(default_factory=dict)
+    """The versions that `uses` asks for, by the name of the set."""
+    package: str = ""
+    """The Python package that holds it."""
 
     @cached_property
     def structs(self) -> dict[str, Struct]:
@@ -293,6 +404,15 @@ class OpSet:
     def ops(self) -> dict[str, Op]:
         return {op.name: op for file in self.files for op in file.ops}
 
+    @property
+    def forms(self) -> tuple[Op, ...]:
+        return tuple(form for file in self.files for form in file.forms)
+
+    def version_of(self, set_name: str) -> int:
+        """The version of a visible set that this one's code means."""
+        newest = next(s.version for s in self.visible_sets() if s.name == set_name)
+        return self.used_versions.get(set_name, newest)
+
     def visible_sets(self) -> Iterator[OpSet]:
         """The sets in which a name is looked up. The first that has it wins."""
         yield self
@@ -300,7 +420,7 @@ class OpSet:
 
     def imported_structs(self) -> list[Struct]:
         """The structs of other sets that it uses, directly or not."""
-        pending = [*self.structs.values(), *(op.attrs for op in self.ops.values() if op.attrs)]
+        pending = [*self.structs.values(), *(op.attrs for op in self.forms if op.attrs)]
         seen: set[Struct] = set()
         while pending:
             if (struct := pending.pop()) not in seen:
@@ -310,4 +430,5 @@ class OpSet:
         return sorted(imported, key=lambda struct: struct.type_key)
 
     def find_op(self, name: str) -> Op | None:
+        """The newest form. `op.at(self.version_of(op.origin.set_name))` is the one code means."""
         return next((s.ops[name] for s in self.visible_sets() if name in s.ops), None)

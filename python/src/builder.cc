@@ -24,19 +24,6 @@ struct Builder {
 
 PyTypeObject* builder_class;
 
-// Drops the optional inputs that were left out, which must be the last ones.
-void TrimInputs(const Builder& builder, absl::InlinedVector<Expr, 4>& inputs) {
-  while (!inputs.empty() && !inputs.back() && builder.schema->inputs[inputs.size() - 1].optional) {
-    inputs.pop_back();
-  }
-  for (size_t i = 0; i < inputs.size(); ++i) {
-    if (inputs[i]) continue;
-    if (!builder.schema->inputs[i].optional) builder.parameters.RaiseMissing(i);
-    Raise(WrongKindError(builder.parameters.place(i).ToString(), " is required when ",
-                         builder.parameters.place(inputs.size() - 1).name, " is given"));
-  }
-}
-
 nb::object Build(PyObject* self, PyObject* const* args, size_t nargsf, PyObject* kwnames) {
   const Builder& builder = Box<Builder>::Of(self);
   const OpDescriptor& schema = *builder.schema;
@@ -53,11 +40,13 @@ nb::object Build(PyObject* self, PyObject* const* args, size_t nargsf, PyObject*
     const uint32_t field = builder.fields[index - inputs.size()];
     WriteField(*schema.attrs_type->fields[field].type, value, fields->Mutable(field), place);
   });
-  TrimInputs(builder, inputs);
+  for (size_t i = 0; i < inputs.size(); ++i) {
+    if (!inputs[i] && !schema.inputs[i].optional) builder.parameters.RaiseMissing(i);
+  }
 
   Attrs attrs;
   if (fields) {
-    if (!schema.unused.empty()) fields->Reset(schema.unused);
+    if (schema.more != nullptr) fields->Reset(schema.more->unused);
     absl::StatusOr<Attrs> finished = std::move(*fields).Finish();
     if (!finished.ok()) Raise(Annotate(finished.status(), absl::StrCat(schema.name, ": ")));
     attrs = *std::move(finished);
@@ -69,7 +58,7 @@ nb::object MakeBuilder(const Op& op, const OpDescriptor& schema) {
   Builder builder = {Slot<Build>::Call, Expr(&op), &schema, Parameters(op.name()), {}};
   for (const Input& input : schema.inputs) builder.parameters.Add(input.name);
   for (uint32_t i = 0; schema.attrs_type != nullptr && i < schema.attrs_type->fields.size(); ++i) {
-    if (std::ranges::find(schema.unused, i) != schema.unused.end()) continue;
+    if (std::ranges::count(op.unused_fields(), i) > 0) continue;
     const Field& field = schema.attrs_type->fields[i];
     builder.parameters.Add(field.name, field.former_names);
     builder.fields.push_back(i);

@@ -50,6 +50,7 @@ nb::object MakeCall(nb::handle op, nb::handle args, nb::handle attrs, nb::handle
       ToVector(args, {owner, "args"}, [&](nb::handle arg, const Place& place) {
         if (schema == nullptr || place.index >= schema->inputs.size()) return ToExpr(arg, place);
         const Input& input = schema->inputs[place.index];
+        if (input.optional && arg.is_none()) return Expr();
         return ToExpr(arg, {owner, input.name}, input.form);
       });
   const Attrs* given = IfAttrs(attrs);

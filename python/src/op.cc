@@ -33,7 +33,6 @@ NamedOpMap MapOf(nb::handle name) { return {std::string(ToText(name, {"get_attr"
 // What opforge.Argument wraps.
 struct ArgumentInfo {
   const Argument* argument;
-  bool optional;
 };
 
 const Op& Self(PyObject* self) { return NodeOf<Op>(self); }
@@ -64,10 +63,8 @@ nb::object AttrsClass(PyObject* self) {
 
 nb::object Arguments(PyObject* self) {
   const OpInfo& info = Self(self).info();
-  return TupleOf(info.arguments.size(), [&](size_t i) {
-    const bool optional = i + info.num_optional_inputs >= info.arguments.size();
-    return nb::cast(ArgumentInfo{&info.arguments[i], optional});
-  });
+  return TupleOf(info.arguments.size(),
+                 [&](size_t i) { return nb::cast(ArgumentInfo{&info.arguments[i]}); });
 }
 
 nb::object UnusedFields(PyObject* self) {
@@ -137,7 +134,7 @@ void BindArgument(nb::module_& module) {
           "type_info", [](Self self) { return ToStr(self.argument->type_info); },
           "'Tensor', 'Tuple' or 'Any' for an op from a schema.")
       .def_prop_ro("description", [](Self self) { return ToStr(self.argument->description); })
-      .def_prop_ro("optional", [](Self self) { return self.optional; })
+      .def_prop_ro("optional", [](Self self) { return self.argument->optional; })
       .def("__repr__", [](Self self) {
         return ToStr(
             absl::StrCat("<Argument ", self.argument->name, ": ", self.argument->type_info, ">"));

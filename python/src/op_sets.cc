@@ -30,7 +30,8 @@ void AddNames(nb::dict& names, std::string_view name, FormerNames former, const 
 nb::dict OpNames(nb::handle set_name) {
   nb::dict names;
   for (const Shard* shard : ShardsOf(set_name)) {
-    for (const OpDescriptor& op : shard->ops) AddNames(names, op.name, op.former_names, op.name);
+    for (const OpDescriptor& op : shard->ops)
+      AddNames(names, op.name, op.extras().former_names, op.name);
   }
   return names;
 }

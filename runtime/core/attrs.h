@@ -169,10 +169,6 @@ absl::StatusOr<Attrs> Attrs::Freeze(T fields) {
   return AttrsBuilder(std::move(fields)).Finish();
 }
 
-// Runs the compiled `check` of `type` on the struct at `data`. Defined in runtime/rule. The message
-// of a failure does not name the struct: the caller adds that.
-absl::Status RunCheck(const AttrsType& type, const void* data);
-
 }  // namespace opforge
 
 #endif  // OPFORGE_CORE_ATTRS_H_

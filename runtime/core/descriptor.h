@@ -14,6 +14,7 @@
 #include <span>
 #include <string>
 #include <type_traits>
+#include <utility>
 #include <variant>
 #include <vector>
 
@@ -24,11 +25,16 @@
 namespace opforge {
 
 // Raised whenever these tables, or anything else that generated code compiles in, change.
-inline constexpr uint32_t kAbiVersion = 1;
+inline constexpr uint32_t kAbiVersion = 2;
 
 // The empty base of every attrs struct. T has `static const AttrsType kAttrsType`.
 template <typename T>
 struct AttrsNode {};
+
+// The initialiser of a field that has no default. Code that leaves such a field out does not
+// compile.
+template <typename T>
+[[gnu::error("a required field of an attrs struct is left out")]] T Required();
 
 // An element of a `list[bool]`, as std::vector<bool> has no addressable elements.
 struct Bool {
@@ -78,11 +84,37 @@ struct Container {
   static const ContainerOps kOps;
 };
 
+// The versions of an op set from `since` up to, but not including, `until`.
+struct Versions {
+  static constexpr uint16_t kNoEnd = UINT16_MAX;
+
+  constexpr bool empty() const { return since >= until; }
+  constexpr bool Contains(int64_t version) const { return since <= version && version < until; }
+  // The versions that are in both.
+  friend constexpr Versions operator&(Versions a, Versions b) {
+    return {a.since > b.since ? a.since : b.since, a.until < b.until ? a.until : b.until};
+  }
+  friend constexpr bool operator==(Versions a, Versions b) = default;
+
+  uint16_t since = 1;
+  uint16_t until = kNoEnd;
+};
+
+// A set of dtypes, one bit each.
+using DTypeSet = uint32_t;
+
+// Dtypes that are allowed in the same versions.
+struct DTypeVersions {
+  DTypeSet dtypes;
+  Versions versions = {};
+};
+
 struct AttrsType;
 
 struct Choice {
   const char* name;
   const char* doc = "";
+  Versions versions = {};
 };
 
 // Names that something went by before. The list ends with a null; no list at all is null too.
@@ -95,6 +127,8 @@ struct ValueType {
   const ContainerOps* container = nullptr;
   const AttrsType* struct_type = nullptr;
   std::span<const Choice> choices = {};
+  // For a list: a lone integer stands for this many copies of it. With 0 it is refused.
+  uint32_t from_int = 0;
 };
 
 extern const ValueType kIntType, kInt32Type, kFloatType, kBoolType, kDTypeType, kStrType,
@@ -109,8 +143,12 @@ constexpr ValueType StructOf() {
 }
 // T is the C++ type of the element.
 template <typename T>
-constexpr ValueType ListOf(const ValueType& element) {
-  return {ValueKind::kList, sizeof(std::vector<T>), &element, &Container<std::vector<T>>::kOps};
+constexpr ValueType ListOf(const ValueType& element, uint32_t from_int = 0) {
+  return {.kind = ValueKind::kList,
+          .size = sizeof(std::vector<T>),
+          .element = &element,
+          .container = &Container<std::vector<T>>::kOps,
+          .from_int = from_int};
 }
 template <typename T>
 constexpr ValueType OptionalOf(const ValueType& element) {
@@ -126,6 +164,10 @@ struct Bounds {
   std::optional<double> min_float = {};
   std::optional<double> max_float = {};
   std::span<const int64_t> lengths = {};
+  // The values that a dtype may have. Empty allows any.
+  std::span<const DTypeVersions> dtypes = {};
+  // The versions in which the field may differ from its default.
+  Versions versions = {};
 };
 
 struct Field {
@@ -142,12 +184,19 @@ namespace rule {
 class Context;
 }  // namespace rule
 
-// A compiled `rule`, `check` or `body`. "opforge/ir/rule_runner.h" runs it.
+// A piece of a schema's code, such as a `rule`, compiled. The table that holds it also names what
+// runs it, so only generated code links to runtime/rule.
 struct Code {
   void (*function)(rule::Context& context) = nullptr;
   // Where its text starts, for messages. The file is relative to the schema's folder.
   const char* file = nullptr;
   int32_t line = 0;
+};
+
+// The `check` of a struct. The message of a failure does not name the struct: the caller adds that.
+struct Check {
+  Code code;
+  absl::Status (*run)(const Code& code, const void* data);
 };
 
 template <typename T>
@@ -163,15 +212,13 @@ struct AttrsType {
   uint32_t size;
   // std::is_trivially_copyable_v of the struct.
   bool trivial;
-  // Construct<T>: builds the struct with its defaults.
+  // Builds the struct with its defaults, and with empty values in its required fields.
   void (*construct)(void* storage);
-  Code check = {};
+  const Check* check = nullptr;
   // Without the "<op set>.attrs." in front.
   FormerNames former_names = nullptr;
 };
 
-// A set of dtypes, one bit each.
-using DTypeSet = uint32_t;
 constexpr DTypeSet DTypeBit(DType dtype) { return DTypeSet{1} << static_cast<int>(dtype); }
 constexpr DTypeSet DTypesOfKind(DTypeKind kind) {
   DTypeSet set = 0;
@@ -185,17 +232,42 @@ inline constexpr DTypeSet kSignedDTypes = DTypesOfKind(DTypeKind::kInt);
 inline constexpr DTypeSet kUnsignedDTypes = DTypesOfKind(DTypeKind::kUInt);
 inline constexpr DTypeSet kIntegerDTypes = kSignedDTypes | kUnsignedDTypes;
 inline constexpr DTypeSet kNumberDTypes = kIntegerDTypes | kFloatDTypes;
-inline constexpr DTypeSet kAllDTypes = kNumberDTypes | DTypeBit(DType::kBool);
+inline constexpr DTypeSet kAllDTypes = ~DTypeSet{0} >> (32 - kNumDTypes);
 
-// The schema's `tuple`: absent, `true` or `any`.
-enum class InputForm : uint8_t { kTensor, kTuple, kAny };
+// The schema's `tuple` (absent, `true` or `any`), or its `function`.
+enum class InputForm : uint8_t { kTensor, kTuple, kAny, kFunction };
+
+// The bits of the schema's `kinds`.
+inline constexpr uint8_t kTensorKind = 1, kSequenceKind = 2, kOptionalKind = 4;
 
 struct Input {
   const char* name;
   const char* doc;
   DTypeSet dtypes = kAllDTypes;
-  InputForm form = InputForm::kTensor;
+  InputForm form : 2 = InputForm::kTensor;
+  bool optional : 1 = false;
+  // What it may be or, for a tuple, what each field may be.
+  uint8_t kinds = kTensorKind;
+  // Whose dtype a bare number takes, counting the inputs and then the struct's fields; or -1.
+  int16_t like = -1;
+};
+
+// The versions in which an input may be given, and in which it may have each dtype. No dtypes
+// stands for the same ones in all versions.
+struct InputVersions {
+  Versions versions = {};
+  std::span<const DTypeVersions> dtypes = {};
+};
+
+// A named result. Several make a flat tuple, into which a `tuple` one, the last, is spliced.
+struct Output {
+  const char* name;
+  const char* doc;
   bool optional = false;
+  bool tuple = false;
+  // The index of the input whose elements the kernel finds in it, or -1.
+  int16_t aliases = -1;
+  Versions versions = {};
 };
 
 // The value that an op gives to a trait. `construct` builds it as the C++ type of `field`.
@@ -206,28 +278,72 @@ struct Trait {
 
 class KernelCall;
 
+struct OpExtras;
+
+// One form of an op: what it is in a range of its set's versions.
 struct OpDescriptor {
+  // What few ops have, so that the others' tables stay small. All defaults if `more` is null.
+  const OpExtras& extras() const;
+
   const char* name;
   const char* doc;
   const AttrsType* attrs_type = nullptr;
   std::span<const Input> inputs = {};
   std::span<const Trait> traits = {};
-  // Indices into attrs_type->fields.
-  std::span<const uint32_t> unused = {};
   int32_t support_level = 10;
+  Versions versions = {};
   // The name of the type relation, if ops share it. Null stands for the op's own name.
   const char* relation = nullptr;
   Code rule = {};
   const Code* body = nullptr;
   absl::Status (*kernel)(KernelCall& call) = nullptr;
-  FormerNames former_names = nullptr;
+  const OpExtras* more = nullptr;
 };
+
+struct OpExtras {
+  std::span<const Output> outputs = {};
+  // Indices into attrs_type->fields.
+  std::span<const uint32_t> unused = {};
+  // One for each input, or none.
+  std::span<const InputVersions> input_versions = {};
+  // The forms that came before this one, oldest first. Only the newest form lists any.
+  std::span<const OpDescriptor> earlier = {};
+  // Gives the known elements of the result.
+  const Code* elements = nullptr;
+  // Tells whether a call has effects. If it is null, `has_effects` does.
+  const Code* effects = nullptr;
+  // On an earlier form: builds a call of the newest form out of the ops of this one's last version.
+  const Code* downgrade = nullptr;
+  FormerNames former_names = nullptr;
+  bool has_effects = false;
+  bool commutative = false;
+};
+
+inline constexpr OpExtras kNoExtras;
+inline const OpExtras& OpDescriptor::extras() const { return more != nullptr ? *more : kNoExtras; }
+
+// See "opforge/ir/rule_runner.h".
+struct CodeRunner;
 
 // What one schema file defines.
 struct Shard {
   std::span<const AttrsType* const> attrs_types = {};
   std::span<const OpDescriptor> ops = {};
+  // Runs the code of its ops.
+  const CodeRunner* runner = nullptr;
 };
+
+// The names of the ops that arithmetic on expressions builds. Null where the set names none.
+struct Operators {
+  const char* add = nullptr;
+  const char* subtract = nullptr;
+  const char* multiply = nullptr;
+  const char* divide = nullptr;
+  const char* matmul = nullptr;
+  const char* negate = nullptr;
+};
+
+struct RewriteTable;
 
 struct OpSetDescriptor {
   // Stays first in every version, so that any runtime can read it.
@@ -236,6 +352,11 @@ struct OpSetDescriptor {
   std::span<const Shard* const> shards = {};
   // The sets whose structs it uses. They are registered first.
   std::span<const OpSetDescriptor* const> deps = {};
+  int32_t version = 1;
+  // Its domain in ONNX files. Null stands for its name.
+  const char* onnx_domain = nullptr;
+  Operators operators = {};
+  std::span<const RewriteTable* const> rewrites = {};
 };
 
 // Registers `op_set` from a static initialiser, and returns whether that worked. A failure changes
@@ -246,6 +367,21 @@ bool RegisterOpSetAtStartup(const OpSetDescriptor& op_set);
 
 template <typename C>
 inline constexpr bool kIsOptional = std::is_same_v<C, std::optional<typename C::value_type>>;
+
+// A struct with required fields cannot be value-initialised, so its table builds it.
+template <typename T>
+T NewElement() {
+  if constexpr (std::is_base_of_v<AttrsNode<T>, T>) {
+    alignas(T) char storage[sizeof(T)];
+    T::kAttrsType.construct(storage);
+    T* const made = std::launder(reinterpret_cast<T*>(storage));
+    T element = std::move(*made);
+    made->~T();
+    return element;
+  } else {
+    return T();
+  }
+}
 
 template <typename C>
 size_t Container<C>::Size(const void* container) {
@@ -270,11 +406,11 @@ template <typename C>
 void Container<C>::Resize(void* container, size_t size) {
   C& elements = *static_cast<C*>(container);
   if constexpr (!kIsOptional<C>) {
-    elements.resize(size);
+    elements.resize(size, NewElement<typename C::value_type>());
   } else if (size == 0) {
     elements.reset();
   } else if (!elements.has_value()) {
-    elements.emplace();
+    elements.emplace(NewElement<typename C::value_type>());
   }
 }
 

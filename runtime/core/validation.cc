@@ -177,7 +177,7 @@ absl::Status CheckStruct(const AttrsType& type, const void* data) {
     status = CheckField(field, FieldOf(data, field));
     if (!status.ok()) break;
   }
-  if (status.ok() && type.check.function != nullptr) status = RunCheck(type, data);
+  if (status.ok() && type.check != nullptr) status = type.check->run(type.check->code, data);
   return status.ok() ? status : Annotate(status, absl::StrCat(NameOf(type), ": "));
 }
 

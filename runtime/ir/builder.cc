@@ -15,7 +15,6 @@ absl::StatusOr<Expr> BuildCallFromFields(const OpSetDescriptor& op_set, std::str
     if (!frozen.ok()) return Annotate(frozen.status(), op->name() + ": ");
     attrs = *std::move(frozen);
   }
-  while (!args.empty() && !args.back()) args.remove_suffix(1);
   return Call::Make(std::move(op), args, std::move(attrs));
 }
 

@@ -20,7 +20,7 @@
 namespace opforge {
 
 // Calls the op `name` of `op_set`, which is registered first if its static initialiser has not run.
-// Null arguments at the end stand for optional inputs that are left out. `fields` is used up; it is
+// Null arguments stand for optional inputs that are left out. `fields` is used up; it is
 // null for an op without attrs.
 absl::StatusOr<Expr> BuildCallFromFields(const OpSetDescriptor& op_set, std::string_view name,
                                          absl::Span<const Expr> args, AttrsBuilder* fields);

@@ -48,6 +48,23 @@ absl::StatusOr<Type> TypeOfOpCall(const Op& op, absl::Span<const Expr> args, con
   return IfComplete(std::move(types.back()));
 }
 
+// The arguments that a call of `op` holds. `filled` stores them if some are null.
+absl::StatusOr<absl::Span<const Expr>> SettleOmitted(const Op& op, absl::Span<const Expr> args,
+                                                     std::vector<Expr>& filled) {
+  const std::vector<Argument>& inputs = op.arguments();
+  if (args.size() > inputs.size()) return args;
+  while (!args.empty() && inputs[args.size() - 1].optional && IsOmitted(args.back())) {
+    args.remove_suffix(1);
+  }
+  for (size_t i = 0; i < args.size(); ++i) {
+    if (args[i]) continue;
+    if (!inputs[i].optional) return WrongKindError(op.name(), ": ", inputs[i].name, " is null");
+    if (filled.empty()) filled.assign(args.begin(), args.end());
+    filled[i] = Omitted();
+  }
+  return filled.empty() ? args : filled;
+}
+
 // Checks a call and returns its type. `attrs` becomes what the call holds.
 absl::StatusOr<Type> CheckCall(const Expr& callee, absl::Span<const Expr> args, Attrs& attrs) {
   if (!callee) return WrongKindError("the callee is null");
@@ -200,9 +217,23 @@ absl::InlinedVector<const Tensor*, 8> ConstantValues(absl::Span<const Expr> args
 
 absl::StatusOr<Ref<Call>> Call::Make(const Expr& callee, absl::Span<const Expr> args, Attrs attrs,
                                      Ref<Span> span) {
+  const Op* op = callee ? callee->As<Op>() : nullptr;
+  std::vector<Expr> filled;
+  if (op != nullptr && std::ranges::any_of(args, [](const Expr& arg) { return IsOmitted(arg); })) {
+    absl::StatusOr<absl::Span<const Expr>> settled = SettleOmitted(*op, args, filled);
+    if (!settled.ok()) return AtSpan(settled.status(), span);
+    args = *settled;
+  }
   absl::StatusOr<Type> type = CheckCall(callee, args, attrs);
   if (!type.ok()) return AtSpan(type.status(), span);
+  bool has_effects = false;
+  if (op != nullptr && op->info().may_have_effects) {
+    const absl::StatusOr<bool> answer = op->HasEffects(args, attrs);
+    if (!answer.ok()) return AtSpan(answer.status(), span);
+    has_effects = *answer;
+  }
   Call* call = New<Call>({&callee, 1}, args, *std::move(type), std::move(span));
+  if (has_effects) call->set_has_effects();
   call->attrs_ = std::move(attrs);
   return Ref<Call>::Adopt(call);
 }
@@ -217,6 +248,8 @@ absl::StatusOr<Ref<Tuple>> Tuple::Make(absl::Span<const Expr> fields, Ref<Span> 
   }
   return Ref<Tuple>::Adopt(New<Tuple>(fields, {}, std::move(type), std::move(span)));
 }
+
+Expr Omitted() { return *Tuple::Make({}); }
 
 absl::StatusOr<Ref<TupleGetItem>> TupleGetItem::Make(const Expr& tuple, int64_t index,
                                                      Ref<Span> span) {

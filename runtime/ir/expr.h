@@ -85,6 +85,9 @@ class ExprNode : public RefCounted {
   bool has_globals() const { return (flags_ & kHasGlobals) != 0; }
   // Whether it is, or holds, a Let or a Function.
   bool has_binders() const { return (flags_ & kHasBinders) != 0; }
+  // Whether it is, or holds, a call of an op with effects. They happen in post-order, left to
+  // right.
+  bool has_effects() const { return (flags_ & kHasEffects) != 0; }
 
   static void Destroy(const ExprNode* node);
 
@@ -96,9 +99,10 @@ class ExprNode : public RefCounted {
   template <typename T>
   static T* New(absl::Span<const Expr> first, absl::Span<const Expr> rest, Type type,
                 Ref<Span> span);
+  void set_has_effects() { flags_ |= kHasEffects; }
 
  private:
-  static constexpr uint8_t kUntyped = 1, kHasGlobals = 2, kHasBinders = 4;
+  static constexpr uint8_t kUntyped = 1, kHasGlobals = 2, kHasBinders = 4, kHasEffects = 8;
 
   ExprKind kind_;
   uint8_t flags_ = 0;
@@ -163,7 +167,8 @@ class Call final : public ExprNode {
 
   // `callee` is an Op or an expression of a function type. `attrs` must be of the op's own struct;
   // null stands for its defaults. The fields that the op leaves unused are reset. An Op can only
-  // be a callee, never the child of any other node.
+  // be a callee, never the child of any other node. An optional input is left out by null or
+  // Omitted(). The call holds Omitted() in its place, unless no later input is given.
   static absl::StatusOr<Ref<Call>> Make(const Expr& callee, absl::Span<const Expr> args,
                                         Attrs attrs = {}, Ref<Span> span = nullptr);
 
@@ -192,6 +197,18 @@ class Tuple final : public ExprNode {
   friend class ExprNode;
   Tuple() : ExprNode(kKind) {}
 };
+
+// What stands for an optional input or output that is left out: the empty tuple.
+Expr Omitted();
+// Whether `expr` is null or a Tuple with no fields.
+inline bool IsOmitted(const Expr& expr) {
+  return !expr || (expr->kind() == ExprKind::kTuple && expr->children().empty());
+}
+// Whether `type` is that of Omitted().
+inline bool IsOmitted(const TypeNode* type) {
+  const auto* tuple = type != nullptr ? type->As<TupleType>() : nullptr;
+  return tuple != nullptr && tuple->fields().empty();
+}
 
 class TupleGetItem final : public ExprNode {
  public:

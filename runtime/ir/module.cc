@@ -7,7 +7,7 @@
 
 namespace opforge {
 
-absl::StatusOr<Module> Module::Make(Functions functions, Attrs attrs) {
+absl::StatusOr<Module> Module::Make(Functions functions, Attrs attrs, SetVersions versions) {
   for (const auto& [name, function] : functions) {
     if (!function) return WrongKindError("the function ", StringLiteral(name), " is null");
   }
@@ -17,6 +17,7 @@ absl::StatusOr<Module> Module::Make(Functions functions, Attrs attrs) {
   Module module;
   module.functions_ = std::move(functions);
   if (!DictOf(attrs).empty()) module.attrs_ = std::move(attrs);
+  module.versions_ = std::move(versions);
   return module;
 }
 
@@ -31,7 +32,11 @@ absl::StatusOr<Ref<Function>> Module::Get(std::string_view name) const {
 absl::StatusOr<Module> Module::With(std::string name, Ref<Function> function) const {
   Functions functions = functions_;
   functions.insert_or_assign(std::move(name), std::move(function));
-  return Make(std::move(functions), attrs_);
+  return WithFunctions(std::move(functions));
+}
+
+absl::StatusOr<Module> Module::WithFunctions(Functions functions) const {
+  return Make(std::move(functions), attrs_, versions_);
 }
 
 }  // namespace opforge

@@ -1,10 +1,12 @@
 #include "opforge/ir/op.h"
 
 #include <algorithm>
+#include <ranges>
 
 #include "absl/strings/str_join.h"
 #include "opforge/core/literals.h"
 #include "opforge/ir/op_set.h"
+#include "opforge/ir/rule_runner.h"
 #include "runtime/ir/registry.h"
 
 namespace opforge {
@@ -36,6 +38,36 @@ absl::StatusOr<Ref<Op>> Op::Get(std::string_view name) {
   for (const Op* op : List()) names.emplace_back(op->name());
   return absl::NotFoundError(
       absl::StrCat("there is no op ", StringLiteral(name), DidYouMean(name, names)));
+}
+
+const Op* Op::Find(std::string_view name, int64_t version) {
+  const Op* op = Find(name);
+  if (op == nullptr || (op->op_set() != nullptr && version > op->op_set()->version)) return nullptr;
+  if (op->versions().Contains(version)) return op;
+  for (const Op* form : op->info().earlier) {
+    if (form->versions().Contains(version)) return form;
+  }
+  return nullptr;
+}
+
+absl::StatusOr<Ref<Op>> Op::Get(std::string_view name, int64_t version) {
+  if (const Op* form = Find(name, version)) return Ref<Op>(form);
+  OPFORGE_ASSIGN_OR_RETURN(const Ref<Op> op, Get(name));
+  const OpSetDescriptor* set = op->op_set();
+  if (set == nullptr || version < 1)
+    return ValueError("there is no version ", version, " of ", name);
+  if (version > set->version) {
+    return absl::NotFoundError(absl::StrCat(name, " of version ", version,
+                                            " is newer than the op set ", set->name,
+                                            ", which is at version ", set->version));
+  }
+  std::string when = absl::StrCat("it ended in version ", op->until());
+  if (version < op->since()) when = absl::StrCat("it came in version ", op->since());
+  for (const Op* form : std::views::reverse(op->info().earlier)) {
+    if (version < form->since()) when = absl::StrCat("it came in version ", form->since());
+  }
+  return absl::NotFoundError(absl::StrCat("version ", version, " of the op set ", set->name,
+                                          " has no ", name, "; ", when));
 }
 
 std::vector<const Op*> Op::List() {
@@ -70,11 +102,6 @@ const AttrsType* Op::attrs_type() const {
 int32_t Op::attrs_type_index() const {
   const Registry::StructEntry* entry = Registry::Get().structs.Find(attrs_type_key());
   return entry != nullptr ? entry->index : -1;
-}
-
-std::span<const uint32_t> Op::unused_fields() const {
-  const OpDescriptor* descriptor = info().descriptor;
-  return descriptor != nullptr ? descriptor->unused : std::span<const uint32_t>();
 }
 
 Ref<FuncType> Op::op_type() const {
@@ -123,6 +150,13 @@ absl::Status Op::ApplyRelation(const Attrs& attrs, TypeReporter& reporter) const
   if (status.ok()) return status;
   const std::string call = DescribeCall(reporter.types().first(reporter.num_inputs()), attrs);
   return AsTypeCheckError(Annotate(status, name_ + ": ", "\n  in " + call));
+}
+
+absl::StatusOr<bool> Op::HasEffects(absl::Span<const Expr> args, const Attrs& attrs) const {
+  if (extras().effects == nullptr) return extras().has_effects;
+  const absl::StatusOr<bool> answer = info().runner->effects(*info().descriptor, attrs, args);
+  if (!answer.ok()) return AsTypeCheckError(Annotate(answer.status(), name_ + ": "));
+  return *answer;
 }
 
 std::string Op::DescribeCall(absl::Span<const Type> args, const Attrs& attrs) const {

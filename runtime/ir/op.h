@@ -4,6 +4,9 @@
 //   OPFORGE_ASSIGN_OR_RETURN(auto patterns, Op::GetAttr<std::string>("TOpPattern"));
 //   patterns.get(op, "opaque");
 //
+// An op whose meaning or signature has changed has a form for each range of its set's versions.
+// Each form is an Op of its own, under the same name, so a call records its version by its callee.
+//
 // Ops, and everything that they return a reference to, live as long as the process. Nothing here
 // takes a lock, even while another thread registers. "opforge/ir/op_registry.h" defines ops by
 // hand.
@@ -39,9 +42,10 @@ using Body = std::function<absl::StatusOr<Expr>(absl::Span<const Expr> args, con
 
 struct Argument {
   std::string name;
-  // "Tensor", "Tuple" or "Any" for an op from a schema.
+  // "Tensor", "Tuple", "Any" or "Function" for an op from a schema.
   std::string type_info;
   std::string description;
+  bool optional = false;
 };
 
 // Everything about an op but its attributes. Reopening an op replaces it as a whole.
@@ -56,8 +60,13 @@ struct OpInfo {
   int32_t num_optional_inputs = 0;
   int32_t support_level = 10;
   TypeRelation relation;
-  // Null for an op that was registered by hand.
+  bool may_have_effects = false;
+  // All three are null for an op that was registered by hand.
   const OpDescriptor* descriptor = nullptr;
+  const OpSetDescriptor* op_set = nullptr;
+  const CodeRunner* runner = nullptr;
+  // The forms before this one, oldest first. Only the newest form lists any.
+  std::vector<const Op*> earlier;
 };
 
 class GenericOpMap;
@@ -68,11 +77,15 @@ class Op final : public ExprNode {
  public:
   static constexpr ExprKind kKind = ExprKind::kOp;
 
-  // By name or former name. Find gives null where Get gives an error that suggests a name.
+  // The newest form, by name or former name. Find gives null where Get gives an error that suggests
+  // a name.
   static absl::StatusOr<Ref<Op>> Get(std::string_view name);
   static const Op* Find(std::string_view name);
+  // The form that is in force at this version of the op's set.
+  static absl::StatusOr<Ref<Op>> Get(std::string_view name, int64_t version);
+  static const Op* Find(std::string_view name, int64_t version);
 
-  // Every op, in the order of their names.
+  // The newest form of every op, in the order of their names.
   static std::vector<const Op*> List();
 
   // The attribute `name` of all ops. It is an error if some op's value is not a T. For a name that
@@ -89,13 +102,30 @@ class Op final : public ExprNode {
   // -1 for any number. Optional inputs are counted.
   int32_t num_inputs() const { return info().num_inputs; }
   int32_t support_level() const { return info().support_level; }
+  // Its named results. Empty if the schema names none.
+  std::span<const Output> outputs() const { return extras().outputs; }
+  // All defaults for an op that was registered by hand.
+  const OpExtras& extras() const {
+    return info().descriptor != nullptr ? info().descriptor->extras() : kNoExtras;
+  }
+
+  // Null for an op that was registered by hand.
+  const OpSetDescriptor* op_set() const { return info().op_set; }
+  // The versions of its set in which this form is in force. until() is Versions::kNoEnd, above
+  // every version, for a form that has not ended.
+  Versions versions() const {
+    return info().descriptor != nullptr ? info().descriptor->versions : Versions();
+  }
+  int32_t since() const { return versions().since; }
+  int32_t until() const { return versions().until; }
+  const Op& newest() const { return *Find(name_); }
 
   // Empty, null and -1 for an op without attrs. The last two also until its struct is registered.
   const std::string& attrs_type_key() const { return info().attrs_type_key; }
   const AttrsType* attrs_type() const;
   int32_t attrs_type_index() const;
   // The indices of the fields that this op ignores.
-  std::span<const uint32_t> unused_fields() const;
+  std::span<const uint32_t> unused_fields() const { return extras().unused; }
 
   // A function over one TypeVar per input and one for the result, with the op's relation as its
   // constraint. Null for an op without a relation.
@@ -113,6 +143,9 @@ class Op final : public ExprNode {
   // Runs the relation on a call that PrepareCall accepted. An error names the op and shows the
   // call.
   absl::Status ApplyRelation(const Attrs& attrs, TypeReporter& reporter) const;
+
+  // Whether a call that PrepareCall accepted has effects.
+  absl::StatusOr<bool> HasEffects(absl::Span<const Expr> args, const Attrs& attrs) const;
 
   // "take(float32[2, 3], int32[4], axis=1)".
   std::string DescribeCall(absl::Span<const Type> args, const Attrs& attrs) const;

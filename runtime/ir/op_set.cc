@@ -36,39 +36,69 @@ std::vector<std::string> KeysOf(const AttrsType& type) {
 
 // Compiled code reads its attrs and inputs unchecked, and another op may borrow it as a relation.
 absl::Status CheckFit(const OpDescriptor& op, size_t num_args, const Attrs& attrs) {
-  const bool enough =
-      num_args == op.inputs.size() || (num_args < op.inputs.size() && op.inputs[num_args].optional);
+  const bool enough = num_args <= op.inputs.size() &&
+                      std::ranges::all_of(op.inputs.subspan(num_args),
+                                          [](const Input& input) { return input.optional; });
   if (enough && (attrs ? &attrs.type() : nullptr) == op.attrs_type) return absl::OkStatus();
   return TypeCheckError("the call lacks the inputs or attrs that ", op.name, " has");
 }
 
-OpInfo InfoOf(const OpDescriptor& op) {
+OpInfo InfoOf(const OpDescriptor& op, const OpSetDescriptor& op_set, const CodeRunner* runner) {
   OpInfo info;
   info.description = op.doc;
   for (const Input& input : op.inputs) {
-    constexpr const char* kForms[] = {"Tensor", "Tuple", "Any"};
-    info.arguments.push_back({input.name, kForms[static_cast<int>(input.form)], input.doc});
-    if (input.optional) ++info.num_optional_inputs;
+    constexpr const char* kForms[] = {"Tensor", "Tuple", "Any", "Function"};
+    info.arguments.push_back(
+        {input.name, kForms[static_cast<int>(input.form)], input.doc, input.optional});
+    info.num_optional_inputs = input.optional ? info.num_optional_inputs + 1 : 0;
   }
   if (op.attrs_type != nullptr) info.attrs_type_key = op.attrs_type->type_key;
   info.attrs_type = op.attrs_type;
   info.num_inputs = static_cast<int32_t>(op.inputs.size());
   info.support_level = op.support_level;
   info.relation.name = op.relation != nullptr ? op.relation : op.name;
-  info.relation.function = [&op](absl::Span<const Type>, const Attrs& attrs,
-                                 TypeReporter& reporter) {
+  info.relation.function = [&op, runner](absl::Span<const Type>, const Attrs& attrs,
+                                         TypeReporter& reporter) {
     OPFORGE_RETURN_IF_ERROR(CheckFit(op, reporter.num_inputs(), attrs));
-    return RunRule(op, attrs, reporter);
+    return runner->rule(op, attrs, reporter);
   };
+  info.may_have_effects = op.extras().has_effects || op.extras().effects != nullptr;
   info.descriptor = &op;
+  info.op_set = &op_set;
+  info.runner = runner;
   return info;
 }
 
 // An op that has been checked against the registry, and is ready to enter it.
 struct PendingOp {
-  const OpDescriptor* descriptor;
+  OpInfo info;
   std::vector<std::pair<std::string_view, Value>> attributes = {};
+  std::vector<PendingOp> earlier = {};
 };
+
+absl::StatusOr<PendingOp> Prepare(const OpDescriptor& op, const OpSetDescriptor& op_set,
+                                  const CodeRunner* runner) {
+  PendingOp pending{InfoOf(op, op_set, runner)};
+  for (const Trait& trait : op.traits) {
+    OPFORGE_ASSIGN_OR_RETURN(Value value, ValueOfTrait(trait));
+    pending.attributes.emplace_back(trait.field->name, std::move(value));
+  }
+  if (op.kernel != nullptr) {
+    pending.attributes.emplace_back(kKernelAttr, Value::Of(Kernel(op.kernel)));
+  }
+  if (op.body != nullptr) {
+    Body body = [&op, runner](absl::Span<const Expr> args,
+                              const Attrs& attrs) -> absl::StatusOr<Expr> {
+      OPFORGE_RETURN_IF_ERROR(CheckFit(op, args.size(), attrs));
+      return runner->body(op, attrs, args);
+    };
+    pending.attributes.emplace_back(kBodyAttr, Value::Of(std::move(body)));
+  }
+  for (const OpDescriptor& form : op.extras().earlier) {
+    OPFORGE_ASSIGN_OR_RETURN(pending.earlier.emplace_back(), Prepare(form, op_set, runner));
+  }
+  return pending;
+}
 
 absl::Status Taken(std::string_view what, std::string_view name) {
   return absl::AlreadyExistsError(absl::StrCat("the ", what, " ", name, " is already registered"));
@@ -94,7 +124,9 @@ class Transaction {
     for (const OpSetDescriptor* dep : op_set.deps) OPFORGE_RETURN_IF_ERROR(Add(*dep));
     for (const Shard* shard : op_set.shards) {
       for (const AttrsType* type : shard->attrs_types) OPFORGE_RETURN_IF_ERROR(AddStruct(*type));
-      for (const OpDescriptor& op : shard->ops) OPFORGE_RETURN_IF_ERROR(AddOp(op));
+      for (const OpDescriptor& op : shard->ops) {
+        OPFORGE_RETURN_IF_ERROR(AddOp(op, op_set, shard->runner));
+      }
     }
     return absl::OkStatus();
   }
@@ -102,25 +134,33 @@ class Transaction {
   void Commit() {
     for (const AttrsType* type : structs_) registry_.AddStruct(*type, KeysOf(*type));
     for (PendingOp& pending : ops_) {
-      const OpDescriptor& descriptor = *pending.descriptor;
-      OpInfo info = InfoOf(descriptor);
+      OpInfo& info = pending.info;
+      const OpDescriptor& descriptor = *info.descriptor;
+      for (PendingOp& form : pending.earlier) {
+        info.earlier.push_back(&registry_.NewOp(descriptor.name, std::move(form.info)));
+        SetAttributes(*info.earlier.back(), form);
+      }
       registry_.relations.try_emplace(info.relation.name, info.relation.function);
       Op& op = registry_.Publish(descriptor.name, std::move(info));
-      for (FormerNames name = descriptor.former_names; name != nullptr && *name != nullptr;
+      for (FormerNames name = descriptor.extras().former_names; name != nullptr && *name != nullptr;
            ++name) {
         registry_.ops.Insert(*name, &op);
       }
-      for (const Trait& trait : descriptor.traits) {
-        registry_.Column(trait.field->name).declarations.try_emplace(trait.field, &trait);
-      }
-      for (auto& [name, value] : pending.attributes) {
-        registry_.Column(name).Set(op, std::move(value), kSchemaLevel);
-      }
+      SetAttributes(op, pending);
     }
     for (const OpSetDescriptor* op_set : sets_) registry_.op_sets.Insert(op_set->name, op_set);
   }
 
  private:
+  void SetAttributes(const Op& op, PendingOp& pending) {
+    for (const Trait& trait : op.info().descriptor->traits) {
+      registry_.Column(trait.field->name).declarations.try_emplace(trait.field, &trait);
+    }
+    for (auto& [name, value] : pending.attributes) {
+      registry_.Column(name).Set(op, std::move(value), kSchemaLevel);
+    }
+  }
+
   absl::Status AddStruct(const AttrsType& type) {
     for (const std::string& key : KeysOf(type)) {
       if (FindAttrsType(key) != nullptr || !keys_.insert(key).second) return Taken("struct", key);
@@ -129,37 +169,26 @@ class Transaction {
     return absl::OkStatus();
   }
 
-  absl::Status AddOp(const OpDescriptor& op) {
+  absl::Status AddOp(const OpDescriptor& op, const OpSetDescriptor& op_set,
+                     const CodeRunner* runner) {
     // An entry that only holds attributes is waiting for this definition.
     const Op* waiting = Op::Find(op.name);
     if (waiting != nullptr && (waiting->IsPrimitiveOp() || waiting->num_inputs() >= 0 ||
                                !waiting->attrs_type_key().empty())) {
       return Taken("op", op.name);
     }
-    for (const std::string& name : NamesOf(op.name, op.former_names, "")) {
+    for (const std::string& name : NamesOf(op.name, op.extras().former_names, "")) {
       const bool taken = name != op.name && Op::Find(name) != nullptr;
       if (taken || !op_names_.insert(name).second) return Taken("op", name);
     }
-    PendingOp& pending = ops_.emplace_back(PendingOp{&op});
-    for (const Trait& trait : op.traits) {
-      OPFORGE_ASSIGN_OR_RETURN(Value value, ValueOfTrait(trait));
-      pending.attributes.emplace_back(trait.field->name, std::move(value));
-    }
-    if (op.kernel != nullptr)
-      pending.attributes.emplace_back(kKernelAttr, Value::Of(Kernel(op.kernel)));
-    if (op.body != nullptr) {
-      Body body = [&op](absl::Span<const Expr> args, const Attrs& attrs) -> absl::StatusOr<Expr> {
-        OPFORGE_RETURN_IF_ERROR(CheckFit(op, args.size(), attrs));
-        return RunBody(op, attrs, args);
-      };
-      pending.attributes.emplace_back(kBodyAttr, Value::Of(std::move(body)));
-    }
+    OPFORGE_ASSIGN_OR_RETURN(PendingOp pending, Prepare(op, op_set, runner));
     for (const auto& [name, value] : pending.attributes) {
       OpAttrColumn* const* column = registry_.columns.Find(name);
       if (waiting != nullptr && column != nullptr && (*column)->HasLevel(*waiting, kSchemaLevel)) {
         return SameLevelError(op.name, name, kSchemaLevel);
       }
     }
+    ops_.push_back(std::move(pending));
     return absl::OkStatus();
   }
 

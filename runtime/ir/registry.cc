@@ -33,10 +33,18 @@ Registry& Registry::Get() {
 Registry::Registry() { AddStruct(DictAttrs::kAttrsType, {DictAttrs::kAttrsType.type_key}); }
 
 Op& Registry::Publish(std::string_view name, OpInfo info) {
-  Op* const* found = ops.Find(name);
-  Op* op = found != nullptr ? *found : new Op(std::string(name), num_ops_++);
+  if (Op* const* found = ops.Find(name)) {
+    (*found)->info_.store(&infos_.emplace_back(std::move(info)), std::memory_order_release);
+    return **found;
+  }
+  Op& op = NewOp(name, std::move(info));
+  ops.Insert(op.name(), &op);
+  return op;
+}
+
+Op& Registry::NewOp(std::string_view name, OpInfo info) {
+  Op* op = new Op(std::string(name), num_ops_++);
   op->info_.store(&infos_.emplace_back(std::move(info)), std::memory_order_release);
-  if (found == nullptr) ops.Insert(op->name(), op);
   return *op;
 }
 

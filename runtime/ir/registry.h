@@ -74,6 +74,8 @@ class Registry {
 
   // Creates the op if it is new, and replaces its info.
   Op& Publish(std::string_view name, OpInfo info);
+  // Creates an op that no name leads to, as an earlier form is.
+  Op& NewOp(std::string_view name, OpInfo info);
   OpAttrColumn& Column(std::string_view name);
   // Requires that `keys`, the struct's own and its former ones, are free.
   void AddStruct(const AttrsType& type, const std::vector<std::string>& keys);

@@ -1,4 +1,4 @@
-// How the registry runs the compiled code of an op. Defined in runtime/rule.
+// How the registry runs the compiled code of an op. Each shard points to runtime/rule's CodeRunner.
 //
 // The caller has checked the number of arguments, and that `attrs` is of the op's struct. It also
 // puts the op's name in front of an error, and the call after it.
@@ -16,12 +16,22 @@
 
 namespace opforge {
 
-// Checks the arguments against `op.inputs`, and runs `op.rule` as a type relation.
-absl::Status RunRule(const OpDescriptor& op, const Attrs& attrs, TypeReporter& reporter);
+struct CodeRunner {
+  // Checks the arguments against `op.inputs`, and runs `op.rule` as a type relation.
+  absl::Status (*rule)(const OpDescriptor& op, const Attrs& attrs, TypeReporter& reporter);
 
-// Builds `op.body` over `args`, which all have types.
-absl::StatusOr<Expr> RunBody(const OpDescriptor& op, const Attrs& attrs,
-                             absl::Span<const Expr> args);
+  // Builds `op.body` over `args`, which all have types.
+  absl::StatusOr<Expr> (*body)(const OpDescriptor& op, const Attrs& attrs,
+                               absl::Span<const Expr> args);
+
+  // Builds `code`, the downgrade of an earlier form, for a call of `op`. Null if it declines.
+  absl::StatusOr<Expr> (*downgrade)(const OpDescriptor& op, const Code& code, const Attrs& attrs,
+                                    absl::Span<const Expr> args);
+
+  // Runs the op's `effects` code. It is true if that reads an argument that has no type yet.
+  absl::StatusOr<bool> (*effects)(const OpDescriptor& op, const Attrs& attrs,
+                                  absl::Span<const Expr> args);
+};
 
 }  // namespace opforge
 

@@ -142,7 +142,7 @@ absl::StatusOr<Module> InferType(const Module& module) {
     }
     functions.emplace(name, (*typed)->As<Function>());
   }
-  return Module::Make(std::move(functions), module.attrs());
+  return module.WithFunctions(std::move(functions));
 }
 
 }  // namespace opforge

@@ -39,7 +39,7 @@ absl::StatusOr<Module> MapFunctions(const Module& module, Rewriter pass) {
     if (changed == nullptr) return WrongKindError("@", name, " must stay a function");
     functions.emplace_hint(functions.end(), name, changed);
   }
-  return Module::Make(std::move(functions), module.attrs());
+  return module.WithFunctions(std::move(functions));
 }
 
 }  // namespace opforge

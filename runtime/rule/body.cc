@@ -106,10 +106,6 @@ Tensor CallOp(const char* name, std::initializer_list<Item> inputs,
   for (const Item& input : inputs) {
     args.push_back(input.kind == Item::Kind::kTensor ? ExprOf(input.tensor()) : nullptr);
   }
-  while (!args.empty() && !args.back()) args.pop_back();
-  for (const Expr& arg : args) {
-    if (!arg) Fault("{} is given an optional input after one that is None", {Borrow(name)});
-  }
   return OperandOf(OrFault(Call::Make(op, args, MakeAttrs(*op, fields))));
 }
 

@@ -5,6 +5,7 @@
 
 #include <cstdint>
 
+#include "opforge/core/descriptor.h"
 #include "opforge/rule/tensors.h"
 #include "opforge/rule/values.h"
 
@@ -14,7 +15,8 @@ class Context {
  public:
   Tensor input(Int index) const { return inputs_ + index; }
   Optional<Tensor> optional_input(Int index) const {
-    return {index < num_inputs_ ? input(index) : nullptr, index < num_inputs_};
+    const bool given = index < num_inputs_ && !inputs_[index].is_omitted;
+    return {given ? input(index) : nullptr, given};
   }
 
   template <typename Struct>
@@ -23,6 +25,9 @@ class Context {
   }
 
   void Return(Tensor result) { result_ = result; }
+  // The result of `effects`.
+  void Answer(bool answer) { answer_ = answer; }
+  bool answer() const { return answer_; }
 
   // The line of the code that is running, counted from its first, for errors.
   int32_t line = 0;
@@ -35,7 +40,12 @@ class Context {
   Operand* inputs_ = nullptr;
   Int num_inputs_ = 0;
   Tensor result_ = nullptr;
+  bool answer_ = true;
 };
+
+// What the tables of a shard name to have its code run.
+extern const CodeRunner kCodeRunner;
+absl::Status RunCheck(const Code& code, const void* data);
 
 }  // namespace opforge::rule
 

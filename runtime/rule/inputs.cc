@@ -94,7 +94,7 @@ void Assign(Tensor operand, Type type) {
 
 Tensor TypedInput(Int index) {
   const Run& run = Run::Current();
-  if (index >= run.num_inputs()) return nullptr;
+  if (IsNone(run.optional_input(index))) return nullptr;
   if (!HasType(run.input(index))) throw Waiting{};
   return run.input(index);
 }

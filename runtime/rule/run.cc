@@ -100,54 +100,81 @@ Operand& AddInput(const OpDescriptor& op, Operand* inputs, int32_t index, const 
   Describe(operand, type);
   const Input& input = op.inputs[index];
   const bool plainly_fits = operand.form == Operand::Form::kTensor &&
-                            input.form != InputForm::kTuple &&
+                            input.form == InputForm::kTensor && (input.kinds & kTensorKind) != 0 &&
                             (input.dtypes & DTypeBit(operand.dtype)) != 0;
-  if (!plainly_fits) CheckInput(input, type);
+  if (plainly_fits) return operand;
+  operand.is_omitted = input.optional && IsOmitted(type);
+  if (!operand.is_omitted) CheckInput(input, type);
   return operand;
 }
 
-}  // namespace
-}  // namespace opforge::rule
-
-namespace opforge {
-
 absl::Status RunRule(const OpDescriptor& op, const Attrs& attrs, TypeReporter& reporter) {
-  rule::Run run(attrs ? attrs.data() : nullptr, &op, &reporter);
-  return rule::Guarded(run, op.rule, "rule", [&] {
+  Run run(attrs ? attrs.data() : nullptr, &op, &reporter);
+  return Guarded(run, op.rule, "rule", [&] {
     const auto count = static_cast<int32_t>(reporter.num_inputs());
-    rule::Operand* const inputs = run.AllocateInputs(count);
-    for (int32_t i = 0; i < count; ++i) rule::AddInput(op, inputs, i, reporter.types()[i].get());
+    Operand* const inputs = run.AllocateInputs(count);
+    for (int32_t i = 0; i < count; ++i) AddInput(op, inputs, i, reporter.types()[i].get());
     op.rule.function(run);
-    Type result = rule::TypeOf(run.result());
+    Type result = TypeOf(run.result());
     if (!result || !result->is_complete()) return absl::OkStatus();
     return reporter.Assign(count, std::move(result));
   });
 }
 
-absl::Status RunCheck(const AttrsType& type, const void* data) {
-  rule::Run run(data, nullptr, nullptr);
-  return rule::Guarded(run, type.check, "check", [&] {
-    type.check.function(run);
+// Runs `code` with `args` as the inputs, and then `finish`, unless the code has to wait for a type.
+template <typename Finish>
+absl::Status RunOnExprs(const OpDescriptor& op, const Code& code, const char* what,
+                        const Attrs& attrs, absl::Span<const Expr> args, Finish finish) {
+  Run run(attrs ? attrs.data() : nullptr, &op, nullptr);
+  return Guarded(run, code, what, [&] {
+    const auto count = static_cast<int32_t>(args.size());
+    Operand* const inputs = run.AllocateInputs(count);
+    for (int32_t i = 0; i < count; ++i) {
+      AddInput(op, inputs, i, args[i]->checked_type().get()).expr = args[i].get();
+    }
+    code.function(run);
+    finish(run);
     return absl::OkStatus();
   });
 }
 
 absl::StatusOr<Expr> RunBody(const OpDescriptor& op, const Attrs& attrs,
                              absl::Span<const Expr> args) {
-  rule::Run run(attrs ? attrs.data() : nullptr, &op, nullptr);
   Expr result;
-  OPFORGE_RETURN_IF_ERROR(rule::Guarded(run, *op.body, "body", [&] {
-    const auto count = static_cast<int32_t>(args.size());
-    rule::Operand* const inputs = run.AllocateInputs(count);
-    for (int32_t i = 0; i < count; ++i) {
-      rule::AddInput(op, inputs, i, args[i]->checked_type().get()).expr = args[i].get();
-    }
-    op.body->function(run);
-    result = rule::ExprOf(run.result());
-    return absl::OkStatus();
-  }));
+  OPFORGE_RETURN_IF_ERROR(RunOnExprs(op, *op.body, "body", attrs, args,
+                                     [&](const Run& run) { result = ExprOf(run.result()); }));
   if (!result) return TypeCheckError("its body needs the types of its inputs");
   return result;
 }
 
-}  // namespace opforge
+absl::StatusOr<Expr> RunDowngrade(const OpDescriptor& op, const Code& code, const Attrs& attrs,
+                                  absl::Span<const Expr> args) {
+  Expr result;
+  OPFORGE_RETURN_IF_ERROR(RunOnExprs(op, code, "downgrade", attrs, args, [&](const Run& run) {
+    if (run.result() != nullptr) result = ExprOf(run.result());
+  }));
+  return result;
+}
+
+absl::StatusOr<bool> RunEffects(const OpDescriptor& op, const Attrs& attrs,
+                                absl::Span<const Expr> args) {
+  bool answer = true;
+  OPFORGE_RETURN_IF_ERROR(RunOnExprs(op, *op.extras().effects, "effects", attrs, args,
+                                     [&](const Run& run) { answer = run.answer(); }));
+  return answer;
+}
+
+}  // namespace
+
+constinit const CodeRunner kCodeRunner = {
+    .rule = RunRule, .body = RunBody, .downgrade = RunDowngrade, .effects = RunEffects};
+
+absl::Status RunCheck(const Code& code, const void* data) {
+  Run run(data, nullptr, nullptr);
+  return Guarded(run, code, "check", [&] {
+    code.function(run);
+    return absl::OkStatus();
+  });
+}
+
+}  // namespace opforge::rule

@@ -24,6 +24,8 @@ struct Operand {
   Form form;
   DType dtype = {};
   bool has_fields = false;
+  // Whether it is an optional input that the call leaves out.
+  bool is_omitted = false;
   // Its place among the inputs or among the fields of `parent`, or -1 for what the rule made.
   int32_t index = -1;
   List<Dim> shape = {};

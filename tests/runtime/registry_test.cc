@@ -65,7 +65,8 @@ TEST(OpRegistry, HoldsFunctionsAndManyOps) {
 constexpr AttrsType kLateAttrs = {"late.attrs.Late", "", {}, 1, true, Construct<char>};
 constexpr const AttrsType* kLateStructs[] = {&kLateAttrs};
 constexpr const char* kFormerNames[] = {"late.old", nullptr};
-constexpr OpDescriptor kLateOps[] = {{.name = "late.op", .doc = "", .former_names = kFormerNames}};
+constexpr OpExtras kLateExtras = {.former_names = kFormerNames};
+constexpr OpDescriptor kLateOps[] = {{.name = "late.op", .doc = "", .more = &kLateExtras}};
 constexpr OpDescriptor kClashingOps[] = {{.name = "clash.fine", .doc = ""},
                                          {.name = "test.add", .doc = ""}};
 constexpr Shard kLateShard = {kLateStructs, kLateOps};

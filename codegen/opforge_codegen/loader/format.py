@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field, replace
 
+from opforge_codegen import limits
 from opforge_codegen.dtypes import DTYPE_CLASSES, DTYPES
 from opforge_codegen.model import Kind
 
@@ -93,6 +94,8 @@ NAME = Name(
 )
 DOTTED_NAME = Name(rf"{NAME.pattern}(\.{NAME.pattern})*", NAME.rule + ", with dots between parts")
 SET_NAME = Name("[a-z][a-z0-9_]*", "starts with a letter and has only a-z, digits and _")
+
+VERSION = Integer(1, limits.VERSION)
 
 SIMPLE_TYPES = {
     kind.value: kind
@@ -217,6 +220,11 @@ OP = Record(
 DOCUMENT = Record(
     {
         "name": Key(SET_NAME, "The name of the op set. One file of the set gives it."),
+        "version": Key(VERSION, "The version of the op set. The default is 1."),
+        "uses": Key(
+            OneOf((ListOf(SET_NAME), MapOf("op set", SET_NAME, VERSION))),
+            "The op sets that this one builds on: a list, or a map from each name to a version.",
+        ),
         "functions": Key(Text(), "Functions that rules, checks and bodies call, in a `|` block."),
         "traits": Key(MapOf("trait", NAME, _TRAIT), "Op attributes, each declared like a field."),
         "groups": Key(MapOf("group", NAME, _FIELDS), "Fields that several structs include."),

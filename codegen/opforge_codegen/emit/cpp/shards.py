@@ -35,6 +35,7 @@ class Shard:
             "attrs_types": types and tables.array("kAttrsTypes", "const AttrsType*", types),
             "ops": ops and tables.array("kOps", "OpDescriptor", ops),
         }
+        shard = [f".{key} = tables::{value}" for key, value in members.items() if value]
         origins = {op.attrs.origin for op in file.ops if op.attrs} - {file.origin}
         includes = [*map(header_path, origins), *[compiled.HEADER] * bool(self._code.text)]
         return render_template(
@@ -47,7 +48,7 @@ class Shard:
             tables=_spaced(tables.definitions),
             structs=structs,
             shard_name=shard_name,
-            shard=[f".{key} = tables::{value}" for key, value in members.items() if value],
+            shard=shard + [".runner = &opforge::rule::kCodeRunner"] * bool(ops),
         )
 
     def _attrs_type(self, struct: Struct) -> list[str]:
@@ -62,6 +63,10 @@ class Shard:
         ]
         fields = f"tables::{tables.array(f'k{owner}Fields', 'Field', rows)}" if rows else "{}"
         former = struct.former_names and tables.former_names(owner, struct.former_names)
+        check = self._compiled(self._code.checks.get(struct.name), struct.check)
+        if check:
+            members = {"code": check, "run": "rule::RunCheck"}
+            check = tables.record(f"k{owner}Check", "Check", members)
         return designated(
             {
                 "type_key": f'"{struct.type_key}"',
@@ -70,7 +75,7 @@ class Shard:
                 "size": f"sizeof({name})",
                 "trivial": f"std::is_trivially_copyable_v<{name}>",
                 "construct": f"opforge::Construct<{name}>",
-                "check": self._compiled(self._code.checks.get(struct.name), struct.check),
+                "check": check.replace("&", "&tables::"),
                 "former_names": f"tables::{former}" if former else "",
             }
         )
@@ -80,6 +85,10 @@ class Shard:
         fields = op.attrs.fields if op.attrs else ()
         unused = [f"    {i}" for i, field in enumerate(fields) if field.name in op.unused]
         body = self._compiled(self._code.bodies.get(op.name), op.body)
+        extras = {
+            "unused": tables.array(f"k{owner}Unused", "uint32_t", unused) if unused else "",
+            "former_names": tables.former_names(owner, op.former_names) if op.former_names else "",
+        }
         return designated(
             {
                 "name": f'"{op.name}"',
@@ -87,16 +96,13 @@ class Shard:
                 "attrs_type": f"&{self._scope.struct(op.attrs)}::kAttrsType" if op.attrs else "",
                 "inputs": tables.inputs(owner, op.inputs) if op.inputs else "",
                 "traits": tables.traits(op.traits) if op.traits else "",
-                "unused": tables.array(f"k{owner}Unused", "uint32_t", unused) if unused else "",
                 "support_level": str(op.support_level),
                 "relation": f'"{op.relation}"' if op.relation else "",
                 "rule": self._compiled(self._code.rules[op.name], op.rule),
                 "body": body
                 and "&" + tables.define(f"k{owner}Body", "constexpr Code", f" = {body};"),
                 "kernel": self._kernel(op) if op.kernel else "",
-                "former_names": tables.former_names(owner, op.former_names)
-                if op.former_names
-                else "",
+                "more": tables.record(f"k{owner}Extras", "OpExtras", extras),
             }
         )
 

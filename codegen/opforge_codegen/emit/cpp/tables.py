@@ -63,6 +63,15 @@ class Tables:
             return self.define(wanted, before, "[] = {\n" + "".join(f"{r},\n" for r in rows) + "};")
         return self.define(wanted, before, one_line)
 
+    def record(self, wanted: str, type_: str, members: dict[str, str]) -> str:
+        """A pointer to a struct, or nothing if all of its members are at their defaults."""
+        if not (given := designated(members)):
+            return ""
+        before, after = f"constexpr {type_}", f" = {{{', '.join(given)}}};"
+        if "\n" in after or len(f"{before} {wanted}{after}") > COLUMNS:
+            after = " = {\n" + "".join(f"    {member},\n" for member in given) + "};"
+        return "&" + self.define(wanted, before, after)
+
     def former_names(self, owner: str, former: Sequence[str]) -> str:
         rows = [*(f'    "{name}"' for name in former), "    nullptr"]
         return self.array(f"k{owner}FormerNames", "const char*", rows)
