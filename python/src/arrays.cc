@@ -20,7 +20,7 @@ nb::object Helper(const char* name) { return nb::module_::import_("opforge._arra
 std::optional<DType> DTypeOfBuffer(const Py_buffer& view) {
   const char* format = view.format != nullptr ? view.format : "B";
   if (*format == '@' || *format == '=' || *format == '<') ++format;
-  if (format[0] == '\0' || format[1] != '\0') return std::nullopt;
+  if (format[0] == '\0' || (format[1] != '\0' && *format != 'Z')) return std::nullopt;
   if (*format == 'f' && view.itemsize == 4) return DType::kFloat32;
   // Which of these is 64 bits wide depends on the platform.
   const bool is_wide = view.itemsize == 8;
@@ -29,7 +29,8 @@ std::optional<DType> DTypeOfBuffer(const Py_buffer& view) {
   for (int i = 0; i < kNumDTypes; ++i) {
     const auto dtype = static_cast<DType>(i);
     const char* known = BufferFormatOf(dtype);
-    if (known != nullptr && *known == *format && SizeOf(dtype) == view.itemsize) return dtype;
+    if (known != nullptr && std::strcmp(known, format) == 0 && SizeOf(dtype) == view.itemsize)
+      return dtype;
   }
   return std::nullopt;
 }
@@ -140,6 +141,15 @@ nb::object AskForCapsule(nb::handle producer) {
   return method();  // A producer from before DLPack 1.0, as the protocol prescribes.
 }
 
+// `texts` is a list of bytes.
+Tensor FromTexts(nb::handle shape, nb::handle texts, const Place& place) {
+  std::vector<std::string_view> views;
+  for (const nb::handle item : texts) {
+    views.emplace_back(PyBytes_AS_STRING(item.ptr()), PyBytes_GET_SIZE(item.ptr()));
+  }
+  return ValueOrRaiseAt(place, Tensor::FromStrings(ToVector(shape, place, ToInt), views));
+}
+
 // Null if `value` is no array.
 Tensor FromArray(nb::handle value, const TensorType* expected, const Place& place) {
   // Bools may have been written to since, so they are looked at again.
@@ -158,6 +168,9 @@ Tensor FromArray(nb::handle value, const TensorType* expected, const Place& plac
   }
   // NumPy exports neither the dtypes of ml_dtypes nor swapped bytes.
   const nb::object array = Helper("in_native_order")(value);
+  if (const nb::object texts = Helper("as_texts")(array); !texts.is_none()) {
+    return FromTexts(array.attr("shape"), texts, place);
+  }
   const DType dtype = ToDType(array.attr("dtype"), place);
   Tensor tensor = FromBuffer(Helper("as_bits")(array), dtype, expected, place);
   if (!tensor) RefuseValue(place, "an array whose memory can be read", value);
@@ -181,6 +194,11 @@ Tensor ToTensor(nb::handle value, const TensorType* expected, const Place& place
   }
   if (const Expr* expr = IfExpr(value); expr != nullptr && (*expr)->As<Constant>() != nullptr) {
     return (*expr)->As<Constant>()->data();
+  }
+  if (expected != nullptr && !IsReal(expected->dtype())) {
+    const nb::object array = Helper("from_literal")(value, ToPython(expected->dtype()));
+    if (array.is_none()) RefuseKind(place, absl::StrCat("an array of ", expected->dtype()), value);
+    return FromArray(array, expected, place);
   }
   return FromLiteral(value, expected ? std::optional(expected->dtype()) : std::nullopt, place);
 }

@@ -40,10 +40,7 @@ nb::object Compare(PyObject* self, PyObject* other, int comparison) {
 
 nb::object Bits(PyObject* self) { return nb::int_(BitsOf(ToDType(self, kSelf))); }
 
-nb::object Kind(PyObject* self) {
-  constexpr const char* kNames[] = {"bool", "int", "uint", "float"};
-  return nb::str(kNames[static_cast<int>(KindOf(ToDType(self, kSelf)))]);
-}
+nb::object Kind(PyObject* self) { return ToStr(NameOf(KindOf(ToDType(self, kSelf)))); }
 
 }  // namespace
 
@@ -77,7 +74,7 @@ void BindDType(nb::module_& module) {
              .slots = {SlotOf<Compare>(Py_tp_richcompare),
                        {Py_tp_hash, reinterpret_cast<void*>(PyUnicode_Type.tp_hash)}}})
           .Property<Bits>("bits", "The width of one element. A bool has 8.")
-          .Property<Kind>("kind", "'bool', 'int', 'uint' or 'float'.")
+          .Property<Kind>("kind", "'bool', 'int', 'uint', 'float', 'complex' or 'string'.")
           .Method("__reduce__",
                   [](nb::handle self) {
                     return nb::make_tuple(self.type(), nb::make_tuple(nb::str(self)));

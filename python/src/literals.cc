@@ -2,10 +2,12 @@
 
 #include <algorithm>
 #include <cmath>
+#include <complex>
 #include <limits>
 
 #include "opforge/core/limits.h"
 #include "opforge/core/narrow_float.h"
+#include "opforge/core/storage_dtypes.h"
 #include "python/src/arrays.h"
 #include "python/src/convert.h"
 
@@ -48,6 +50,10 @@ auto Dispatch(DType dtype, const Body& body) {
 }
 
 Number Load(const Tensor& tensor, int64_t index) {
+  if (!IsReal(tensor.dtype())) Raise(WrongKindError(tensor.dtype(), " is not a real number"));
+  if (IsStoredOnly(tensor.dtype())) {
+    return DecodeStored(tensor.dtype(), tensor.data<uint8_t>()[index]);
+  }
   return Dispatch(tensor.dtype(), [&]<typename T>() -> Number {
     if constexpr (std::is_same_v<T, bool>) {
       return tensor.data<uint8_t>()[index] != 0 ? 1 : 0;  // A user may have written any byte.
@@ -70,7 +76,16 @@ float ToOddFloat(Number number) {
 
 // Returns whether the dtype can hold the number.
 bool Store(const Tensor& tensor, int64_t index, Number number) {
-  return Dispatch(tensor.dtype(), [&]<typename T>() {
+  const DType dtype = tensor.dtype();
+  if (!IsReal(dtype)) return false;
+  if (IsStoredOnly(dtype)) {
+    tensor.mutable_data<uint8_t>()[index] = EncodeStored(dtype, static_cast<double>(number));
+    const Number stored = Load(tensor, index);
+    if (KindOf(dtype) != DTypeKind::kFloat) return stored == number;
+    if (std::isnan(number)) return std::isnan(stored);
+    return number >= LowestStored(dtype) && number <= HighestStored(dtype);
+  }
+  return Dispatch(dtype, [&]<typename T>() {
     if constexpr (std::is_integral_v<T>) {
       using Limits = std::numeric_limits<T>;
       if (!(number >= Limits::min() && number <= Limits::max())) return false;
@@ -200,8 +215,17 @@ class LiteralReader {
   std::vector<Number> numbers_;
 };
 
+nb::object ElementToPython(const Tensor& tensor, int64_t index) {
+  if (tensor.dtype() == DType::kString) return ToStr(tensor.strings()[index]);
+  if (IsReal(tensor.dtype())) return NumberToPython(Load(tensor, index), KindOf(tensor.dtype()));
+  const std::complex<double> number = tensor.dtype() == DType::kComplex64
+                                          ? tensor.data<std::complex<float>>()[index]
+                                          : tensor.data<std::complex<double>>()[index];
+  return Own(PyComplex_FromDoubles(number.real(), number.imag()));
+}
+
 nb::object RowsOf(const Tensor& tensor, int axis, int64_t& next) {
-  if (axis == tensor.rank()) return NumberToPython(Load(tensor, next++), KindOf(tensor.dtype()));
+  if (axis == tensor.rank()) return ElementToPython(tensor, next++);
   nb::object rows = Own(PyList_New(tensor.dim(axis)));
   for (int64_t i = 0; i < tensor.dim(axis); ++i) {
     PyList_SET_ITEM(rows.ptr(), i, RowsOf(tensor, axis + 1, next).release().ptr());
@@ -216,6 +240,9 @@ Tensor FromLiteral(nb::handle value, std::optional<DType> dtype, const Place& pl
 }
 
 Tensor Cast(const Tensor& tensor, DType dtype, const Place& place) {
+  if (!IsReal(tensor.dtype())) {
+    Raise(WrongKindError(place.ToString(), " is of ", tensor.dtype(), ", not ", dtype));
+  }
   return Fill(tensor.shape(), dtype, KindOf(tensor.dtype()), place,
               [&](int64_t i) { return Load(tensor, i); });
 }

@@ -31,8 +31,12 @@ struct NumPyArray {
 };
 
 constexpr int kRowMajorFlag = 1;
-// NPY_TYPES by DType, and -1 where NumPy has none of its own.
-constexpr int kTypeNumbers[kNumDTypes] = {0, 1, 3, 5, 7, 2, 4, 6, 8, 23, -1, 11, 12, -1, -1};
+
+// The dtype's number among NPY_TYPES, or -1 if it is none of NumPy's own real types.
+int TypeNumberOf(DType dtype) {
+  static constexpr int kNumbers[] = {0, 1, 3, 5, 7, 2, 4, 6, 8, 23, -1, 11, 12};
+  return dtype <= DType::kFloat64 ? kNumbers[static_cast<int>(dtype)] : -1;
+}
 
 const NumPyArray* IfNumPyArray(PyObject* object) {
   static const PyTypeObject* ndarray = nullptr;
@@ -48,8 +52,7 @@ const NumPyArray* IfNumPyArray(PyObject* object) {
 bool CopyInto(const Tensor& tensor, PyObject* value) {
   const NumPyArray* array = IfNumPyArray(value);
   if (array == nullptr || (array->flags & kRowMajorFlag) == 0 || array->rank != tensor.rank() ||
-      array->dtype->number != kTypeNumbers[static_cast<int>(tensor.dtype())] ||
-      array->dtype->byte_order == '>') {
+      array->dtype->number != TypeNumberOf(tensor.dtype()) || array->dtype->byte_order == '>') {
     return false;
   }
   for (int axis = 0; axis < array->rank; ++axis) {

@@ -32,9 +32,8 @@ int GetBuffer(PyObject* self, Py_buffer* view, int flags) {
   const auto wants = [flags](int request) { return (flags & request) == request; };
   view->obj = nullptr;
   const char* format = BufferFormatOf(tensor.dtype());
-  if (format == nullptr && wants(PyBUF_FORMAT)) {
-    RaiseAs(kExportError,
-            absl::StrCat("a buffer cannot hold ", tensor.dtype(), "; use numpy() or DLPack"));
+  if (format == nullptr && (wants(PyBUF_FORMAT) || tensor.dtype() == DType::kString)) {
+    RaiseAs(kExportError, absl::StrCat("a buffer cannot hold ", tensor.dtype(), "; use numpy()"));
   }
   if (wants(PyBUF_WRITABLE) && access == Access::kReadOnly) {
     RaiseAs(kExportError, "the tensor is read-only");
@@ -102,6 +101,11 @@ nb::object Export(nb::handle self, nb::handle stream, nb::handle max_version, nb
     is_versioned = !version.empty() && version[0] >= DLPACK_MAJOR_VERSION;
   }
 
+  if (tensor.dtype() == DType::kString || (BitsOf(tensor.dtype()) < 8 && !is_versioned)) {
+    RaiseAs(kExportError,
+            absl::StrCat("this DLPack cannot hold ", tensor.dtype(), "; use numpy()"));
+  }
+
   // The older capsule cannot say "read-only", so it must not share such elements.
   const bool must_copy = access == Access::kReadOnly && !is_versioned;
   const bool copies = copy.is_none() ? must_copy : ToBool(copy, {owner, "copy"});
@@ -161,8 +165,9 @@ nb::object ToNumPy(nb::handle self) {
 }  // namespace
 
 const char* BufferFormatOf(DType dtype) {
-  static constexpr const char* kFormats[kNumDTypes] = {
-      "?", "b", "h", "i", "l", "B", "H", "I", "L", "e", nullptr, "f", "d", nullptr, nullptr};
+  static constexpr const char* kFormats[kNumDTypes] = {"?", "b", "h", "i",     "l", "B", "H",
+                                                       "I", "L", "e", nullptr, "f", "d"};
+  if (KindOf(dtype) == DTypeKind::kComplex) return dtype == DType::kComplex64 ? "Zf" : "Zd";
   return kFormats[static_cast<int>(dtype)];
 }
 
@@ -210,7 +215,8 @@ void BindTensor(nb::module_& module) {
               "The elements as nested lists, or as a number for a scalar.")
           .Method("item", Item, "The only element, as a number.")
           .Method("numpy", ToNumPy,
-                  "A NumPy array over the same memory. bfloat16 and float8 come from ml_dtypes.")
+                  "A NumPy array over the same memory. The narrow dtypes come from ml_dtypes.\n"
+                  "Strings are copied, as objects.")
           .Method("__dlpack__", Export, nb::kw_only(), Any("stream") = nb::none(),
                   Any("max_version") = nb::none(), Any("dl_device") = nb::none(),
                   Any("copy") = nb::none())

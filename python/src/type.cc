@@ -10,7 +10,7 @@ namespace opforge::python {
 namespace {
 
 PyTypeObject* type_class;
-std::array<PyTypeObject*, 4> classes;  // By TypeKind.
+std::array<PyTypeObject*, 7> classes;  // By TypeKind.
 
 template <typename T>
 const T& Self(PyObject* self) {
@@ -31,20 +31,38 @@ nb::object IsStatic(PyObject* self) { return nb::bool_(Box<Type>::Of(self)->is_s
 
 nb::object MakeTensorType(nb::handle shape, nb::handle dtype) {
   const Place place = {"TensorType", "shape"};
+  if (shape.is_none()) return ToPython(UnrankedType::Make(ToDType(dtype, {"TensorType", "dtype"})));
   const std::vector<Dim> dims = ToVector(shape, place, ToDim);
   return ToPython(
       ValueOrRaiseAt(place, TensorType::Make(dims, ToDType(dtype, {"TensorType", "dtype"}))));
 }
 
+bool HasRank(PyObject* self) { return Box<Type>::Of(self)->kind() == TypeKind::kTensor; }
+
 nb::object Shape(PyObject* self) {
+  if (!HasRank(self)) return nb::none();
   const std::span<const Dim> shape = Self<TensorType>(self).shape();
   return TupleOf(shape.size(),
                  [&](size_t i) { return shape[i].is_unknown() ? nb::none() : ToPython(shape[i]); });
 }
 
-nb::object ElementType(PyObject* self) { return ToPython(Self<TensorType>(self).dtype()); }
+nb::object ElementType(PyObject* self) {
+  return ToPython(*DTypeOfTensor(Box<Type>::Of(self).get()));
+}
 
-nb::object Rank(PyObject* self) { return nb::int_(Self<TensorType>(self).rank()); }
+nb::object Rank(PyObject* self) {
+  if (!HasRank(self)) return nb::none();
+  return nb::int_(Self<TensorType>(self).rank());
+}
+
+template <typename T>
+nb::object MakeHolder(nb::handle element) {
+  const Place place = {T::kKind == TypeKind::kSequence ? "SequenceType" : "OptionalType",
+                       "element"};
+  return ToPython(ValueOrRaiseAt(place, T::Make(ToType(element, place))));
+}
+
+nb::object Element(PyObject* self) { return ToPython(Self<CompoundType>(self).parts()[0]); }
 
 nb::object MakeTupleType(nb::handle fields) {
   const Place place = {"TupleType", "fields"};
@@ -116,10 +134,10 @@ void BindType(nb::module_& module) {
                    .Method("__reduce__", ReduceToJson)
                    .Finish(module);
 
-  ClassOf(TypeKind::kTensor) =
+  ClassOf(TypeKind::kTensor) = ClassOf(TypeKind::kUnranked) =
       Class({.name = "opforge.TensorType",
              .doc = "A shape and a dtype. A dim is an int, a name or expression such as '2 * n', "
-                    "a Dim,\nor None for unknown.",
+                    "a Dim,\nor None for unknown. A shape of None is an unknown rank.",
              .base = type_class,
              .constructor = ConstructorOf<MakeTensorType>("TensorType", {"shape", "dtype"}, 2)})
           .Property<Shape>("shape", "A tuple of ints, Dims, and None for unknown.")
@@ -135,6 +153,26 @@ void BindType(nb::module_& module) {
              .constructor = ConstructorOf<MakeTupleType>("TupleType", {"fields"}, 1)})
           .Property<Fields>("fields", "The type of each field.")
           .MatchArgs({"fields"})
+          .Finish(module);
+
+  ClassOf(TypeKind::kSequence) =
+      Class(
+          {.name = "opforge.SequenceType",
+           .doc = "The type of a list of tensors, whose length is only known at run time.",
+           .base = type_class,
+           .constructor = ConstructorOf<MakeHolder<SequenceType>>("SequenceType", {"element"}, 1)})
+          .Property<Element>("element", "The type of each tensor.")
+          .MatchArgs({"element"})
+          .Finish(module);
+
+  ClassOf(TypeKind::kOptional) =
+      Class(
+          {.name = "opforge.OptionalType",
+           .doc = "The type of a tensor or a sequence that may be missing.",
+           .base = type_class,
+           .constructor = ConstructorOf<MakeHolder<OptionalType>>("OptionalType", {"element"}, 1)})
+          .Property<Element>("element", "The type of the value, when there is one.")
+          .MatchArgs({"element"})
           .Finish(module);
 
   ClassOf(TypeKind::kFunc) =

@@ -10,12 +10,19 @@ namespace opforge {
 namespace {
 
 constexpr std::array<std::string_view, kNumDTypes> kNames = {
-    "bool",   "int8",    "int16",    "int32",   "int64",   "uint8",         "uint16",     "uint32",
-    "uint64", "float16", "bfloat16", "float32", "float64", "float8_e4m3fn", "float8_e5m2"};
+#define OPFORGE_DTYPE_NAME(enumerator, name, ...) name,
+    OPFORGE_FOR_EACH_DTYPE(OPFORGE_DTYPE_NAME)
+#undef OPFORGE_DTYPE_NAME
+};
 
 }  // namespace
 
 std::string_view NameOf(DType dtype) { return kNames[static_cast<int>(dtype)]; }
+
+std::string_view NameOf(DTypeKind kind) {
+  constexpr std::string_view kKinds[] = {"bool", "int", "uint", "float", "complex", "string"};
+  return kKinds[static_cast<int>(kind)];
+}
 
 absl::StatusOr<DType> ParseDType(std::string_view name) {
   for (int i = 0; i < kNumDTypes; ++i) {

@@ -16,11 +16,6 @@
 namespace opforge {
 namespace {
 
-const CompoundType* AsCompound(const TypeNode& type) {
-  const bool compound = type.kind() == TypeKind::kTuple || type.kind() == TypeKind::kFunc;
-  return compound ? static_cast<const CompoundType*>(&type) : nullptr;
-}
-
 bool AllEqual(std::span<const Type> a, std::span<const Type> b, const TypeVarPairs& paired) {
   return std::ranges::equal(
       a, b, [&](const Type& x, const Type& y) { return TypesEqual(x.get(), y.get(), paired); });
@@ -55,7 +50,28 @@ void TypeNode::Destroy(const TypeNode* type) {
     case TypeKind::kVar:
       delete type->As<TypeVar>();
       return;
+    case TypeKind::kUnranked:
+      delete type->As<UnrankedType>();
+      return;
+    case TypeKind::kSequence:
+      delete type->As<SequenceType>();
+      return;
+    case TypeKind::kOptional:
+      delete type->As<OptionalType>();
+      return;
   }
+}
+
+const CompoundType* AsCompound(const TypeNode& type) {
+  const bool is_leaf = type.kind() == TypeKind::kVar || DTypeOfTensor(&type);
+  return is_leaf ? nullptr : static_cast<const CompoundType*>(&type);
+}
+
+std::optional<DType> DTypeOfTensor(const TypeNode* type) {
+  if (type == nullptr) return std::nullopt;
+  if (const auto* tensor = type->As<TensorType>()) return tensor->dtype();
+  if (const auto* tensor = type->As<UnrankedType>()) return tensor->dtype();
+  return std::nullopt;
 }
 
 absl::StatusOr<Ref<TensorType>> TensorType::Make(std::span<const Dim> shape, DType dtype) {
@@ -96,12 +112,16 @@ const Ref<TensorType>& TensorType::Scalar(DType dtype) {
   return (*scalars)[static_cast<int>(dtype)];
 }
 
+Ref<UnrankedType> UnrankedType::Make(DType dtype) {
+  return Ref<UnrankedType>::Adopt(new UnrankedType(dtype));
+}
+
 Ref<TypeVar> TypeVar::Make(std::string name) {
   return Ref<TypeVar>::Adopt(new TypeVar(std::move(name)));
 }
 
 CompoundType::CompoundType(TypeKind kind, std::vector<Type> parts)
-    : TypeNode(kind, kind == TypeKind::kFunc ? kDynamic : 0), parts_(std::move(parts)) {
+    : TypeNode(kind, kind == TypeKind::kTuple ? 0 : kDynamic), parts_(std::move(parts)) {
   for (const Type& part : parts_) {
     flags_ |= part ? part->flags_ : kIncomplete;
     const CompoundType* compound = part ? AsCompound(*part) : nullptr;
@@ -120,6 +140,26 @@ absl::StatusOr<Ref<TupleType>> TupleType::Make(std::vector<Type> fields) {
   auto type = Ref<TupleType>::Adopt(new TupleType(std::move(fields)));
   OPFORGE_RETURN_IF_ERROR(type->CheckLimits());
   return type;
+}
+
+absl::StatusOr<Ref<SequenceType>> SequenceType::Make(Type element) {
+  if (!DTypeOfTensor(element.get())) {
+    return ValueError("a sequence holds tensors, not ", ToString(element));
+  }
+  return Ref<SequenceType>::Adopt(new SequenceType(std::move(element)));
+}
+
+absl::StatusOr<Ref<OptionalType>> OptionalType::Make(Type element) {
+  if (!DTypeOfTensor(element.get()) && !(element && element->kind() == TypeKind::kSequence)) {
+    return ValueError("an optional holds a tensor or a sequence, not ", ToString(element));
+  }
+  return Ref<OptionalType>::Adopt(new OptionalType(std::move(element)));
+}
+
+absl::StatusOr<Type> MakeContainerType(TypeKind kind, std::vector<Type> parts) {
+  if (kind == TypeKind::kSequence) return SequenceType::Make(std::move(parts.at(0)));
+  if (kind == TypeKind::kOptional) return OptionalType::Make(std::move(parts.at(0)));
+  return TupleType::Make(std::move(parts));
 }
 
 absl::StatusOr<Ref<FuncType>> FuncType::Make(std::vector<Type> arg_types, Type ret_type,
@@ -145,8 +185,12 @@ bool TypesEqual(const TypeNode* a, const TypeNode* b, const TypeVarPairs& paired
     case TypeKind::kTensor:
       return a->As<TensorType>()->dtype() == b->As<TensorType>()->dtype() &&
              std::ranges::equal(a->As<TensorType>()->shape(), b->As<TensorType>()->shape());
+    case TypeKind::kUnranked:
+      return DTypeOfTensor(a) == DTypeOfTensor(b);
     case TypeKind::kTuple:
-      return AllEqual(a->As<TupleType>()->fields(), b->As<TupleType>()->fields(), paired);
+    case TypeKind::kSequence:
+    case TypeKind::kOptional:
+      return AllEqual(AsCompound(*a)->parts(), AsCompound(*b)->parts(), paired);
     case TypeKind::kFunc:
       return FuncTypesEqual(*a->As<FuncType>(), *b->As<FuncType>(), paired);
     case TypeKind::kVar:
@@ -164,6 +208,8 @@ uint64_t HashType(const TypeNode* type) {
   if (const auto* tensor = type->As<TensorType>()) {
     hash = HashMix(hash, static_cast<uint64_t>(tensor->dtype()));
     for (const Dim& dim : tensor->shape()) hash = HashMix(hash, dim.Hash());
+  } else if (const auto* unranked = type->As<UnrankedType>()) {
+    hash = HashMix(hash, static_cast<uint64_t>(unranked->dtype()));
   } else if (const CompoundType* compound = AsCompound(*type)) {
     for (const Type& part : compound->parts()) hash = HashMix(hash, HashType(part.get()));
   }
@@ -183,6 +229,13 @@ std::string ToString(const TypeNode* type) {
   if (const auto* tuple = type->As<TupleType>()) {
     return absl::StrCat("(", ListToString(tuple->fields()),
                         tuple->fields().size() == 1 ? ",)" : ")");
+  }
+  if (const auto* tensor = type->As<UnrankedType>()) return absl::StrCat(tensor->dtype(), "[...]");
+  if (const auto* sequence = type->As<SequenceType>()) {
+    return absl::StrCat("Sequence[", ToString(sequence->element()), "]");
+  }
+  if (const auto* optional = type->As<OptionalType>()) {
+    return absl::StrCat("Optional[", ToString(optional->element()), "]");
   }
   if (const auto* variable = type->As<TypeVar>()) return variable->name();
   const FuncType& function = *type->As<FuncType>();

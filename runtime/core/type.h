@@ -1,4 +1,4 @@
-// The types of expressions: tensors, tuples, functions and type variables.
+// The types of expressions: tensors, tuples, sequences, optionals, functions and type variables.
 //
 //   OPFORGE_ASSIGN_OR_RETURN(Type type, TensorType::Make({n, 3}, DType::kFloat32));
 //   if (const auto* tensor = type->As<TensorType>()) tensor->rank();  // 2
@@ -13,6 +13,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <initializer_list>
+#include <optional>
 #include <span>
 #include <string>
 #include <utility>
@@ -25,7 +26,7 @@
 
 namespace opforge {
 
-enum class TypeKind : uint8_t { kTensor, kTuple, kFunc, kVar };
+enum class TypeKind : uint8_t { kTensor, kTuple, kFunc, kVar, kUnranked, kSequence, kOptional };
 
 class TypeNode : public RefCounted {
  public:
@@ -88,6 +89,24 @@ class alignas(Dim) TensorType final : public TypeNode {
   uint8_t rank_;
 };
 
+// A tensor of which not even the rank is known. It is no TensorType, so code that reads a shape
+// cannot take it for a scalar.
+class UnrankedType final : public TypeNode {
+ public:
+  static constexpr TypeKind kKind = TypeKind::kUnranked;
+
+  static Ref<UnrankedType> Make(DType dtype);
+  DType dtype() const { return dtype_; }
+
+ private:
+  explicit UnrankedType(DType dtype) : TypeNode(kKind, kDynamic), dtype_(dtype) {}
+
+  DType dtype_;
+};
+
+// The dtype of a tensor, whether or not it has a rank; nullopt for null and any other type.
+std::optional<DType> DTypeOfTensor(const TypeNode* type);
+
 // A type parameter of a function. Each one is distinct, whatever its name.
 class TypeVar final : public TypeNode {
  public:
@@ -102,10 +121,10 @@ class TypeVar final : public TypeNode {
   std::string name_;
 };
 
-// What tuple and function types share: a list of other types, held to the limits.
+// What the types that are made of other types share: a list of those, held to the limits.
 class CompoundType : public TypeNode {
  public:
-  // A tuple's fields; a function's argument types and then its result.
+  // A tuple's fields; a function's argument types and then its result; or the one element.
   std::span<const Type> parts() const { return parts_; }
 
  protected:
@@ -129,6 +148,36 @@ class TupleType final : public CompoundType {
  private:
   explicit TupleType(std::vector<Type> fields) : CompoundType(kKind, std::move(fields)) {}
 };
+
+// Any number of tensors of one dtype, each of which has the type `element`.
+class SequenceType final : public CompoundType {
+ public:
+  static constexpr TypeKind kKind = TypeKind::kSequence;
+
+  static absl::StatusOr<Ref<SequenceType>> Make(Type element);
+  const Type& element() const { return parts()[0]; }
+
+ private:
+  explicit SequenceType(Type element) : CompoundType(kKind, {std::move(element)}) {}
+};
+
+// A tensor or a sequence that may be missing.
+class OptionalType final : public CompoundType {
+ public:
+  static constexpr TypeKind kKind = TypeKind::kOptional;
+
+  static absl::StatusOr<Ref<OptionalType>> Make(Type element);
+  const Type& element() const { return parts()[0]; }
+
+ private:
+  explicit OptionalType(Type element) : CompoundType(kKind, {std::move(element)}) {}
+};
+
+// Null unless `type` is a tuple, a sequence, an optional or a function.
+const CompoundType* AsCompound(const TypeNode& type);
+
+// A tuple, sequence or optional, as `kind` says, of these parts.
+absl::StatusOr<Type> MakeContainerType(TypeKind kind, std::vector<Type> parts);
 
 // Says that `args` must satisfy the type relation called `name`.
 struct TypeConstraint {
@@ -165,7 +214,8 @@ bool TypesEqual(const TypeNode* a, const TypeNode* b, const TypeVarPairs& paired
 inline bool TypesEqual(const Type& a, const Type& b) { return TypesEqual(a.get(), b.get()); }
 uint64_t HashType(const TypeNode* type);
 
-// "float32[n, 3, None]", "(int8[], bool[2])" or "fn<T>(T) -> T". A null type is "?".
+// "float32[n, 3, None]", "(int8[], bool[2])", "Sequence[float32[...]]" or "fn<T>(T) -> T". A null
+// type is "?".
 std::string ToString(const TypeNode* type);
 inline std::string ToString(const Type& type) { return ToString(type.get()); }
 // The types, with commas between them.

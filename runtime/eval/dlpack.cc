@@ -15,10 +15,22 @@ namespace opforge {
 namespace {
 
 DLDataTypeCode CodeOf(DType dtype) {
-  if (dtype == DType::kBFloat16) return kDLBfloat;
-  if (dtype == DType::kFloat8E4M3Fn) return kDLFloat8_e4m3fn;
-  if (dtype == DType::kFloat8E5M2) return kDLFloat8_e5m2;
-  constexpr DLDataTypeCode kByKind[] = {kDLBool, kDLInt, kDLUInt, kDLFloat};
+  constexpr std::pair<DType, DLDataTypeCode> kOwnCodes[] = {
+      {DType::kBFloat16, kDLBfloat},
+      {DType::kFloat8E4M3Fn, kDLFloat8_e4m3fn},
+      {DType::kFloat8E5M2, kDLFloat8_e5m2},
+      {DType::kFloat8E4M3Fnuz, kDLFloat8_e4m3fnuz},
+      {DType::kFloat8E5M2Fnuz, kDLFloat8_e5m2fnuz},
+      {DType::kFloat8E8M0Fnu, kDLFloat8_e8m0fnu},
+      {DType::kFloat6E2M3Fn, kDLFloat6_e2m3fn},
+      {DType::kFloat6E3M2Fn, kDLFloat6_e3m2fn},
+      {DType::kFloat4E2M1Fn, kDLFloat4_e2m1fn},
+  };
+  for (const auto& [owner, code] : kOwnCodes) {
+    if (owner == dtype) return code;
+  }
+  constexpr DLDataTypeCode kByKind[] = {kDLBool,  kDLInt,     kDLUInt,
+                                        kDLFloat, kDLComplex, kDLOpaqueHandle};
   return kByKind[static_cast<int>(KindOf(dtype))];
 }
 
@@ -47,7 +59,7 @@ void Gather(const DLTensor& source, int axis, const char* from, int size, char*&
   if (step == size) {
     std::memcpy(to, from, count * size);
   } else {
-    constexpr std::array kByLogSize = {CopyRow<1>, CopyRow<2>, CopyRow<4>, CopyRow<8>};
+    constexpr std::array kByLogSize = {CopyRow<1>, CopyRow<2>, CopyRow<4>, CopyRow<8>, CopyRow<16>};
     kByLogSize[std::countr_zero<unsigned>(size)](from, step, count, to);
   }
   to += count * size;
@@ -69,6 +81,15 @@ template <typename Managed>
 void DeleteManaged(void* context) {
   auto* managed = static_cast<Managed*>(context);
   if (managed->deleter != nullptr) managed->deleter(managed);
+}
+
+template <typename Managed>
+absl::StatusOr<Tensor> Import(Managed* source, bool is_padded) {
+  if (const int bits = source->dl_tensor.dtype.bits; bits < 8 && !is_padded) {
+    DeleteManaged<Managed>(source);
+    return ValueError("elements of ", bits, " bits must each have a byte, but these are packed");
+  }
+  return FromDLPack(source->dl_tensor, DeleteManaged<Managed>, source);
 }
 
 template <typename Managed>
@@ -107,6 +128,7 @@ DLDataType ToDLPack(DType dtype) {
 absl::StatusOr<DType> FromDLPack(DLDataType dtype) {
   for (int i = 0; i < kNumDTypes && dtype.lanes == 1; ++i) {
     const auto candidate = static_cast<DType>(i);
+    if (candidate == DType::kString) continue;
     if (dtype.bits == BitsOf(candidate) && dtype.code == CodeOf(candidate)) return candidate;
   }
   return WrongKindError("no dtype has DLPack's code ", dtype.code, " with ", dtype.bits,
@@ -159,17 +181,17 @@ absl::StatusOr<Tensor> FromDLPack(DLManagedTensorVersioned* source) {
     DeleteManaged<DLManagedTensorVersioned>(source);
     return ValueError("the array uses DLPack ", major, ", not ", DLPACK_MAJOR_VERSION);
   }
-  return FromDLPack(source->dl_tensor, DeleteManaged<DLManagedTensorVersioned>, source);
+  return Import(source, (source->flags & DLPACK_FLAG_BITMASK_IS_SUBBYTE_TYPE_PADDED) != 0);
 }
 
-absl::StatusOr<Tensor> FromDLPack(DLManagedTensor* source) {
-  return FromDLPack(source->dl_tensor, DeleteManaged<DLManagedTensor>, source);
-}
+absl::StatusOr<Tensor> FromDLPack(DLManagedTensor* source) { return Import(source, false); }
 
 DLManagedTensorVersioned* ToDLPack(Tensor tensor, bool read_only) {
   auto* managed = Export<DLManagedTensorVersioned>(std::move(tensor));
   managed->version = {DLPACK_MAJOR_VERSION, DLPACK_MINOR_VERSION};
   managed->flags = read_only ? DLPACK_FLAG_BITMASK_READ_ONLY : 0;
+  if (managed->dl_tensor.dtype.bits < 8)
+    managed->flags |= DLPACK_FLAG_BITMASK_IS_SUBBYTE_TYPE_PADDED;
   return managed;
 }
 

@@ -33,6 +33,9 @@ class Matcher {
   bool Match(const Type& pattern, const Type& actual) {
     if (!pattern || !actual || (pattern == actual && pattern->is_static())) return true;
     if (const auto* variable = pattern->As<TypeVar>()) return MatchVariable(*variable, actual);
+    if (pattern->kind() == TypeKind::kUnranked || actual->kind() == TypeKind::kUnranked) {
+      return DTypeOfTensor(pattern.get()) == DTypeOfTensor(actual.get());
+    }
     if (pattern->kind() != actual->kind()) return false;
     if (const auto* tensor = pattern->As<TensorType>()) {
       const TensorType& other = *actual->As<TensorType>();
@@ -40,8 +43,8 @@ class Matcher {
              std::ranges::equal(tensor->shape(), other.shape(),
                                 [&](const Dim& a, const Dim& b) { return MatchDim(a, b); });
     }
-    if (const auto* tuple = pattern->As<TupleType>()) {
-      return MatchAll(tuple->fields(), actual->As<TupleType>()->fields());
+    if (pattern->kind() != TypeKind::kFunc) {
+      return MatchAll(AsCompound(*pattern)->parts(), AsCompound(*actual)->parts());
     }
     functions_.emplace_back(pattern, actual);
     return true;
@@ -201,11 +204,11 @@ absl::StatusOr<Type> SubstituteType(const Type& type, const TypeBindings& bindin
     }
     return TensorType::Make(shape, tensor->dtype());
   }
-  if (const auto* tuple = type->As<TupleType>()) {
-    OPFORGE_ASSIGN_OR_RETURN(std::vector<Type> fields, SubstituteAll(tuple->fields(), bindings));
-    return TupleType::Make(std::move(fields));
-  }
   if (const auto* function = type->As<FuncType>()) return SubstituteInFunction(*function, bindings);
+  if (const CompoundType* container = AsCompound(*type)) {
+    OPFORGE_ASSIGN_OR_RETURN(std::vector<Type> parts, SubstituteAll(container->parts(), bindings));
+    return MakeContainerType(type->kind(), std::move(parts));
+  }
   for (const auto& [variable, bound] : bindings.vars) {
     if (variable == type.get() && bound) return bound;
   }

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "opforge/core/errors.h"
+#include "opforge/core/literals.h"
 
 namespace opforge {
 namespace {
@@ -31,8 +32,20 @@ Ref<Span> Span::Make(Ref<Source> source, int32_t line, int32_t column, int32_t e
   return Ref<Span>::Adopt(span);
 }
 
+Ref<Span> Span::WithLabel(const Ref<Span>& span, Label label) {
+  Ref<Span> copy =
+      span ? Make(span->source, span->line, span->column, span->end_line, span->end_column)
+           : Make(nullptr, 0, 0);
+  const_cast<Span&>(*copy).label = std::make_unique<Label>(std::move(label));
+  return copy;
+}
+
 std::string Span::ToString() const {
-  return line > 0 ? absl::StrCat(source->name, ":", line, ":", column) : source->name;
+  std::string place = line > 0 ? absl::StrCat(source->name, ":", line, ":", column) : source->name;
+  if (label == nullptr || (label->name.empty() && label->results.empty())) return place;
+  if (!place.empty()) place += ": ";
+  if (!label->name.empty()) return absl::StrCat(place, "node ", StringLiteral(label->name));
+  return absl::StrCat(place, "the node that gives ", StringLiteral(label->results[0]));
 }
 
 std::string Span::Excerpt() const {

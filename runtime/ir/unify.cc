@@ -10,40 +10,43 @@
 namespace opforge {
 namespace {
 
-using CombineDims = std::optional<Dim> (*)(const Dim&, const Dim&);
+// Named after the public functions.
+enum class Mode { kUnify, kJoin, kWiden };
 
-std::optional<Dim> JoinDims(const Dim& a, const Dim& b) {
+std::optional<Dim> CombineDims(const Dim& a, const Dim& b, Mode mode) {
+  if (mode == Mode::kUnify) return dims::Unify(a, b);
   if (a == b) return a;
-  if (a.is_number() && b.is_number()) return std::nullopt;
+  if (mode == Mode::kJoin && a.is_number() && b.is_number()) return std::nullopt;
   return Dim::Unknown();
 }
 
 // Gives nullopt if the types do not fit together.
-std::optional<Type> Combine(const Type& a, const Type& b, CombineDims combine_dims);
+std::optional<Type> Combine(const Type& a, const Type& b, Mode mode);
 
 std::optional<std::vector<Type>> CombineParts(const CompoundType& a, const CompoundType& b,
-                                              CombineDims combine_dims) {
+                                              Mode mode) {
   if (a.parts().size() != b.parts().size()) return std::nullopt;
   std::vector<Type> parts;
   for (size_t i = 0; i < a.parts().size(); ++i) {
-    std::optional<Type> part = Combine(a.parts()[i], b.parts()[i], combine_dims);
+    std::optional<Type> part = Combine(a.parts()[i], b.parts()[i], mode);
     if (!part) return std::nullopt;
     parts.push_back(*std::move(part));
   }
   return parts;
 }
 
-template <typename T>
-std::optional<Type> IfMade(absl::StatusOr<Ref<T>> made) {
+std::optional<Type> IfMade(absl::StatusOr<Type> made) {
   return made.ok() ? std::optional<Type>(*std::move(made)) : std::nullopt;
 }
 
-std::optional<Type> CombineTensors(const TensorType& a, const TensorType& b,
-                                   CombineDims combine_dims) {
-  if (a.dtype() != b.dtype() || a.rank() != b.rank()) return std::nullopt;
+std::optional<Type> CombineTensors(const TensorType& a, const TensorType& b, Mode mode) {
+  if (a.dtype() != b.dtype()) return std::nullopt;
+  if (a.rank() != b.rank()) {
+    return mode == Mode::kWiden ? std::optional<Type>(UnrankedType::Make(a.dtype())) : std::nullopt;
+  }
   std::vector<Dim> shape;
   for (int i = 0; i < a.rank(); ++i) {
-    std::optional<Dim> dim = combine_dims(a.shape()[i], b.shape()[i]);
+    std::optional<Dim> dim = CombineDims(a.shape()[i], b.shape()[i], mode);
     if (!dim) return std::nullopt;
     shape.push_back(*std::move(dim));
   }
@@ -51,26 +54,30 @@ std::optional<Type> CombineTensors(const TensorType& a, const TensorType& b,
 }
 
 // Calls `b` as an `a` would be called, which lines up their names and type parameters.
-std::optional<Type> CombineFunctions(const FuncType& a, const Type& b, CombineDims combine_dims) {
+std::optional<Type> CombineFunctions(const FuncType& a, const Type& b, Mode mode) {
   const absl::StatusOr<Type> called = ResultOfCall(b, a.arg_types());
   if (!called.ok()) return std::nullopt;
-  std::optional<Type> result = Combine(a.ret_type(), *called, combine_dims);
+  std::optional<Type> result = Combine(a.ret_type(), *called, mode);
   if (!result) return std::nullopt;
   return IfMade(FuncType::Make({a.arg_types().begin(), a.arg_types().end()}, *std::move(result),
                                {a.type_params().begin(), a.type_params().end()}));
 }
 
-std::optional<Type> Combine(const Type& a, const Type& b, CombineDims combine_dims) {
+std::optional<Type> Combine(const Type& a, const Type& b, Mode mode) {
   if (!a || !b) return a ? a : b;
   if (TypesEqual(a, b)) return a;
+  if (a->kind() == TypeKind::kUnranked || b->kind() == TypeKind::kUnranked) {
+    if (DTypeOfTensor(a.get()) != DTypeOfTensor(b.get())) return std::nullopt;
+    return (a->kind() == TypeKind::kUnranked) == (mode == Mode::kUnify) ? b : a;
+  }
   if (a->kind() != b->kind()) return std::nullopt;
   if (const auto* tensor = a->As<TensorType>()) {
-    return CombineTensors(*tensor, *b->As<TensorType>(), combine_dims);
+    return CombineTensors(*tensor, *b->As<TensorType>(), mode);
   }
-  if (const auto* function = a->As<FuncType>()) return CombineFunctions(*function, b, combine_dims);
-  if (const auto* tuple = a->As<TupleType>()) {
-    if (auto fields = CombineParts(*tuple, *b->As<TupleType>(), combine_dims)) {
-      return IfMade(TupleType::Make(*std::move(fields)));
+  if (const auto* function = a->As<FuncType>()) return CombineFunctions(*function, b, mode);
+  if (const CompoundType* container = AsCompound(*a)) {
+    if (auto parts = CombineParts(*container, *AsCompound(*b), mode)) {
+      return IfMade(MakeContainerType(a->kind(), *std::move(parts)));
     }
   }
   return std::nullopt;
@@ -79,14 +86,19 @@ std::optional<Type> Combine(const Type& a, const Type& b, CombineDims combine_di
 }  // namespace
 
 absl::StatusOr<Type> UnifyTypes(const Type& a, const Type& b) {
-  if (std::optional<Type> both = Combine(a, b, dims::Unify)) return *std::move(both);
+  if (std::optional<Type> both = Combine(a, b, Mode::kUnify)) return *std::move(both);
   return TypeCheckError(ToString(a), " does not match ", ToString(b));
 }
 
 absl::StatusOr<Type> JoinTypes(const Type& a, const Type& b) {
-  if (std::optional<Type> either = Combine(a, b, JoinDims)) return *std::move(either);
+  if (std::optional<Type> either = Combine(a, b, Mode::kJoin)) return *std::move(either);
   return TypeCheckError("the branches of an if have different types, ", ToString(a), " and ",
                         ToString(b));
+}
+
+absl::StatusOr<Type> WidenTypes(const Type& a, const Type& b) {
+  if (std::optional<Type> either = Combine(a, b, Mode::kWiden)) return *std::move(either);
+  return TypeCheckError("no type holds both ", ToString(a), " and ", ToString(b));
 }
 
 absl::StatusOr<Type> FieldOfTuple(const Type& tuple, int64_t index) {

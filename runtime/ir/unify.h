@@ -22,6 +22,9 @@ absl::StatusOr<Type> UnifyTypes(const Type& a, const Type& b);
 // different rank, dtype or number is an error.
 absl::StatusOr<Type> JoinTypes(const Type& a, const Type& b);
 
+// As JoinTypes, but different numbers become unknown too, and different ranks an unknown rank.
+absl::StatusOr<Type> WidenTypes(const Type& a, const Type& b);
+
 // What a function's named dims and type parameters stand for in one call.
 struct TypeBindings {
   DimBindings dims;

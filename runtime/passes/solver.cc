@@ -22,8 +22,8 @@ bool IsBound(const Type& type, const TypeBindings& bindings, bool guess) {
     return std::ranges::none_of(
         bindings.vars, [&](const auto& pair) { return pair.first == type.get() && !pair.second; });
   }
-  if (type->kind() != TypeKind::kTensor) {
-    return std::ranges::all_of(static_cast<const CompoundType&>(*type).parts(),
+  if (const CompoundType* compound = AsCompound(*type)) {
+    return std::ranges::all_of(compound->parts(),
                                [&](const Type& part) { return IsBound(part, bindings, guess); });
   }
   DimNames names;

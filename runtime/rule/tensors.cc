@@ -119,10 +119,7 @@ bool HasType(Tensor operand) {
   return operand->form != Form::kUntyped;
 }
 
-Str Kind(DType dtype) {
-  constexpr Str kKinds[] = {"bool"_s, "int"_s, "uint"_s, "float"_s};
-  return kKinds[static_cast<int>(KindOf(dtype))];
-}
+Str Kind(DType dtype) { return Borrow(opforge::NameOf(KindOf(dtype))); }
 
 DType ToDType(Str name) { return OrFault(ParseDType(View(name))); }
 

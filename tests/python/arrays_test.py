@@ -137,10 +137,9 @@ def test_const(value, dtype, wanted):
         (["1"], None, TypeError, "value[0] must be an array, a number"),
         ("1", None, TypeError, "must be an array"),
         (None, None, TypeError, "must be an array"),
-        (np.array([1j]), None, ValueError, "complex128"),
+        (np.array([1j]), "float64", TypeError, "complex128"),
         (np.datetime64("2020"), None, ValueError, "datetime64"),
         (np.array([None]), None, ValueError, "object"),
-        (Versioned(np.array([1j])), None, TypeError, "no dtype"),
     ],
 )
 def test_const_refuses_to_lose_information(value, dtype, builtin, message):

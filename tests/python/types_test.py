@@ -117,3 +117,25 @@ def test_index_map():
     assert blocked.map_shape([8, "n"]) == (2, N, 4)
     with refused(ValueError, "n"):
         of.IndexMap(lambda i: (i + N,))
+
+
+def test_unknown_rank_sequences_and_optionals():
+    anything, pair = of.TensorType(None, "int8"), of.TensorType(["n", 2], "int8")
+    assert (anything.shape, anything.ndim, anything.dtype) == (None, None, "int8")
+    held = of.OptionalType(of.SequenceType(anything))
+    assert str(held) == "Optional[Sequence[int8[...]]]"
+    assert held.element.element == anything != of.TensorType([], "int8")
+    with pytest.raises(of.InvalidValueError, match="a sequence holds tensors"):
+        of.SequenceType(held)
+
+    items = of.Var("items", of.SequenceType(pair))
+    given = of.Var("given", of.SequenceType(of.TensorType([3, 2], "int8")))
+    assert of.Function([items], items)(given).checked_type == given.checked_type
+    assert of.If(True, of.Var("a", anything), of.Var("b", pair)).checked_type == anything
+
+
+def test_a_span_keeps_the_label_of_a_node():
+    span = of.Span("net.onnx", name="conv", results=["y"], metadata={"scope": "stem"})
+    assert (span.name, span.results, span.metadata["scope"]) == ("conv", ("y",), "stem")
+    assert str(span) == 'net.onnx: node "conv"'
+    assert span != of.Span("net.onnx")

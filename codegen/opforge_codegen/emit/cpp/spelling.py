@@ -7,6 +7,7 @@ from collections.abc import Collection
 from dataclasses import dataclass, replace
 
 from opforge_codegen import names
+from opforge_codegen.dtypes import ROWS
 from opforge_codegen.emit.cpp.layout import string_literal
 from opforge_codegen.model import UNKNOWN_DIM, Enum, FieldType, Kind, Struct, StructValue, Value
 
@@ -22,11 +23,6 @@ _SIMPLE_TYPES = {
     Kind.EXPR: "Tensor",
     Kind.INDEX_MAP: "IndexMap",
     Kind.INT_OR_LIST: "IntOrList",
-}
-_IRREGULAR_DTYPES = {
-    "bfloat16": "BFloat16",
-    "float8_e4m3fn": "Float8E4M3Fn",
-    "float8_e5m2": "Float8E5M2",
 }
 
 
@@ -107,7 +103,7 @@ class Scope:
 
 
 def dtype_constant(dtype: str) -> str:
-    return "DType::k" + _IRREGULAR_DTYPES.get(dtype, dtype.capitalize().replace("Uint", "UInt"))
+    return f"DType::{ROWS[dtype].enumerator}"
 
 
 def number(value: float) -> str:
