@@ -10,18 +10,35 @@ load(
 )
 
 # The shared libraries that ship with opforge, apart from Abseil's.
-_SHIPPED = ["libhwy.so.1", "libhwy_contrib.so.1", "libsimdjson.so.33", "libsimdutf.so.33"]
+_SHIPPED = ["libhwy.so.1", "libhwy_contrib.so.1", "libsimdjson.so.33", "libsimdutf.so.33", "libsleef.so.3", "libutf8_range.so.33.5.0"]
+
+_SITE_PACKAGES = "lib/python3.11/site-packages/"
+
+def _same(*paths):
+    return {path: path for path in paths}
 
 _LIBRARIES = {
-    "dlpack": {"include/dlpack": "include/dlpack"},
+    "dlpack": _same("include/dlpack"),
     "eigen": {"include": "include/eigen3"},
-    "google_benchmark": {"include/benchmark": "include/benchmark"},
-    "googletest": {"include/gmock": "include/gmock", "include/gtest": "include/gtest"},
-    "highway": {"include/hwy": "include/hwy"},
-    "nanobind": {"nanobind": "lib/python3.11/site-packages/nanobind"},
+    "google_benchmark": _same("include/benchmark"),
+    "googletest": _same("include/gmock", "include/gtest"),
+    "highway": _same("include/hwy"),
+    "nanobind": {"nanobind": _SITE_PACKAGES + "nanobind"},
+    "onnx_proto": {"onnx-ml.proto": _SITE_PACKAGES + "onnx/onnx-ml.proto"},
+    "onnxruntime": {"include": "include/onnxruntime/core/session"},
     "opforge_environment": {"lib/" + name: "lib/" + name for name in _SHIPPED},
-    "simdjson": {"include/simdjson.h": "include/simdjson.h"},
-    "simdutf": {"include/simdutf": "include/simdutf", "include/simdutf.h": "include/simdutf.h"},
+    "simdjson": _same("include/simdjson.h"),
+    "simdutf": _same("include/simdutf", "include/simdutf.h"),
+    "sleef": _same("include/sleef.h"),
+    "upb": _same(
+        "bin/protoc",
+        "bin/protoc-gen-upb",
+        "bin/protoc-gen-upb_minitable",
+        "bin/protoc-gen-upbdefs",
+        "include/upb",
+        "include/utf8_range.h",
+        "lib/libupb.a",
+    ),
 }
 
 def _build_file(name):
