@@ -44,6 +44,7 @@ def primitives(name, deps, exclude = [], copts = [], implementation_deps = []):
         deps = [dep + ".headers" for dep in deps] + [
             "//runtime/core",
             "//runtime/eval:parallel",
+            "//runtime/rule",
             "@abseil-cpp//absl/status",
         ],
     )

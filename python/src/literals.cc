@@ -5,8 +5,8 @@
 #include <complex>
 #include <limits>
 
+#include "opforge/core/dtype_dispatch.h"
 #include "opforge/core/limits.h"
-#include "opforge/core/narrow_float.h"
 #include "opforge/core/storage_dtypes.h"
 #include "python/src/arrays.h"
 #include "python/src/convert.h"
@@ -18,43 +18,12 @@ namespace {
 using Number = long double;
 static_assert(std::numeric_limits<Number>::digits >= 64);
 
-// Calls `body.operator()<T>()` with the C++ type of `dtype`, or with its NarrowFloat.
-template <typename Body>
-auto Dispatch(DType dtype, const Body& body) {
-  switch (dtype) {
-    case DType::kBool:
-      return body.template operator()<bool>();
-    case DType::kInt8:
-      return body.template operator()<int8_t>();
-    case DType::kInt16:
-      return body.template operator()<int16_t>();
-    case DType::kInt32:
-      return body.template operator()<int32_t>();
-    case DType::kInt64:
-      return body.template operator()<int64_t>();
-    case DType::kUInt8:
-      return body.template operator()<uint8_t>();
-    case DType::kUInt16:
-      return body.template operator()<uint16_t>();
-    case DType::kUInt32:
-      return body.template operator()<uint32_t>();
-    case DType::kUInt64:
-      return body.template operator()<uint64_t>();
-    case DType::kFloat32:
-      return body.template operator()<float>();
-    case DType::kFloat64:
-      return body.template operator()<double>();
-    default:
-      return DispatchNarrowFloat(dtype, body);
-  }
-}
-
 Number Load(const Tensor& tensor, int64_t index) {
   if (!IsReal(tensor.dtype())) Raise(WrongKindError(tensor.dtype(), " is not a real number"));
   if (IsStoredOnly(tensor.dtype())) {
     return DecodeStored(tensor.dtype(), tensor.data<uint8_t>()[index]);
   }
-  return Dispatch(tensor.dtype(), [&]<typename T>() -> Number {
+  return DispatchDType(tensor.dtype(), [&]<typename T>() -> Number {
     if constexpr (std::is_same_v<T, bool>) {
       return tensor.data<uint8_t>()[index] != 0 ? 1 : 0;  // A user may have written any byte.
     } else if constexpr (std::is_arithmetic_v<T>) {
@@ -85,7 +54,7 @@ bool Store(const Tensor& tensor, int64_t index, Number number) {
     if (std::isnan(number)) return std::isnan(stored);
     return number >= LowestStored(dtype) && number <= HighestStored(dtype);
   }
-  return Dispatch(dtype, [&]<typename T>() {
+  return DispatchDType(dtype, [&]<typename T>() {
     if constexpr (std::is_integral_v<T>) {
       using Limits = std::numeric_limits<T>;
       if (!(number >= Limits::min() && number <= Limits::max())) return false;

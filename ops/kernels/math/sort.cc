@@ -169,6 +169,7 @@ void SortPositions(const Job& job, int64_t begin, int64_t end) {
 
 // A dtype of 32 or 64 bits that holds every value of `dtype`. With `wide` it has 64.
 DType KeyDType(DType dtype, bool wide) {
+  if (!HasArithmetic(dtype)) RefuseDType(dtype);
   if (SizeOf(dtype) == 8) return dtype;
   if (KindOf(dtype) == DTypeKind::kFloat) return wide ? DType::kFloat64 : DType::kFloat32;
   if (wide) return DType::kInt64;

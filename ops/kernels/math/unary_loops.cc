@@ -98,9 +98,13 @@ void WhereLoop(const void* const* inputs, void* output, int64_t count, const voi
   T* out = static_cast<T*>(output);
 #pragma GCC ivdep
   for (int64_t i = 0; i < count; ++i) {
-    // With a mask there is no branch to mispredict, even in the loop's scalar tail.
-    const T mask = Minus()(T{0}, T{condition[i]});
-    out[i] = (x[i] & mask) | (y[i] & ~mask);
+    if constexpr (std::is_integral_v<T>) {
+      // With a mask there is no branch to mispredict, even in the loop's scalar tail.
+      const T mask = Minus()(T{0}, T{condition[i]});
+      out[i] = (x[i] & mask) | (y[i] & ~mask);
+    } else {
+      out[i] = condition[i] != 0 ? x[i] : y[i];
+    }
   }
 }
 
@@ -114,9 +118,9 @@ MapFunction FindUnaryLoop(UnaryOp op, DType dtype) {
     case kAbs: return DispatchNumber(dtype, kLoop<kAbs>);
     case kNegative: return DispatchWrapping(dtype, kLoop<kNegative>);
     case kSign: return DispatchNumber(dtype, kLoop<kSign>);
-    case kBitwiseNot: return DispatchSize(dtype, kLoop<kBitwiseNot>);
+    case kBitwiseNot: return DispatchSize(ComputeDType(dtype), kLoop<kBitwiseNot>);
     case kClip: return DispatchNumber(dtype, []<typename T>() { return &ClipLoop<T>; });
-    case kWhere: return DispatchSize(dtype, []<typename T>() { return &WhereLoop<T>; });
+    case kWhere: return DispatchElement(dtype, []<typename T>() { return &WhereLoop<T>; });
     case kFloor: return DispatchFloat(dtype, kLoop<kFloor>);
     case kCeil: return DispatchFloat(dtype, kLoop<kCeil>);
     case kTrunc: return DispatchFloat(dtype, kLoop<kTrunc>);

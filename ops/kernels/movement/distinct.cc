@@ -31,7 +31,7 @@ uint64_t KeyOf(double value) {
 // Unsigned numbers that are equal, and ordered, as the elements from `first` on are.
 void ReadKeys(const Tensor& data, int64_t first, int64_t count, uint64_t* keys) {
   const char* elements = data.data<char>() + first * SizeOf(data.dtype());
-  if (KindOf(data.dtype()) == DTypeKind::kFloat) {
+  if (KindOf(ComputeDType(data.dtype())) == DTypeKind::kFloat) {
     double values[kBlock];
     Convert(elements, data.dtype(), values, DType::kFloat64, count);
     std::transform(values, values + count, keys, KeyOf);

@@ -36,7 +36,7 @@ class Element {
   const std::byte* data() const { return bytes_; }
 
  private:
-  alignas(8) std::byte bytes_[8] = {};
+  alignas(8) std::byte bytes_[sizeof(WideElement)] = {};
 };
 
 // `value` has the dtype of `result`.

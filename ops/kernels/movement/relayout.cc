@@ -7,6 +7,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
@@ -16,6 +17,7 @@
 #include "opforge/core/errors.h"
 #include "opforge/core/limits.h"
 #include "opforge/core/tensor.h"
+#include "opforge/rule/layout.h"
 #include "ops/kernels/movement/strided.h"
 #include "ops/kernels/support/extents.h"
 
@@ -84,14 +86,14 @@ Extents StridesWithin(const Digits& digits, const Digits& plain) {
   return strides;
 }
 
-Digits BlockedDigits(std::string_view layout, std::span<const int64_t> shape) {
-  std::string letters(layout);
-  std::erase_if(letters, absl::ascii_isdigit);
+absl::StatusOr<Digits> BlockedDigits(std::string_view layout, std::span<const int64_t> shape) {
+  OPFORGE_ASSIGN_OR_RETURN(const std::vector<LayoutAxis> axes, ParseLayout(layout));
   Digits digits;
-  for (size_t i = 0; i < letters.size(); ++i) {
-    Digit digit{std::string(1, absl::ascii_toupper(letters[i])), shape[i]};
-    const size_t block = letters.find(absl::ascii_tolower(letters[i]));
-    if (block != i && block != std::string::npos) digit.place = shape[block];
+  for (size_t i = 0; i < axes.size(); ++i) {
+    Digit digit{std::string(1, axes[i].axis), shape[i]};
+    for (const auto [axis, block] : axes) {
+      if (axis == axes[i].axis && axes[i].block == 0 && block != 0) digit.place = block;
+    }
     digits.push_back(digit);
   }
   return digits;
@@ -102,8 +104,9 @@ Digits BlockedDigits(std::string_view layout, std::span<const int64_t> shape) {
 absl::Status Relayout(const Tensor& src, std::string_view src_layout, const Tensor& dst,
                       std::string_view dst_layout) {
   if (dst.size() == 0) return absl::OkStatus();
-  return Rearrange(src, BlockedDigits(src_layout, src.shape()), dst,
-                   BlockedDigits(dst_layout, dst.shape()));
+  OPFORGE_ASSIGN_OR_RETURN(const Digits from, BlockedDigits(src_layout, src.shape()));
+  OPFORGE_ASSIGN_OR_RETURN(const Digits to, BlockedDigits(dst_layout, dst.shape()));
+  return Rearrange(src, from, dst, to);
 }
 
 absl::StatusOr<Digits> ParseSizedDigits(std::string_view layout) {

@@ -64,7 +64,7 @@ void CopySlices(const Axis* axis, const Axis* last, int64_t begin, int64_t end, 
 template <typename Element>
 void CopyAll(const std::vector<Axis>& axes, const Tensor& data, const Tensor& fill,
              const Tensor& result) {
-  const Element value = fill ? *fill.data<Element>() : 0;
+  const Element value = fill ? *fill.data<Element>() : Element{};
   // Threads share the first axis that has several slices.
   const Axis* axis = axes.data();
   const Element* in = data.data<Element>();
@@ -104,8 +104,8 @@ absl::Status Remap(const Tensor& data, absl::FunctionRef<int64_t(int, int64_t)> 
     std::memcpy(result.mutable_data(), data.data(), result.byte_size());
     return absl::OkStatus();
   }
-  DispatchSize(result.dtype(),
-               [&]<typename Element>() { CopyAll<Element>(axes, data, fill, result); });
+  DispatchElement(result.dtype(),
+                  [&]<typename Element>() { CopyAll<Element>(axes, data, fill, result); });
   return absl::OkStatus();
 }
 

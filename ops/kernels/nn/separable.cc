@@ -6,18 +6,17 @@
 #include <string_view>
 #include <vector>
 
-#include "absl/strings/ascii.h"
 #include "opforge/core/errors.h"
+#include "opforge/rule/layout.h"
 
 namespace opforge::kernels {
 
 std::vector<int> SpatialAxes(std::string_view layout) {
+  const std::vector<LayoutAxis> all = ParseLayout(layout).value();
   std::vector<int> axes;
   for (const char name : {'D', 'H', 'W'}) {
-    const size_t found = layout.find(name);
-    if (found == std::string_view::npos) continue;
-    axes.push_back(
-        static_cast<int>(std::ranges::count_if(layout.substr(0, found), absl::ascii_isalpha)));
+    const auto found = std::ranges::find(all, name, &LayoutAxis::axis);
+    if (found != all.end()) axes.push_back(static_cast<int>(found - all.begin()));
   }
   return axes;
 }

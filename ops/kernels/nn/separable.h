@@ -18,7 +18,7 @@
 
 namespace opforge::kernels {
 
-// Where `layout` has its spatial axes, in the order depth, height, width.
+// Where a valid `layout` has its spatial axes, in the order depth, height, width.
 std::vector<int> SpatialAxes(std::string_view layout);
 
 // The extents of `tensor` along `axes`.

@@ -4,10 +4,11 @@
 #include <initializer_list>
 #include <span>
 #include <utility>
+#include <vector>
 
-#include "absl/strings/ascii.h"
 #include "opforge/core/errors.h"
 #include "opforge/core/type.h"
+#include "opforge/rule/layout.h"
 #include "ops/kernels/movement/relayout.h"
 #include "ops/kernels/movement/strided.h"
 #include "ops/kernels/support/convert.h"
@@ -18,10 +19,9 @@ namespace {
 
 absl::StatusOr<Tensor> AllocatePlain(const Tensor& stored, const LayoutOrder& order) {
   Extents shape(order.plain.size(), 1);
-  int axis = 0;
-  for (const char letter : order.stored) {
-    if (absl::ascii_isdigit(letter)) continue;
-    shape[order.plain.find(absl::ascii_toupper(letter))] *= stored.dim(axis++);
+  OPFORGE_ASSIGN_OR_RETURN(const std::vector<LayoutAxis> axes, ParseLayout(order.stored));
+  for (size_t i = 0; i < axes.size(); ++i) {
+    shape[order.plain.find(axes[i].axis)] *= stored.shape()[i];
   }
   return Tensor::Allocate(shape, stored.dtype());
 }
@@ -50,7 +50,7 @@ absl::Status Produce(const Tensor& result, DType dtype, const LayoutOrder& order
 }
 
 DType RealDType(DType dtype) {
-  return KindOf(dtype) == DTypeKind::kFloat ? ComputeDType(dtype) : DType::kFloat64;
+  return KindOf(ComputeDType(dtype)) == DTypeKind::kFloat ? ComputeDType(dtype) : DType::kFloat64;
 }
 
 DType OrderedDType(DType dtype) {

@@ -9,6 +9,9 @@
 //   CastInto(output, results[0]);
 //
 // When the dtype is already right, none of these steps allocates or copies.
+//
+// Every real dtype converts to every other. Those without arithmetic are encoded as in
+// "opforge/core/storage_dtypes.h". To convert a complex number or a string throws.
 
 #ifndef OPFORGE_OPS_KERNELS_SUPPORT_CONVERT_H_
 #define OPFORGE_OPS_KERNELS_SUPPORT_CONVERT_H_
@@ -27,6 +30,17 @@ void Convert(const void* source, DType from, void* target, DType to, int64_t cou
 // Converts the elements of `source` into `target`, which has as many. Does nothing if they are
 // the same tensor.
 void CastInto(const Tensor& source, const Tensor& target);
+
+// The least and the greatest finite number of a real dtype, rounded to double.
+struct FiniteRange {
+  double lowest;
+  double highest;
+};
+FiniteRange RangeOf(DType dtype);
+
+// Like CastInto for tensors of one shape, but whatever is beyond the range of `target` becomes its
+// nearest end. A NaN is converted as usual.
+void SaturateInto(const Tensor& source, const Tensor& target);
 
 // `tensor` itself if it has `dtype`, otherwise a converted copy.
 absl::StatusOr<Tensor> CastTensor(const Tensor& tensor, DType dtype);

@@ -1,8 +1,4 @@
-// From a DType, known at run time, to a C++ type.
-//
-//   DispatchNumber(data.dtype(), [&]<typename T>() {
-//     std::fill_n(result.mutable_data<T>(), result.size(), T{1});
-//   });
+// The dtypes that kernels compute in, beyond the dispatch of "opforge/core/dtype_dispatch.h".
 //
 // C++ has no type for the narrow floats (float16, bfloat16, float8). They are computed as float,
 // so convert the elements to ComputeDType first: see convert.h.
@@ -14,15 +10,16 @@
 #include <type_traits>
 
 #include "opforge/core/dtype.h"
+#include "opforge/core/dtype_dispatch.h"  // IWYU pragma: export
 
 namespace opforge::kernels {
 
-constexpr bool IsNarrowFloat(DType dtype) {
-  return KindOf(dtype) == DTypeKind::kFloat && SizeOf(dtype) < 4;
-}
-
 // The dtype that arithmetic on `dtype` is done in: float32 for a narrow float, otherwise itself.
-constexpr DType ComputeDType(DType dtype) { return IsNarrowFloat(dtype) ? DType::kFloat32 : dtype; }
+// Like the dispatch, it throws if there is none.
+constexpr DType ComputeDType(DType dtype) {
+  if (!HasArithmetic(dtype)) RefuseDType(dtype);
+  return IsNarrowFloat(dtype) ? DType::kFloat32 : dtype;
+}
 
 template <typename T>
 constexpr DType DTypeOf() {
@@ -39,44 +36,17 @@ constexpr DType DTypeOf() {
   }
 }
 
-// Each function below returns `body.operator()<T>()`.
+// An element of 16 bytes: a complex128, or the view of a string.
+struct WideElement {
+  uint64_t low;
+  uint64_t high;
+};
 
-// T is double for float64, and float for the other floats.
+// Like DispatchSize, for code that only moves elements. It takes every dtype.
 template <typename Body>
-decltype(auto) DispatchFloat(DType dtype, Body&& body) {
-  if (dtype == DType::kFloat64) return body.template operator()<double>();
-  return body.template operator()<float>();
-}
-
-// T is the unsigned integer of the same size, for code that only moves elements or works on bits.
-template <typename Body>
-decltype(auto) DispatchSize(DType dtype, Body&& body) {
-  switch (SizeOf(dtype)) {
-    case 1:
-      return body.template operator()<uint8_t>();
-    case 2:
-      return body.template operator()<uint16_t>();
-    case 4:
-      return body.template operator()<uint32_t>();
-    default:
-      return body.template operator()<uint64_t>();
-  }
-}
-
-// T is one of the eight integer types. For bool it is uint8_t, which holds 0 or 1.
-template <typename Body>
-decltype(auto) DispatchInteger(DType dtype, Body&& body) {
-  return DispatchSize(dtype, [&]<typename T>() -> decltype(auto) {
-    if (KindOf(dtype) == DTypeKind::kInt) return body.template operator()<std::make_signed_t<T>>();
-    return body.template operator()<T>();
-  });
-}
-
-// Takes any dtype. T is as for DispatchFloat or DispatchInteger.
-template <typename Body>
-decltype(auto) DispatchNumber(DType dtype, Body&& body) {
-  if (KindOf(dtype) == DTypeKind::kFloat) return DispatchFloat(dtype, body);
-  return DispatchInteger(dtype, body);
+decltype(auto) DispatchElement(DType dtype, Body&& body) {
+  if (SizeOf(dtype) == sizeof(WideElement)) return body.template operator()<WideElement>();
+  return DispatchSize(dtype, body);
 }
 
 // Like DispatchNumber, but every integer is unsigned. Sums and products that wrap around have the
@@ -84,7 +54,7 @@ decltype(auto) DispatchNumber(DType dtype, Body&& body) {
 template <typename Body>
 decltype(auto) DispatchWrapping(DType dtype, Body&& body) {
   if (KindOf(dtype) == DTypeKind::kFloat) return DispatchFloat(dtype, body);
-  return DispatchSize(dtype, body);
+  return DispatchSize(ComputeDType(dtype), body);
 }
 
 }  // namespace opforge::kernels

@@ -65,6 +65,12 @@ void FindLayout(std::span<const MapInput> inputs, const Tensor& result, Layout& 
   layout.rank = std::max(layout.rank, 1);
 }
 
+// The buffers hold kBlock elements of 8 bytes, and so half as many of 16.
+int64_t BlockOf(std::span<const MapInput> inputs, const Tensor& result) {
+  const auto is_wide = [](const MapInput& input) { return SizeOf(input.tensor.dtype()) > 8; };
+  return SizeOf(result.dtype()) > 8 || std::ranges::any_of(inputs, is_wide) ? kBlock / 2 : kBlock;
+}
+
 bool IsStreamed(const Tensor& tensor) {
   return static_cast<int64_t>(tensor.byte_size()) >= kStreamedBytes;
 }
@@ -108,7 +114,7 @@ class Reader {
       const bool uniform = strides_[0] == 0 && position[0] + count <= layout_->extents[0];
       const int64_t key = uniform ? -1 - offset : start;
       if (key == gathered_key_ && count <= gathered_count_) return ready_;
-      DispatchSize(stored, [&]<typename T>() { Gather<T>(offset, position, count); });
+      DispatchElement(stored, [&]<typename T>() { Gather<T>(offset, position, count); });
       gathered_key_ = key;
       gathered_count_ = count;
       return ready_ = Converted(gathered_, count);
@@ -182,7 +188,8 @@ void MapRange(std::span<const MapInput> inputs, const Layout& layout, const MapL
   alignas(64) char converted[kBlock * 8];
   const DType dtype = result.dtype();
   const bool streams = IsStreamed(result);
-  const int64_t block = streams ? kStreamedBlockBytes / SizeOf(dtype) : kBlock;
+  const int64_t block =
+      std::min(BlockOf(inputs, result), streams ? kStreamedBlockBytes / SizeOf(dtype) : kBlock);
   const int64_t row = layout.extents[0];
   // Blocks of short rows start where rows do, so that an input of one row is gathered only once.
   // Those of long rows start at multiples of their size, and so fill whole cache lines.
@@ -211,7 +218,7 @@ bool IsDirect(std::span<const MapInput> inputs, const MapLoop& loop, const Tenso
   return std::ranges::all_of(inputs, [&](const MapInput& input) {
     const int64_t size = input.tensor.size();
     return input.tensor.dtype() == input.dtype && input.axes.size() <= 1 &&
-           (size == result.size() || (size == 1 && result.size() <= kBlock));
+           (size == result.size() || (size == 1 && result.size() <= BlockOf(inputs, result)));
   });
 }
 
@@ -225,7 +232,7 @@ void MapDirectly(std::span<const MapInput> inputs, const MapLoop& loop, const Te
       starts[k] = tensor.data<char>() + begin * SizeOf(tensor.dtype());
       continue;
     }
-    DispatchSize(tensor.dtype(), [&]<typename T>() {
+    DispatchElement(tensor.dtype(), [&]<typename T>() {
       std::fill_n(reinterpret_cast<T*>(repeated[k]), end - begin, *tensor.data<T>());
     });
     starts[k] = repeated[k];

@@ -46,7 +46,7 @@ void MatMul(const MatrixProduct<T>& product);
 // The one of MatMul's four dtypes to multiply `dtype` in. Casting the result back keeps the right
 // bits of an integer.
 constexpr DType ProductDType(DType dtype) {
-  if (KindOf(dtype) == DTypeKind::kFloat) return ComputeDType(dtype);
+  if (KindOf(ComputeDType(dtype)) == DTypeKind::kFloat) return ComputeDType(dtype);
   return SizeOf(dtype) == 8 || dtype == DType::kBool ? DType::kInt64 : DType::kInt32;
 }
 

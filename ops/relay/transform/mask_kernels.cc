@@ -80,7 +80,7 @@ absl::Status OneHot(const Tensor& indices, const Tensor& on_value, const Tensor&
   const Element on(on_value, result.dtype());
   const AxisSplit parts = SplitAt(result, attrs.axis);
   ParallelFor(indices.size(), kGrain / 4, [&](int64_t begin, int64_t end) {
-    DispatchSize(result.dtype(), [&]<typename Word>() {
+    DispatchElement(result.dtype(), [&]<typename Word>() {
       MarkClasses(indices, begin, end, parts, WordOf<Word>(on), result.mutable_data<Word>());
     });
   });

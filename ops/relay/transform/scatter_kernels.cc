@@ -51,7 +51,7 @@ absl::Status Densify(const Tensor& indices, const Tensor& values, const Tensor& 
     return ScatterRuns(addressing, At(values, skipped), result.mutable_data(), ElementSize(result));
   }
   return ForEachAddress(addressing, [&](int64_t /*first*/, int64_t points, const int64_t* offsets) {
-    DispatchSize(result.dtype(), [&]<typename Word>() {
+    DispatchElement(result.dtype(), [&]<typename Word>() {
       const Word value = *values.data<Word>();
       for (int64_t i = 0; i < points; ++i) result.mutable_data<Word>()[offsets[i]] = value;
     });

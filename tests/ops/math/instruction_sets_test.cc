@@ -84,6 +84,7 @@ class InstructionSetsTest : public testing::TestWithParam<int> {
 
 TEST_P(InstructionSetsTest, Casts) {
   for (int to = 0; to < kNumDTypes; ++to) {
+    if (!IsReal(static_cast<DType>(to))) continue;
     const Tensor result = Like(static_cast<DType>(to));
     ExpectSameOnEveryTarget(result, [&] { CastInto(a_, result); });
   }
@@ -145,7 +146,8 @@ TEST_P(InstructionSetsTest, ScansAndSorts) {
                           [&] { ASSERT_TRUE(SortLines(a_, 1, false, &result, &positions).ok()); });
 }
 
-INSTANTIATE_TEST_SUITE_P(EveryDType, InstructionSetsTest, testing::Range(0, kNumDTypes));
+INSTANTIATE_TEST_SUITE_P(EveryDType, InstructionSetsTest,
+                         testing::Range(0, static_cast<int>(DType::kInt2)));
 
 template <typename T>
 void CheckMath() {
