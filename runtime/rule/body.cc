@@ -99,9 +99,9 @@ Tensor OperandOf(Expr expr) {
   return operand;
 }
 
-Tensor CallOp(const char* name, std::initializer_list<Item> inputs,
+Tensor CallOp(const char* name, Int version, std::initializer_list<Item> inputs,
               std::initializer_list<Keyword> fields) {
-  const Ref<Op> op = OrFault(Op::Get(name));
+  const Ref<Op> op = OrFault(Op::Get(name, version));
   std::vector<Expr> args;
   for (const Item& input : inputs) {
     args.push_back(input.kind == Item::Kind::kTensor ? ExprOf(input.tensor()) : nullptr);

@@ -1,6 +1,6 @@
 // What only a body does: building calls and constants.
 //
-//   CallOp("sum", {data}, {{"axis", axes}, {"keepdims", true}})
+//   CallOp("sum", 1, {data}, {{"axis", axes}, {"keepdims", true}})
 //
 // Ops are found by name and their attrs built by reflection, so a shard with a body includes and
 // links nothing of the ops that it calls.
@@ -21,8 +21,9 @@ struct Keyword {
   Item value;
 };
 
-// Each input is a tensor, a tuple, or None for an optional one that is left out.
-Tensor CallOp(const char* name, std::initializer_list<Item> inputs,
+// Calls the form that is in force at `version` of the op's set. Each input is a value, or None for
+// an optional one that is left out.
+Tensor CallOp(const char* name, Int version, std::initializer_list<Item> inputs,
               std::initializer_list<Keyword> fields);
 
 // `value` is a number, or lists of them nested evenly.

@@ -12,6 +12,8 @@
 //   optional: true   const TensorType*, null when it is left out
 //   tuple: true      std::span<const TensorType* const>, empty when it is left out
 //   tuple: any       const Type&, null when it is left out
+//   kinds            const Type&, or std::span<const Type> with `tuple: true`
+//   function: true   const FuncType&, or a pointer if it is optional
 //
 // It is called once all inputs have types and meet their `dtype`. Its message need not name the op.
 // "opforge/core/dim_math.h" has the arithmetic on dims that may be named or unknown.
@@ -31,8 +33,9 @@
 namespace opforge::rule {
 
 // The rest is for generated code, which calls such a function.
-const TensorType& TensorInput(Int index);
-const TensorType* OptionalInput(Int index);
+const TensorType* TensorInput(Int index);
+const FuncType* FunctionInput(Int index);
+std::span<const Type> AnyTupleInput(Int index);
 std::span<const TensorType* const> TupleInput(Int index);
 Type AnyInput(Int index);
 Tensor Typed(absl::StatusOr<Type> result);

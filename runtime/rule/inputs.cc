@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <cstdint>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -48,21 +50,42 @@ std::string Described(DTypeSet set) {
 
 void CheckDTypes(const Input& input, const TypeNode* type) {
   if (type == nullptr || input.dtypes == kAllDTypes) return;
-  if (const auto* tuple = type->As<TupleType>()) {
-    for (const Type& field : tuple->fields()) CheckDTypes(input, field.get());
+  if (const CompoundType* compound = AsCompound(*type); compound && !type->As<FuncType>()) {
+    for (const Type& part : compound->parts()) CheckDTypes(input, part.get());
     return;
   }
-  const auto* tensor = type->As<TensorType>();
-  if (tensor != nullptr && (input.dtypes & DTypeBit(tensor->dtype())) != 0) return;
+  const std::optional<DType> dtype = DTypeOfTensor(type);
+  if (dtype && (input.dtypes & DTypeBit(*dtype)) != 0) return;
   Fail("{} must have {}, not {}", {Borrow(input.name), Borrow(Described(input.dtypes)),
-                                   tensor ? Item(tensor->dtype()) : Item(NewOperand(type))});
+                                   dtype ? Item(*dtype) : Item(NewOperand(type))});
 }
 
-bool MayBeTensor(const TypeNode* type) { return type == nullptr || type->As<TensorType>(); }
+bool MayBeOfKinds(uint8_t kinds, const TypeNode* type) {
+  if (type == nullptr) return true;
+  if (type->kind() == TypeKind::kSequence) return (kinds & kSequenceKind) != 0;
+  if (type->kind() == TypeKind::kOptional) return (kinds & kOptionalKind) != 0;
+  return (kinds & kTensorKind) != 0 && DTypeOfTensor(type);
+}
 
-bool MayBeTensors(const TypeNode& type) {
+bool MayBeTupleOf(uint8_t kinds, const TypeNode& type) {
+  const auto fits = [kinds](const Type& field) { return MayBeOfKinds(kinds, field.get()); };
   const auto* tuple = type.As<TupleType>();
-  return tuple != nullptr && std::ranges::all_of(tuple->fields(), MayBeTensor, &Type::get);
+  return tuple != nullptr && std::ranges::all_of(tuple->fields(), fits);
+}
+
+// "a tensor or a sequence", or "tensors or sequences".
+std::string DescribedKinds(uint8_t kinds, bool plural) {
+  std::vector<std::string_view> names;
+  if ((kinds & kTensorKind) != 0) names.emplace_back(plural ? "tensors" : "a tensor");
+  if ((kinds & kSequenceKind) != 0) names.emplace_back(plural ? "sequences" : "a sequence");
+  if ((kinds & kOptionalKind) != 0) names.emplace_back(plural ? "optionals" : "an optional");
+  return absl::StrJoin(names, " or ");
+}
+
+// What a C++ rule gets for a tensor, whose rank may be a stand-in.
+const TensorType* RankedType(Tensor tensor) {
+  if (HasRank(tensor)) return tensor->type->As<TensorType>();
+  return Run::Current().Keep(TypeOf(MakeTensor(Shape(tensor), tensor->dtype)))->As<TensorType>();
 }
 
 // Shows what has been learnt in `operand`, and in the fields that the rule already holds.
@@ -85,7 +108,7 @@ void Assign(Tensor operand, Type type) {
     return Assign(operand->parent, OrFault(TupleType::Make(std::move(fields))));
   }
   if (operand->index < 0 || run.reporter() == nullptr) return;
-  CheckInput(run.op()->inputs[operand->index], type.get());
+  CheckInput(run.inputs()[operand->index], type.get());
   // The rule may still hold dims of the type that is replaced.
   if (operand->type != nullptr) run.Keep(Type(operand->type));
   OrFault(run.reporter()->Assign(operand->index, std::move(type)));
@@ -103,11 +126,15 @@ Tensor TypedInput(Int index) {
 
 void CheckInput(const Input& input, const TypeNode* type) {
   if (type == nullptr) return;
-  if (input.form == InputForm::kTensor && !MayBeTensor(type)) {
-    Fail("{} must be a tensor, not {}", {Borrow(input.name), NewOperand(type)});
-  }
-  if (input.form == InputForm::kTuple && !MayBeTensors(*type)) {
-    Fail("{} must be a tuple of tensors, not {}", {Borrow(input.name), NewOperand(type)});
+  const auto refuse = [&](std::string_view wanted) {
+    Fail("{} must be {}, not {}", {Borrow(input.name), Borrow(wanted), NewOperand(type)});
+  };
+  if (input.form == InputForm::kTensor && !MayBeOfKinds(input.kinds, type)) {
+    refuse(DescribedKinds(input.kinds, false));
+  } else if (input.form == InputForm::kTuple && !MayBeTupleOf(input.kinds, *type)) {
+    refuse("a tuple of " + DescribedKinds(input.kinds, true));
+  } else if (input.form == InputForm::kFunction && type->kind() != TypeKind::kFunc) {
+    refuse("a function");
   }
   CheckDTypes(input, type);
 }
@@ -123,23 +150,30 @@ void Expect(Tensor operand, Tensor type) {
   }
   absl::StatusOr<Type> unified = UnifyTypes(TypeOf(operand), TypeOf(type));
   if (!unified.ok()) Fault("{} must have type {}, not {}", {NameOf(operand), type, operand});
-  Assign(operand, *std::move(unified));
+  if (!Run::Current().stands_in()) return Assign(operand, *std::move(unified));
+  if (!HasType(operand)) Assign(operand, WithoutRanks(*unified));
 }
 
-const TensorType& TensorInput(Int index) { return *OptionalInput(index); }
-
-const TensorType* OptionalInput(Int index) {
+const TensorType* TensorInput(Int index) {
   Tensor input = TypedInput(index);
-  return input != nullptr ? input->type->As<TensorType>() : nullptr;
+  return input != nullptr ? RankedType(input) : nullptr;
+}
+
+const FuncType* FunctionInput(Int index) {
+  Tensor input = TypedInput(index);
+  return input != nullptr ? input->type->As<FuncType>() : nullptr;
 }
 
 std::span<const TensorType* const> TupleInput(Int index) {
   Tensor input = TypedInput(index);
   if (input == nullptr) return {};
-  const auto fields =
-      Converted<const TensorType*>(input->type->As<TupleType>()->fields(),
-                                   [](const Type& type) { return type->As<TensorType>(); });
+  const auto fields = Converted<const TensorType*>(Fields(input), RankedType);
   return {fields.begin(), fields.end()};
+}
+
+std::span<const Type> AnyTupleInput(Int index) {
+  Tensor input = TypedInput(index);
+  return input != nullptr ? input->type->As<TupleType>()->fields() : std::span<const Type>();
 }
 
 Type AnyInput(Int index) {

@@ -16,12 +16,14 @@
 
 // IWYU pragma: begin_exports
 #include "opforge/rule/body.h"
+#include "opforge/rule/containers.h"
 #include "opforge/rule/context.h"
 #include "opforge/rule/dims.h"
 #include "opforge/rule/fields.h"
 #include "opforge/rule/lists.h"
 #include "opforge/rule/messages.h"
 #include "opforge/rule/numbers.h"
+#include "opforge/rule/outputs.h"
 #include "opforge/rule/shapes.h"
 #include "opforge/rule/strings.h"
 #include "opforge/rule/tensors.h"

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 #include <cstddef>
-#include <exception>
 #include <memory>
 #include <new>
+#include <string>
 #include <string_view>
 #include <utility>
 
@@ -70,30 +70,24 @@ Str CopyText(std::string_view text) {
   return Borrow({data, text.size()});
 }
 
-namespace {
+FunctionLine CurrentFunctionLine() {
+  const FunctionLine* place = Run::Current().function_line;
+  return place != nullptr ? *place : FunctionLine();
+}
 
 absl::Status Located(const Failure& failure, const Code& code, const char* what, int line) {
   if (!failure.is_fault || code.file == nullptr || line == 0) return failure.status;
+  std::string inner;
+  if (const FunctionLine& place = failure.place; place.function != nullptr && place.line != 0) {
+    inner = absl::StrCat("line ", place.line, " of ", place.function, "(), ", place.file, ":",
+                         place.first_line + place.line - 1, ", from ");
+  }
   return Annotate(failure.status, "",
-                  absl::StrCat(" (line ", line, " of the ", what, ", ", code.file, ":",
+                  absl::StrCat(" (", inner, "line ", line, " of the ", what, ", ", code.file, ":",
                                code.line + line - 1, ")"));
 }
 
-// Runs `steps`, and turns what they throw into a status. Waiting is no error.
-template <typename Steps>
-absl::Status Guarded(const Run& run, const Code& code, const char* what, Steps steps) {
-  try {
-    return steps();
-  } catch (const Failure& failure) {
-    return Located(failure, code, what, run.line);
-  } catch (const Waiting&) {
-    return absl::OkStatus();
-  } catch (const std::bad_alloc&) {
-    return absl::ResourceExhaustedError("out of memory");
-  } catch (const std::exception& error) {
-    return absl::InternalError(absl::StrCat("its C++ rule threw: ", error.what()));
-  }
-}
+namespace {
 
 Operand& AddInput(const OpDescriptor& op, Operand* inputs, int32_t index, const TypeNode* type) {
   Operand& operand = *new (inputs + index) Operand{.form = {}, .index = index};
@@ -108,17 +102,35 @@ Operand& AddInput(const OpDescriptor& op, Operand* inputs, int32_t index, const 
   return operand;
 }
 
-absl::Status RunRule(const OpDescriptor& op, const Attrs& attrs, TypeReporter& reporter) {
+// What the code has returned, which must not be null.
+Tensor ResultOf(const Run& run) {
+  const std::span<const Output> outputs = run.op()->extras().outputs;
+  return outputs.empty() ? run.result() : HeldToOutputs(outputs, run.result());
+}
+
+absl::Status AttemptRule(const OpDescriptor& op, const Attrs& attrs, TypeReporter& reporter,
+                         StandIns& stand_ins) {
   Run run(attrs ? attrs.data() : nullptr, &op, &reporter);
+  run.stand_ins = &stand_ins;
   return Guarded(run, op.rule, "rule", [&] {
     const auto count = static_cast<int32_t>(reporter.num_inputs());
     Operand* const inputs = run.AllocateInputs(count);
     for (int32_t i = 0; i < count; ++i) AddInput(op, inputs, i, reporter.types()[i].get());
     op.rule.function(run);
-    Type result = TypeOf(run.result());
+    Type result = TypeOf(ResultOf(run));
     if (!result || !result->is_complete()) return absl::OkStatus();
-    return reporter.Assign(count, std::move(result));
+    return reporter.Assign(count, stand_ins.used() ? WithoutRanks(result) : std::move(result));
   });
+}
+
+absl::Status RunRule(const OpDescriptor& op, const Attrs& attrs, TypeReporter& reporter) {
+  StandIns stand_ins;
+  absl::Status first = AttemptRule(op, attrs, reporter, stand_ins);
+  if (first.ok() || !stand_ins.used()) return first;
+  while (stand_ins.Retry()) {
+    if (AttemptRule(op, attrs, reporter, stand_ins).ok()) return absl::OkStatus();
+  }
+  return Annotate(first, "no rank that was tried for an unknown one fits; with rank 4, ");
 }
 
 // Runs `code` with `args` as the inputs, and then `finish`, unless the code has to wait for a type.
@@ -142,7 +154,7 @@ absl::StatusOr<Expr> RunBody(const OpDescriptor& op, const Attrs& attrs,
                              absl::Span<const Expr> args) {
   Expr result;
   OPFORGE_RETURN_IF_ERROR(RunOnExprs(op, *op.body, "body", attrs, args,
-                                     [&](const Run& run) { result = ExprOf(run.result()); }));
+                                     [&](const Run& run) { result = ExprOf(ResultOf(run)); }));
   if (!result) return TypeCheckError("its body needs the types of its inputs");
   return result;
 }
@@ -151,7 +163,7 @@ absl::StatusOr<Expr> RunDowngrade(const OpDescriptor& op, const Code& code, cons
                                   absl::Span<const Expr> args) {
   Expr result;
   OPFORGE_RETURN_IF_ERROR(RunOnExprs(op, code, "downgrade", attrs, args, [&](const Run& run) {
-    if (run.result() != nullptr) result = ExprOf(run.result());
+    if (run.result() != nullptr) result = ExprOf(ResultOf(run));
   }));
   return result;
 }

@@ -5,8 +5,11 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <exception>
 #include <memory>
+#include <new>
 #include <span>
+#include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
@@ -19,14 +22,19 @@
 #include "opforge/ir/expr.h"
 #include "opforge/ir/type_relation.h"
 #include "opforge/rule/context.h"
+#include "opforge/rule/stand_ins.h"
 #include "opforge/rule/values.h"
 
 namespace opforge::rule {
+
+// The line of the function that the current run is in. Its `function` is null outside any.
+FunctionLine CurrentFunctionLine();
 
 // Thrown to end a run with an error. A fault gets the line of the code added to its message.
 struct Failure {
   absl::Status status;
   bool is_fault;
+  FunctionLine place = CurrentFunctionLine();
 };
 
 // Thrown to end a run that has read an input with no type.
@@ -45,6 +53,11 @@ class Run final : public Context {
   static Run& Current() { return *current_; }
 
   const OpDescriptor* op() const { return op_; }
+  // What the inputs are declared as. A rewrite, which has no op, sets its own.
+  std::span<const Input> inputs() const { return op_ != nullptr ? op_->inputs : own_inputs; }
+  // Whether the rule has read a stand-in for an unknown rank. If so, nothing that it finds out
+  // about dims holds for the call.
+  bool stands_in() const { return stand_ins != nullptr && stand_ins->used(); }
   TypeReporter* reporter() const { return reporter_; }
   Int num_inputs() const { return num_inputs_; }
   Tensor result() const { return result_; }
@@ -71,6 +84,10 @@ class Run final : public Context {
   Dim Keep(opforge::Dim dim);
   const TypeNode* Keep(Type type);
   const ExprNode* Keep(Expr expr);
+
+  std::span<const Input> own_inputs;
+  // Null but in a rule.
+  StandIns* stand_ins = nullptr;
 
  private:
   static constexpr size_t kAlignment = alignof(Int);
@@ -128,6 +145,9 @@ inline void Describe(Operand& operand, const TypeNode* type) {
     operand.form = Operand::Form::kTensor;
     operand.dtype = tensor->dtype();
     operand.shape = {reinterpret_cast<const Dim*>(tensor->shape().data()), tensor->rank()};
+  } else if (const auto* unranked = type->As<UnrankedType>()) {
+    operand.form = Operand::Form::kUnranked;
+    operand.dtype = unranked->dtype();
   } else {
     operand.form = type->kind() == TypeKind::kTuple ? Operand::Form::kTuple : Operand::Form::kOther;
   }
@@ -153,6 +173,29 @@ Str NameOf(Tensor operand);
 
 // Fails unless `type`, as far as it is known, is what the schema declares for the input.
 void CheckInput(const Input& input, const TypeNode* type);
+
+// The result of a rule or body in the form that `outputs`, which is not empty, gives it: flat, and
+// without what is left out at the end. Fails if it does not fit them.
+Tensor HeldToOutputs(std::span<const Output> outputs, Tensor result);
+
+// The status of a run of `code` that ended in `failure`. `what` is "rule", "body" and so on.
+absl::Status Located(const Failure& failure, const Code& code, const char* what, int line);
+
+// Runs `steps`, and turns what they throw into a status. Waiting is no error.
+template <typename Steps>
+absl::Status Guarded(const Run& run, const Code& code, const char* what, Steps steps) {
+  try {
+    return steps();
+  } catch (const Failure& failure) {
+    return Located(failure, code, what, run.line);
+  } catch (const Waiting&) {
+    return absl::OkStatus();
+  } catch (const std::bad_alloc&) {
+    return absl::ResourceExhaustedError("out of memory");
+  } catch (const std::exception& error) {
+    return absl::InternalError(std::string("its C++ rule threw: ") + error.what());
+  }
+}
 
 // The elements of `tensor` if they are known, else null.
 const opforge::Tensor* ValueOf(Tensor tensor);

@@ -11,6 +11,7 @@
 #include "opforge/core/limits.h"
 #include "opforge/core/tensor.h"
 #include "opforge/core/type.h"
+#include "opforge/rule/containers.h"
 #include "opforge/rule/dims.h"
 #include "opforge/rule/fields.h"
 #include "opforge/rule/lists.h"
@@ -57,13 +58,27 @@ Type TypeOf(Tensor operand) { return TypeAtDepth(operand, 0); }
 Str NameOf(Tensor operand) {
   if (operand->parent != nullptr)
     return Format("{}[{}]", {NameOf(operand->parent), operand->index});
-  return operand->index < 0 ? "a value"_s
-                            : Borrow(Run::Current().op()->inputs[operand->index].name);
+  return operand->index < 0 ? "a value"_s : Borrow(Run::Current().inputs()[operand->index].name);
 }
 
 void NotATensor(Tensor operand) {
   if (operand->form == Form::kUntyped) throw Waiting{};
   Fail("{} must be a tensor, not {}", {NameOf(operand), operand});
+}
+
+List<Dim> StandInShape(Tensor tensor) {
+  if (!Read(tensor).has_stand_in) {
+    StandIns* stand_ins = Run::Current().stand_ins;
+    if (stand_ins == nullptr) Fault("the rank of {} must be known here", {NameOf(tensor)});
+    tensor->shape = stand_ins->Take();
+    tensor->has_stand_in = true;
+  }
+  return tensor->shape;
+}
+
+Tensor MakeTensor(Optional<List<Dim>> shape, DType dtype) {
+  if (shape.present) return MakeTensor(shape.value, dtype);
+  return NewOperand(Run::Current().Keep(UnrankedType::Make(dtype)));
 }
 
 Tensor MakeTensor(List<Dim> shape, DType dtype) {
@@ -110,6 +125,12 @@ Truth Equal(Tensor a, Tensor b) {
   if (a->form == Form::kTensor && b->form == Form::kTensor) {
     return And(Equal(a->dtype, b->dtype), Equal(a->shape, b->shape));
   }
+  if (a->form <= Form::kUnranked && b->form <= Form::kUnranked) {
+    return And(Equal(a->dtype, b->dtype), Truth::kUndecided);
+  }
+  if ((IsSequence(a) && IsSequence(b)) || (IsOptional(a) && IsOptional(b))) {
+    return Equal(ElementOf(a), ElementOf(b));
+  }
   if (a->form == Form::kTuple && b->form == Form::kTuple) return Equal(Fields(a), Fields(b));
   return ToTruth(TypesEqual(TypeOf(a), TypeOf(b)));
 }
@@ -118,6 +139,8 @@ bool HasType(Tensor operand) {
   if (operand->form == Form::kTuple) return TypeOf(operand)->is_complete();
   return operand->form != Form::kUntyped;
 }
+
+bool IsConstant(Tensor tensor) { return HasRank(tensor) && ValueOf(tensor) != nullptr; }
 
 Str Kind(DType dtype) { return Borrow(opforge::NameOf(KindOf(dtype))); }
 

@@ -19,13 +19,15 @@ class TypeNode;
 namespace opforge::rule {
 
 struct Operand {
-  enum class Form : uint8_t { kTensor, kTuple, kUntyped, kOther };
+  enum class Form : uint8_t { kTensor, kUnranked, kTuple, kUntyped, kOther };
 
   Form form;
   DType dtype = {};
   bool has_fields = false;
   // Whether it is an optional input that the call leaves out.
   bool is_omitted = false;
+  // Whether its rank is unknown, and `shape` stands in for it.
+  bool has_stand_in = false;
   // Its place among the inputs or among the fields of `parent`, or -1 for what the rule made.
   int32_t index = -1;
   List<Dim> shape = {};
@@ -39,16 +41,24 @@ struct Operand {
 
 [[noreturn]] void NotATensor(Tensor operand);
 
+// The shape of what is not a tensor of known rank: a stand-in, or else an error.
+List<Dim> StandInShape(Tensor tensor);
+
+inline List<Dim> Shape(Tensor tensor) {
+  return tensor->form == Operand::Form::kTensor ? tensor->shape : StandInShape(tensor);
+}
+inline Int Rank(Tensor tensor) { return Shape(tensor).size; }
 inline const Operand& Read(Tensor tensor) {
-  if (tensor->form != Operand::Form::kTensor) NotATensor(tensor);
+  if (tensor->form > Operand::Form::kUnranked) NotATensor(tensor);
   return *tensor;
 }
-inline List<Dim> Shape(Tensor tensor) { return Read(tensor).shape; }
-inline Int Rank(Tensor tensor) { return Read(tensor).shape.size; }
 inline DType DTypeOf(Tensor tensor) { return Read(tensor).dtype; }
+inline bool HasRank(Tensor tensor) { return Read(tensor).form == Operand::Form::kTensor; }
 
 // A dim that is certainly negative, or a rank above kMaxRank, is an error.
 Tensor MakeTensor(List<Dim> shape, DType dtype);
+// None is an unknown rank.
+Tensor MakeTensor(Optional<List<Dim>> shape, DType dtype);
 Tensor Pack(List<Tensor> fields);
 
 bool IsTensor(Tensor operand);
@@ -60,6 +70,7 @@ bool HasType(Tensor operand);
 void Expect(Tensor operand, Tensor type);
 
 // The elements of a constant, or of any input under evaluation.
+bool IsConstant(Tensor tensor);
 Optional<List<Int>> IntValue(Tensor tensor);
 Optional<List<double>> FloatValue(Tensor tensor);
 

@@ -141,6 +141,7 @@ auto Get(const Tuple<Items...>& tuple) {
 inline Truth ToTruth(bool holds) { return holds ? Truth::kTrue : Truth::kFalse; }
 inline bool Certainly(Truth truth) { return truth == Truth::kTrue; }
 inline bool Possibly(Truth truth) { return truth != Truth::kFalse; }
+inline bool Assume(Truth truth) { return Possibly(truth); }
 inline Truth And(Truth a, Truth b) { return a < b ? a : b; }
 inline Truth Or(Truth a, Truth b) { return a < b ? b : a; }
 inline Truth operator!(Truth truth) { return static_cast<Truth>(2 - static_cast<int>(truth)); }

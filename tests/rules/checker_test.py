@@ -73,7 +73,7 @@ def errors(tmp_path):
 KNOWN = "known() gives the number of a Dim, and is_known() asks whether it has one"
 BRANCH = (
     "may be undecided for a named or unknown dim, so a rule cannot branch on it; "
-    "test the dim with is_known() first"
+    "test the dim with is_known() first, or use certainly()"
 )
 NOT_A_NAME = "is not an input, a field or a variable of this rule"
 NOT_ON_EVERY_PATH = "is not assigned on every path to this line"
@@ -134,8 +134,8 @@ STATEMENT_ERRORS = {
     # Literals.
     "b = mode == 'clpi'": "1:13: 'clpi' is not one of 'clip', 'wrap'; did you mean 'clip'?",
     "b = mode in ('clip', 'fast')": "1:22: 'fast' is not one of 'clip', 'wrap'",
-    "b = x.dtype.kind == 'integer'": "1:21: 'integer' is not one of 'bool', 'int', 'uint', 'float'"
-    "; did you mean 'int'?",
+    "b = x.dtype.kind == 'integer'": "1:21: 'integer' is not one of 'bool', 'int', 'uint', 'float',"
+    " 'complex', 'string'; did you mean 'int'?",
     "t = Tensor([], 'flaot32')": "1:16: 'flaot32' is not a dtype; did you mean 'float32'?",
     "t = x.dtype if axis else 'int33'": "1:26: 'int33' is not a dtype; did you mean 'int32'?",
     "n = 9223372036854775808": "1:5: this integer does not fit in 64 bits",

@@ -64,7 +64,7 @@ ops:
       return Tensor([size + n * 0, x.shape[0] - 2], x.dtype)
     examples:
       - call: language.faults(int8[2], case="index", n=2)
-        error: "language.faults: index 2 is out of range for a list of 2 (line 3 of the rule, language.yaml:51)"
+        error: "language.faults: index 2 is out of range for a list of 2 (line 2 of pick(), language.yaml:6, from line 3 of the rule, language.yaml:51)"
       - call: language.faults(int8[2], case="divide")
         error: division by zero (line 5 of the rule
       - call: language.faults(int8[2], case="overflow")

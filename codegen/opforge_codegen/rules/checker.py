@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import graphlib
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, field
 
 from opforge_codegen.diagnostics import Diagnostics, Snippet
-from opforge_codegen.model import Field, Input, Op, OpSet, Struct
+from opforge_codegen.model import Op, OpSet, Struct
 from opforge_codegen.names import python_name
 from opforge_codegen.rules import routines, types
 from opforge_codegen.rules.context import Role
@@ -20,34 +20,46 @@ from opforge_codegen.rules.tree import Routine
 class CheckedRules:
     """The typed trees of an op set. Ops of a family that are alike share one."""
 
-    rules: dict[Op, Routine] = field(default_factory=dict)
-    bodies: dict[Op, Routine] = field(default_factory=dict)
+    functions: dict[Snippet, list[Routine]] = field(default_factory=dict)
+    """By the block of `functions` that defines them."""
     checks: dict[Struct, Routine] = field(default_factory=dict)
-    called_ops: list[Op] = field(default_factory=list)
-    """The ops that bodies call, in order of their names."""
+    ops: dict[Op, dict[Role, Routine]] = field(default_factory=dict)
+    """For every form."""
+
+    @property
+    def called_ops(self) -> set[Op]:
+        """The ops that the set's code builds."""
+        return {op for code in self.ops.values() for one in code.values() for op in one.effects.ops}
 
 
 def check(op_set: OpSet, diagnostics: Diagnostics) -> CheckedRules:
     """Reports every error to `diagnostics`. The result is only fit to emit if there is none."""
     entries = _Entries(SetLibrary(op_set, diagnostics))
-    entries.library.check_all()
-    checked = CheckedRules()
+    checked = CheckedRules(entries.library.check_all())
     for struct in op_set.structs.values():
         if struct.check:
-            checked.checks[struct] = entries.check(
-                Role.CHECK, struct.name, struct.check, (), struct, struct.fields
-            )
+            checked.checks[struct] = entries.check(Role.CHECK, struct.check, struct)
     for op in op_set.ops.values():
-        for role, snippet, table in (
-            (Role.RULE, op.rule, checked.rules),
-            (Role.BODY, op.body, checked.bodies),
-        ):
-            if snippet:
-                table[op] = entries.check(role, op.name, snippet, op.inputs, op.attrs, op.fields)
+        for form in op.forms:
+            table = checked.ops[form] = {}
+            for role, snippet in _code_of(form):
+                table[role] = entries.check(role, snippet, form)
+            if form.downgrade and form.until:
+                table[Role.DOWNGRADE] = entries.check(
+                    Role.DOWNGRADE, form.downgrade, op, form.until - 1
+                )
     _refuse_recursive_bodies(checked, diagnostics)
-    called = {name for body in checked.bodies.values() for name in body.effects.ops}
-    checked.called_ops = list(filter(None, map(op_set.find_op, sorted(called))))
     return checked
+
+
+def _code_of(op: Op) -> Iterator[tuple[Role, Snippet]]:
+    code = {
+        Role.RULE: op.rule,
+        Role.BODY: op.body,
+        Role.ELEMENTS: op.elements,
+        Role.EFFECTS: op.effects,
+    }
+    return ((role, text) for role, text in code.items() if isinstance(text, Snippet))
 
 
 @dataclass
@@ -56,44 +68,43 @@ class _Entries:
     _checked: dict[Hashable, Routine] = field(default_factory=dict)
 
     def check(
-        self,
-        role: Role,
-        name: str,
-        snippet: Snippet,
-        inputs: Sequence[Input],
-        struct: Struct | None,
-        fields: Sequence[Field],
+        self, role: Role, snippet: Snippet, owner: Op | Struct, version: int | None = None
     ) -> Routine:
-        input_types = tuple((input_.name, types.of_input(input_)) for input_ in inputs)
-        key = (role, snippet, input_types, struct, tuple(fields))
+        """Checks code whose variables are the inputs and fields of `owner`."""
+        op, struct = (owner, owner.attrs) if isinstance(owner, Op) else (None, owner)
+        inputs = tuple((item.name, types.of_input(item)) for item in op.inputs) if op else ()
+        outputs = tuple((o.name, o.optional, o.is_tuple) for o in op.outputs) if op else ()
+        key = (role, snippet, inputs, outputs, struct, owner.fields, version)
         if key in self._checked:
             return self._checked[key]
-        routine = self._checked[key] = Routine(name, [])
+        routine = self._checked[key] = Routine(owner.name, snippet, self.library.op_set.name)
         nodes = routines.parse(snippet, self.library.diagnostics)
-        if nodes is not None:
-            context = Checker(role, self.library)
-            for absent in struct.fields if struct and len(fields) < len(struct.fields) else ():
-                context.absent[python_name(absent.name)] = "is a field that this op lists as unused"
-            attrs = types.struct_type(struct) if struct else None
-            routines.passes(
-                context,
-                snippet,
-                self.library.diagnostics,
-                lambda: routines.check_entry(context, routine, nodes, inputs, attrs, fields),
-            )
+        if nodes is None:
+            return routine
+        context = Checker(role, self.library, version=version, op=op)
+        for name in op.unused if op else ():
+            context.absent[python_name(name)] = "is a field that this op lists as unused"
+        routines.passes(
+            context,
+            snippet,
+            self.library.diagnostics,
+            lambda: routines.check_entry(context, routine, nodes, owner),
+        )
         return routine
 
 
 def _refuse_recursive_bodies(checked: CheckedRules, diagnostics: Diagnostics) -> None:
-    ops = {op.name: op for op in checked.bodies}
-    calls = {op.name: sorted(body.effects.ops & ops.keys()) for op, body in checked.bodies.items()}
+    bodies = {op: code[Role.BODY] for op, code in checked.ops.items() if Role.BODY in code}
+    calls = {
+        op: sorted(body.effects.ops & bodies.keys(), key=lambda called: called.name)
+        for op, body in bodies.items()
+    }
     while True:
         try:
             graphlib.TopologicalSorter(calls).prepare()
             return
         except graphlib.CycleError as error:
             cycle = error.args[1][::-1]
-            body = ops[cycle[0]].body
-            assert body
-            diagnostics.error(body.start, f"a body cannot be recursive: {' -> '.join(cycle)}")
+            names = " -> ".join(op.name for op in cycle)
+            diagnostics.error(bodies[cycle[0]].source.start, f"a body cannot be recursive: {names}")
             calls[cycle[0]] = []

@@ -6,12 +6,14 @@ import ast
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from opforge_codegen.rules import choices, comparisons, conversions, tree, types
+from opforge_codegen.rules import choices, comparisons, conversions, intrinsics, tree, types
 from opforge_codegen.rules import scope as scopes
 from opforge_codegen.rules.context import Context, quote
 from opforge_codegen.rules.scope import Scope
-from opforge_codegen.rules.tree import Call, Const, Expr, Statement
+from opforge_codegen.rules.tree import Const, Expr, Intrinsic, Statement
 from opforge_codegen.rules.types import BOOL, TRUTH, Tag, Type
+
+_ALWAYS_TRUE = (Tag.DTYPE, Tag.TENSOR, Tag.ANY, Tag.FUNCTION, Tag.STRUCT, Tag.INDEX_MAP)
 
 
 class Test(NamedTuple):
@@ -63,7 +65,7 @@ def require_decided(context: Context, node: ast.expr, value: Expr) -> None:
         context.refuse(
             node,
             f"'{quote(node)}' may be undecided for a named or unknown dim, so a rule cannot "
-            "branch on it; test the dim with is_known() first",
+            "branch on it; test the dim with is_known() first, or use certainly()",
         )
 
 
@@ -90,19 +92,19 @@ def truthy(context: Context, node: ast.expr, value: Expr) -> Expr:
     if type_.tag is Tag.OPTIONAL:
         setup: list[Statement] = []
         whole = tree.reusable(value, setup)
-        tests = [comparisons.negate(Call(BOOL, "IsNone", [whole]))]
-        if type_.element.tag not in (Tag.DTYPE, Tag.TENSOR, Tag.ANY, Tag.STRUCT, Tag.INDEX_MAP):
+        tests = [comparisons.negate(intrinsics.IS_NONE(whole))]
+        if type_.element.tag not in _ALWAYS_TRUE:
             tests.append(truthy(context, node, conversions.narrow(whole, type_.element)))
         return tree.after(setup, logic(True, tests))
     if type_ is types.DIM:
-        return comparisons.negate(Call(TRUTH, "Equal", [value, Const(types.DIM, 0)]))
+        return comparisons.negate(intrinsics.EQUAL(value, Const(types.DIM, 0)))
     if type_.tag is Tag.TUPLE:
         return tree.after([tree.Evaluate(value)], Const(BOOL, bool(type_.parts)))
     if type_.tag in (Tag.LIST, Tag.STR, Tag.BYTES):
-        value = Call(types.INT, "Len" if type_.tag is Tag.LIST else "ByteCount", [value])
+        value = (intrinsics.LEN if type_.tag is Tag.LIST else intrinsics.BYTE_COUNT)(value)
     elif type_ not in (types.INT, types.FLOAT, types.NUMBER):
         context.mismatch(node, value, "a condition must be bool")
-    return tree.Operator(BOOL, "!=", [value, tree.integer(0)])
+    return intrinsics.DIFFERENT(value, conversions.widen(tree.integer(0), value.type))
 
 
 def logic(is_and: bool, operands: Sequence[Expr]) -> Expr:
@@ -116,11 +118,24 @@ def outcome(value: Expr, certain: bool) -> Expr:
         return value
     if isinstance(value, tree.Logic):
         return logic(value.is_and, [outcome(operand, certain) for operand in value.operands])
-    if isinstance(value, tree.Operator):
-        return comparisons.negate(outcome(value.operands[0], not certain))
+    if tree.is_call(value, intrinsics.NOT):
+        return comparisons.negate(outcome(value.arguments[0], not certain))
     if isinstance(value, tree.Block):
         return tree.after(value.statements, outcome(value.result, certain))
-    return Call(BOOL, "Certainly" if certain else "Possibly", [value])
+    return (intrinsics.CERTAINLY if certain else intrinsics.POSSIBLY)(value)
+
+
+def assumed(value: Expr) -> Expr:
+    """Whether an `assert` passes, as a bool. What is undecided becomes a condition of the call."""
+    if value.type is BOOL:
+        return value
+    if isinstance(value, tree.Logic) and value.is_and:
+        return logic(True, [assumed(operand) for operand in value.operands])
+    if isinstance(value, tree.Logic) and all(first.type is BOOL for first in value.operands[:-1]):
+        return logic(False, [*value.operands[:-1], assumed(value.operands[-1])])
+    if isinstance(value, tree.Block):
+        return tree.after(value.statements, assumed(value.result))
+    return intrinsics.ASSUME(value)
 
 
 def _constant(scope: Scope, outcome: bool) -> Test:
@@ -201,12 +216,12 @@ def _identity(context: Context, node: ast.Compare, values: list[Expr]) -> Test |
         result = _constant(scope, value.type is types.NONE)
         if value.type.tag is Tag.OPTIONAL:
             outcomes = (scope.narrowed(subject, t) for t in (types.NONE, value.type.element))
-            result = Test(Call(BOOL, "IsNone", [value]), *outcomes)
+            result = Test(intrinsics.IS_NONE(value), *outcomes)
     elif not is_identity or not isinstance(other, Const):
         return None
     elif other.type is types.DIM and other.value is None:
         dim = context.converted(subject, value, types.DIM, "what is compared with UNKNOWN")
-        result = Test(Call(BOOL, "IsUnknown", [dim]), scope, scope)
+        result = Test(intrinsics.IS_UNKNOWN(dim), scope, scope)
     elif other.type is types.present(value.type) is BOOL:
         same = comparisons.compare(context, ast.Eq(), (subject, subject), value, other)
         result = Test(same, scope, scope)
@@ -220,12 +235,19 @@ def _is_known(context: Context, node: ast.Call) -> Test:
         context.refuse(node, "is_known() takes 1 argument")
     subject, scope = node.args[0], context.scope
     value = context.value(subject)
-    if value.type in (types.INT, types.INTS):
+    if value.type in (types.INT, types.INTS, types.FLOAT):
         return Test(tree.after([tree.Evaluate(value)], tree.TRUE), scope, scope)
-    wide, narrow = (types.SHAPE, types.INTS) if value.type.parts else (types.DIM, types.INT)
+    wide, narrow = knowable(value.type)
     argument = context.converted(subject, value, wide, "the argument of is_known()")
     if_true = scope.narrowed(subject, narrow) if value.type is wide else scope
-    return Test(Call(BOOL, "IsKnown", [argument]), if_true, scope)
+    return Test(intrinsics.IS_KNOWN(argument), if_true, scope)
+
+
+def knowable(type_: Type) -> tuple[Type, Type]:
+    """The type as which `is_known` and `known` take a value, and its type once it is known."""
+    if type_ is types.REAL:
+        return types.REAL, types.FLOAT
+    return (types.SHAPE, types.INTS) if type_.parts else (types.DIM, types.INT)
 
 
 def _all_known(context: Context, node: ast.expr) -> ast.expr | None:
@@ -254,12 +276,12 @@ _CLASSES = {
     "tuple": (Tag.LIST, Tag.TUPLE),
     "Tensor": (Tag.TENSOR,),
 }
-_UNIONS: dict[Type, tuple[str, Type, Type]] = {
-    types.INT_OR_LIST: ("IsInt", types.INT, types.INTS),
-    types.ANY: ("IsTensor", types.TENSOR, types.TENSORS),
-    types.DIM: ("IsKnown", types.INT, types.DIM),
+_UNIONS: dict[Type, tuple[Intrinsic | None, Type, Type]] = {
+    types.INT_OR_LIST: (intrinsics.IS_INT, types.INT, types.INTS),
+    types.ANY: (intrinsics.IS_TENSOR, types.TENSOR, types.TENSORS),
+    types.DIM: (intrinsics.IS_KNOWN, types.INT, types.DIM),
 }
-"""The helper that tells the two forms of a value apart, and the type after each answer."""
+"""The test that tells the two forms of a value apart, and the type after each answer."""
 
 
 def _isinstance(context: Context, node: ast.Call) -> Test:
@@ -273,18 +295,20 @@ def _isinstance(context: Context, node: ast.Call) -> Test:
         tags += _CLASSES[name.id]
     value, scope = context.value(subject), context.scope
     type_ = types.present(value.type)
-    if type_ in (BOOL, TRUTH, types.NUMBER, types.SCALED):
+    if type_ in (BOOL, TRUTH, types.NUMBER, types.REAL):
         context.refuse(subject, f"isinstance() does not work on {type_}")
+    if type_ is types.ANY_KIND:
+        context.refuse(subject, "isinstance() cannot tell this; use is_sequence() or is_optional()")
     setup: list[Statement] = []
     whole = tree.reusable(value, setup)
     inner = conversions.narrow(whole, type_)
-    tests = [] if type_ is value.type else [comparisons.negate(Call(BOOL, "IsNone", [whole]))]
-    helper, first, second = _UNIONS.get(type_, ("", type_, type_))
+    tests = [] if type_ is value.type else [comparisons.negate(intrinsics.IS_NONE(whole))]
+    tells, first, second = _UNIONS.get(types.unnamed(type_), (None, type_, type_))
     if first.tag not in tags and second.tag not in tags:
         return _constant(scope, False)
     matched, rest = type_, None
-    if (first.tag in tags) != (second.tag in tags):
-        is_first = Call(BOOL, helper, [inner])
+    if tells and (first.tag in tags) != (second.tag in tags):
+        is_first = tells(inner)
         tests.append(is_first if first.tag in tags else comparisons.negate(is_first))
         matched, rest = (first, second) if first.tag in tags else (second, first)
     if type_ is not value.type:

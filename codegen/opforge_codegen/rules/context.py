@@ -13,9 +13,9 @@ from typing import NoReturn, TypeVar
 from opforge_codegen.diagnostics import suggest
 from opforge_codegen.dtypes import DTYPES
 from opforge_codegen.model import Op, Struct
-from opforge_codegen.rules import conversions, tree, types
+from opforge_codegen.rules import conversions, intrinsics, tree, types
 from opforge_codegen.rules.scope import Binding, Path, Scope
-from opforge_codegen.rules.tree import Expr, Routine, Variable
+from opforge_codegen.rules.tree import Effect, Expr, Routine, Variable
 from opforge_codegen.rules.types import Tag, Type
 
 MAX_NESTING = 100
@@ -39,12 +39,26 @@ class Role(enum.Enum):
     RULE = "rule"
     CHECK = "check"
     BODY = "body"
+    DOWNGRADE = "downgrade"
+    REPLACEMENT = "replacement"
+    PATTERN = "pattern"
+    ELEMENTS = "'elements' code"
+    EFFECTS = "'effects' code"
     FUNCTION = "function"
+
+    @property
+    def builds(self) -> bool:
+        """Whether such a routine gives expressions, rather than types."""
+        return self in (Role.BODY, Role.DOWNGRADE, Role.REPLACEMENT)
 
     @property
     def names(self) -> str:
         """What a name may be in such a routine."""
-        given = {Role.CHECK: "a field", Role.FUNCTION: "a parameter"}
+        given = {
+            Role.CHECK: "a field",
+            Role.FUNCTION: "a parameter",
+            Role.REPLACEMENT: "a name of the pattern",
+        }
         return f"{given.get(self, 'an input, a field')} or a variable of this {self.value}"
 
 
@@ -69,8 +83,20 @@ class Library(abc.ABC):
     def function_names(self) -> Iterable[str]: ...
 
     @abc.abstractmethod
-    def ops(self) -> dict[str, Op]:
-        """By what follows `ops.` in a body."""
+    def private_owner(self, name: str) -> str | None:
+        """For a name that is no function here: the set that has a private one of that name."""
+
+    @abc.abstractmethod
+    def op_names(self) -> Iterable[str]:
+        """What may follow `ops.` in a body."""
+
+    @abc.abstractmethod
+    def op(self, name: str, version: int | None) -> Op | str:
+        """The form that a body means, or why there is none. `version` is that of the own set."""
+
+    @abc.abstractmethod
+    def version_of(self, op: Op, version: int | None) -> int:
+        """The version of that op's set that a body means."""
 
     @abc.abstractmethod
     def structs(self) -> dict[str, Struct]: ...
@@ -87,6 +113,14 @@ class Context(abc.ABC):
     effects: tree.Effects = field(default_factory=tree.Effects)
     absent: dict[str, str] = field(default_factory=dict)
     """Names that a reader might expect, each with the reason why it is missing."""
+    version: int | None = None
+    """The version of its own set that `ops` means, unless that is the newest."""
+    op_aliases: dict[str, Op] = field(default_factory=dict)
+    """Names that stand for ops, in a rewrite that is written once for several."""
+    field_groups: dict[str, dict[str, Expr]] = field(default_factory=dict)
+    """The fields that a pattern has bound with `**name`."""
+    op: Op | None = None
+    """The op whose result the routine gives."""
     result: Type | None = None
     """What `return` must give, or None if the returns decide it."""
     returns: list[tuple[ast.AST, tree.Return]] = field(default_factory=list)
@@ -108,7 +142,7 @@ class Context(abc.ABC):
         if isinstance(number, int) and not -(2**63) <= number < 2**63:
             if isinstance(node, ast.Constant | ast.UnaryOp):
                 self.refuse(node, "this integer does not fit in 64 bits")
-            return tree.Call(types.INT, "Overflow", [])
+            return intrinsics.OVERFLOW()
         return value
 
     def values(self, nodes: Iterable[ast.expr], hint: Type | None = None) -> list[Expr]:
@@ -170,6 +204,16 @@ class Context(abc.ABC):
             choices = ", ".join(map(repr, wanted.words))
             self.refuse(node, f"{word!r} is not one of {choices}{suggest(word, wanted.words)}")
 
+    def require_effects(self, node: ast.AST, what: str, effects: Effect) -> None:
+        """Notes what the routine does, if one of its role may. `what` starts the message."""
+        if self.role is not Role.FUNCTION:
+            where = f"not in {'a ' * self.role.value.isalpha()}{self.role.value}"
+            if Effect.EXPECTS in effects and self.role is not Role.RULE:
+                self.refuse(node, f"{what} belongs in a rule, {where}")
+            if Effect.BUILDS in effects and not self.role.builds:
+                self.refuse(node, f"{what} belongs in a body, {where}")
+        self.effects.flags |= effects
+
     def refuse(self, node: ast.AST, message: str) -> NoReturn:
         self.errors.append((node, message))
         raise RefusedError
@@ -230,7 +274,9 @@ def quote(node: ast.AST) -> str:
 def describe(type_: Type) -> str:
     if type_.is_enum and type_.words:
         return "one of " + ", ".join(map(repr, type_.words))
-    return "a Tensor, or a tuple or list of them" if type_ is types.ANY else str(type_)
+    if types.present(type_).tag is Tag.ANY:
+        return "a Tensor, or a tuple or list of them"
+    return str(type_)
 
 
 def _advice(found: Type, wanted: Type | None) -> str:
@@ -238,10 +284,10 @@ def _advice(found: Type, wanted: Type | None) -> str:
         found, wanted = found.element, wanted.element
     if found is types.DIM and wanted in (types.INT, types.FLOAT, None):
         return "; known() gives the number of a Dim, and is_known() asks whether it has one"
-    if found in (types.SCALED, types.FLOAT) and wanted in (types.INT, types.DIM):
+    if found in (types.REAL, types.FLOAT) and wanted in (types.INT, types.DIM):
         return "; use floor(), ceil(), round() or int(), or divide with //"
     if found is types.TRUTH:
-        return "; test the dims with is_known() first"
+        return "; test the dims with is_known() first, or use certainly()"
     if found is types.STR and wanted is types.DTYPE:
         return "; DType() reads the name of a dtype"
     return ""

@@ -5,29 +5,30 @@ from __future__ import annotations
 import copy
 from collections.abc import Callable
 
-from opforge_codegen.rules import tree, types
-from opforge_codegen.rules.tree import Call, Conditional, Const, Display, Expr, Statement, Variable
+from opforge_codegen.rules import intrinsics, tree, types
+from opforge_codegen.rules.tree import Conditional, Const, Display, Expr, Statement, Variable
 from opforge_codegen.rules.types import Tag, Type
 
-_HELPERS = {
-    (types.BOOL, types.TRUTH): "ToTruth",
-    (types.INT, types.DIM): "ToDim",
-    (types.INT, types.FLOAT): "ToFloat",
-    (types.INT, types.NUMBER): "ToFloat",
-    (types.NUMBER, types.INT): "WholeNumber",
-    (types.FLOAT, types.SCALED): "ToScaled",
-    (types.NUMBER, types.SCALED): "ToScaled",
-    (types.DIM, types.SCALED): "ToScaled",
-    (types.INT, types.INT_OR_LIST): "ToIntOrList",
-    (types.INTS, types.INT_OR_LIST): "ToIntOrList",
-    (types.INTS, types.SHAPE): "ToDims",
-    (types.ANY, types.TENSORS): "Fields",
+_WIDENING = {
+    (types.BOOL, types.TRUTH): intrinsics.TO_TRUTH,
+    (types.INT, types.DIM): intrinsics.TO_DIM,
+    (types.INT, types.FLOAT): intrinsics.TO_FLOAT,
+    (types.INT, types.NUMBER): intrinsics.TO_FLOAT,
+    (types.NUMBER, types.INT): intrinsics.WHOLE_NUMBER,
+    (types.FLOAT, types.REAL): intrinsics.TO_REAL,
+    (types.NUMBER, types.REAL): intrinsics.TO_REAL,
+    (types.DIM, types.REAL): intrinsics.TO_REAL,
+    (types.INT, types.INT_OR_LIST): intrinsics.TO_INT_OR_LIST,
+    (types.INTS, types.INT_OR_LIST): intrinsics.TO_INT_OR_LIST,
+    (types.INTS, types.SHAPE): intrinsics.TO_DIMS,
+    (types.ANY, types.TENSORS): intrinsics.FIELDS,
 }
-_NARROWING_HELPERS = {
-    (types.DIM, types.INT): "Known",
-    (types.SHAPE, types.INTS): "Known",
-    (types.INT_OR_LIST, types.INT): "AsInt",
-    (types.INT_OR_LIST, types.INTS): "AsList",
+_NARROWING = {
+    (types.DIM, types.INT): intrinsics.KNOWN,
+    (types.SHAPE, types.INTS): intrinsics.KNOWN_SHAPE,
+    (types.REAL, types.FLOAT): intrinsics.KNOWN_REAL,
+    (types.INT_OR_LIST, types.INT): intrinsics.AS_INT,
+    (types.INT_OR_LIST, types.INTS): intrinsics.AS_LIST,
 }
 _SMALL_DIM = 2**31
 
@@ -52,8 +53,10 @@ def convert(value: Expr, to: Type) -> Expr | None:
     if isinstance(value, Conditional) and to is types.DTYPE:
         if_true, if_false = convert(value.if_true, to), convert(value.if_false, to)
         return if_true and if_false and Conditional(to, value.test, if_true, if_false)
-    if helper := _HELPERS.get((source, to)):
-        return Call(to, helper, [value])
+    if widening := _WIDENING.get((types.unnamed(source), to)):
+        return widening(value, gives=to)
+    if to is types.OUTPUTS:
+        return _to_outputs(value)
     if to.tag is Tag.OPTIONAL:
         return _to_optional(value, to, convert)
     if to.tag is Tag.LIST and source.tag in (Tag.LIST, Tag.TUPLE):
@@ -80,16 +83,16 @@ def narrow(value: Expr, to: Type) -> Expr:
         return Const(to, None)
     if types.stored(source) is types.stored(to):
         return retyped(value, to)
-    if helper := _NARROWING_HELPERS.get((source, to)):
-        return Call(to, helper, [value])
+    if narrowing := _NARROWING.get((source, to)):
+        return narrowing(value)
     if source.tag is Tag.OPTIONAL and to.tag is Tag.OPTIONAL:
         result = _to_optional(value, to, narrow)
         assert result
         return result
     if source.tag is Tag.OPTIONAL:
-        return narrow(Call(source.element, "Unwrap", [value]), to)
+        return narrow(intrinsics.UNWRAP(value), to)
     if types.stored(source) is types.TENSOR and to.tag is Tag.LIST:
-        return Call(to, "Fields", [value])
+        return intrinsics.FIELDS(value, gives=to)
     return widen(value, to)
 
 
@@ -98,7 +101,7 @@ def tuple_items(value: Expr, setup: list[Statement]) -> list[Expr]:
     if isinstance(value, Display):
         return list(value.items)
     whole = tree.reusable(value, setup, "items")
-    return [Call(part, f"Get<{i}>", [whole]) for i, part in enumerate(value.type.parts)]
+    return [tree.Item(part, whole, i) for i, part in enumerate(value.type.parts)]
 
 
 def _display(type_: Type, items: list[Expr | None]) -> Expr | None:
@@ -125,9 +128,9 @@ def _convert_simple(value: Expr, to: Type) -> Expr | None:
         fits = to.words is None or (source.words is not None and {*source.words} <= {*to.words})
         return retyped(value, to) if fits else None
     if to is types.DTYPE and types.names_dtype(source):
-        return Call(to, "ToDType", [value])
-    if source is types.INT and to is types.SCALED:
-        return convert(widen(value, types.FLOAT), to)
+        return intrinsics.TO_DTYPE(value)
+    if source is types.INT and to is types.REAL:
+        return convert(widen(value, types.DIM), to)
     if source is types.NUMBER and to is types.FLOAT:
         return retyped(value, to)
     if source is types.NUMBER and to in (types.DIM, types.INT_OR_LIST):
@@ -138,11 +141,24 @@ def _convert_simple(value: Expr, to: Type) -> Expr | None:
     if types.stored(source) is types.stored(to) is types.TENSOR:
         return retyped(value, to)
     if to is types.ANY and types.holds_tensors(source):
-        if isinstance(value, Call) and value.helper == "Fields":
+        if tree.is_call(value, intrinsics.FIELDS):
             # The tuple itself, which `expect` can assign to and which may have no type yet.
             return retyped(value.arguments[0], to)
-        return Call(to, "Pack", [widen(value, types.list_of(types.ANY))])
+        return intrinsics.PACK(widen(value, types.list_of(types.ANY)))
     return None
+
+
+def _to_outputs(value: Expr) -> Expr | None:
+    """The result of an op, of whose outputs some may be None."""
+    maybe = types.optional(types.ANY)
+    if whole := convert(value, types.ANY):
+        return retyped(whole, types.OUTPUTS)
+    if value.type.tag not in (Tag.LIST, Tag.TUPLE):
+        return None
+    setup: list[Statement] = []
+    items = convert(value, types.list_of(maybe))
+    present = items and _mapped(items, types.list_of(types.ANY), intrinsics.OR_OMITTED, setup)
+    return present and tree.after(setup, intrinsics.PACK(present, gives=types.OUTPUTS))
 
 
 def _to_optional(value: Expr, to: Type, change: Callable[[Expr, Type], Expr | None]) -> Expr | None:
@@ -150,13 +166,13 @@ def _to_optional(value: Expr, to: Type, change: Callable[[Expr, Type], Expr | No
         return tree.after([tree.Evaluate(value)], Const(to, None))
     if value.type.tag is not Tag.OPTIONAL:
         inner = change(value, to.element)
-        return inner and Call(to, "Some", [inner], typed=True)
+        return inner and intrinsics.SOME(inner, gives=to)
     setup: list[Statement] = []
     whole = tree.reusable(value, setup)
-    some = _to_optional(Call(value.type.element, "Unwrap", [whole]), to, change)
+    some = _to_optional(intrinsics.UNWRAP(whole), to, change)
     if some and types.stored(value.type) is types.stored(to):
         return retyped(value, to)
-    test = Call(types.BOOL, "IsNone", [whole])
+    test = intrinsics.IS_NONE(whole)
     return some and tree.after(setup, Conditional(to, test, Const(to, None), some))
 
 
@@ -167,15 +183,28 @@ def _to_list(value: Expr, to: Type) -> Expr | None:
     if value.type.tag is Tag.TUPLE:
         result = _display(to, [convert(item, to.element) for item in tuple_items(value, setup)])
         return result and tree.after(setup, result)
-    source = tree.reusable(value, setup, "items")
+    result = _mapped(value, to, lambda item: convert(item, to.element), setup)
+    if result and types.stored(value.type) is types.stored(to):
+        return retyped(value, to)
+    return result and tree.after(setup, result)
+
+
+def _mapped(
+    items: Expr, to: Type, change: Callable[[Expr], Expr | None], setup: list[Statement]
+) -> Expr | None:
+    """The list of what `change` makes of each item, once `setup` has run."""
+    if isinstance(items, Display):
+        return _display(to, [change(item) for item in items.items])
+    source = tree.reusable(items, setup, "items")
     index = Variable("index", types.INT)
-    item = convert(Call(value.type.element, "At", [source, tree.read(index)]), to.element)
+    item = change(intrinsics.AT(source, tree.read(index)))
     if not item:
         return None
-    if types.stored(value.type) is types.stored(to):
-        return retyped(value, to)
     converted = Variable("converted", to, mutated=True)
-    append = tree.Mutate(converted, "Append", [item])
     setup.append(tree.Assign(converted, Const(to, None)))
-    setup.append(tree.Loop(index, Call(types.INT, "Len", [source]), [append]))
-    return tree.after(setup, tree.read(converted))
+    setup.append(tree.Loop(index, intrinsics.LEN(source), [append(converted, item)]))
+    return tree.read(converted)
+
+
+def append(items: Variable, item: Expr) -> Statement:
+    return tree.Evaluate(intrinsics.APPEND(tree.read(items), item))

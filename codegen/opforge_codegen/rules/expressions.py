@@ -12,8 +12,10 @@ from opforge_codegen.rules import (
     calls,
     conditions,
     conversions,
+    intrinsics,
     iteration,
     messages,
+    op_calls,
     operators,
     subscripts,
     tree,
@@ -21,7 +23,7 @@ from opforge_codegen.rules import (
 )
 from opforge_codegen.rules.context import Context, RefusedError
 from opforge_codegen.rules.scope import Binding
-from opforge_codegen.rules.tree import Call, Const, Expr
+from opforge_codegen.rules.tree import Const, Expr
 from opforge_codegen.rules.types import Tag, Type
 
 _LITERAL_TYPES = {
@@ -31,15 +33,17 @@ _LITERAL_TYPES = {
     bytes: types.BYTES,
     type(None): types.NONE,
 }
-_TENSOR_ATTRIBUTES = {
-    "shape": (types.SHAPE, "Shape"),
-    "ndim": (types.INT, "Rank"),
-    "dtype": (types.DTYPE, "DTypeOf"),
+_TENSOR_ATTRIBUTES: dict[str, tuple[tree.Intrinsic, Type | None]] = {
+    "shape": (intrinsics.SHAPE, None),
+    "ndim": (intrinsics.RANK, None),
+    "dtype": (intrinsics.DTYPE_OF, None),
+    "element": (intrinsics.ELEMENT_OF, types.ANY_KIND),
 }
-_ATTRIBUTES = {
+_ATTRIBUTES: dict[Tag, dict[str, tuple[tree.Intrinsic, Type | None]]] = {
     Tag.TENSOR: _TENSOR_ATTRIBUTES,
     Tag.ANY: _TENSOR_ATTRIBUTES,
-    Tag.DTYPE: {"bits": (types.INT, "Bits"), "kind": (types.DTYPE_KIND, "Kind")},
+    Tag.DTYPE: {"bits": (intrinsics.BITS, None), "kind": (intrinsics.KIND, types.DTYPE_KIND)},
+    Tag.FUNCTION: {"params": (intrinsics.PARAMS, types.list_of(types.ANY_KIND))},
 }
 _UNSUPPORTED = {
     ast.Dict: "a dict",
@@ -123,6 +127,8 @@ def _name(context: Context, node: ast.Name) -> Expr:
         context.refuse(node, f"'{name}' {binding.reason}")
     if name == "UNKNOWN":
         return Const(types.DIM, None)
+    if name in context.field_groups:
+        context.refuse(node, f"'{name}' holds fields, and can only be passed on as **{name}")
     if name in context.absent:
         context.refuse(node, f"'{name}' {context.absent[name]}")
     advice = suggest(name, [*context.scope.bindings, "UNKNOWN", "True", "False", "None"])
@@ -147,13 +153,17 @@ def _attribute(context: Context, node: ast.Attribute) -> Expr:
             context.refuse(node, f"{struct.name} has no field '{name}'{suggest(name, fields)}")
         return tree.Member(types.of_field(fields[name].type), subject, fields[name])
     attributes = _ATTRIBUTES.get(subject.type.tag, {})
+    outputs = op_calls.output_names(subject.type)
+    if name in outputs and name not in attributes:
+        return op_calls.output(subject, outputs.index(name))
     if name not in attributes:
-        advice = suggest(name, attributes)
-        if attributes and not advice:
-            advice = f"; it has {', '.join('.' + known for known in attributes)}"
+        known = [*outputs, *(key for key in attributes if key != "element")]
+        advice = suggest(name, known)
+        if known and not advice:
+            advice = f"; it has {', '.join('.' + key for key in known)}"
         context.refuse(node, f"{subject.type} has no attribute '{name}'{advice}")
-    type_, helper = attributes[name]
-    return Call(type_, helper, [subject])
+    intrinsic, type_ = attributes[name]
+    return intrinsic(subject, gives=type_)
 
 
 def _display(context: Context, node: ast.List | ast.Tuple, hint: Type | None) -> Expr:
@@ -188,5 +198,5 @@ def _starred_display(context: Context, node: ast.List | ast.Tuple, element: Type
     if type_.tag is not Tag.LIST:
         context.refuse(node, "the items of this list mix types")
     if len(lists) <= 2:
-        return Call(type_, "Concat", lists) if len(lists) == 2 else lists[0]
-    return Call(type_, "Flatten", [tree.Display(types.list_of(type_), lists)])
+        return intrinsics.CONCAT(*lists) if len(lists) == 2 else lists[0]
+    return intrinsics.FLATTEN(tree.Display(types.list_of(type_), lists))

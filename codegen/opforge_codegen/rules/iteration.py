@@ -15,6 +15,7 @@ from opforge_codegen.rules import (
     comparisons,
     conditions,
     conversions,
+    intrinsics,
     operators,
     subscripts,
     targets,
@@ -22,7 +23,7 @@ from opforge_codegen.rules import (
     types,
 )
 from opforge_codegen.rules.context import Context
-from opforge_codegen.rules.tree import Call, Const, Expr, Operator, Statement, Variable
+from opforge_codegen.rules.tree import Const, Expr, Statement, Variable
 from opforge_codegen.rules.types import BOOL, INT, Tag, Type
 
 Comprehension = ast.ListComp | ast.GeneratorExp
@@ -54,8 +55,7 @@ class Iterables:
         if value.type is types.EMPTY_LIST:
             return None
         whole = self._hold(value, self._setup, "items")
-        element = value.type.element
-        return Iteration(Call(INT, "Len", [whole]), lambda i: Call(element, "At", [whole, i]))
+        return Iteration(intrinsics.LEN(whole), lambda i: intrinsics.AT(whole, i))
 
     def _integer(self, node: ast.expr, what: str, name: str) -> Expr:
         value = operators.as_number(self._context.value(node))
@@ -73,10 +73,10 @@ class Iterables:
         if len(bounds) == 1:
             return Iteration(bounds[0], lambda i: i)
         start, stop, step, *_ = [*bounds, tree.integer(1)]
-        count = Call(INT, "RangeLength", [start, stop, step])
+        count = intrinsics.RANGE_LENGTH(start, stop, step)
         if len(bounds) == 2:
-            return Iteration(count, lambda i: Operator(INT, "+", [start, i]))
-        return Iteration(count, lambda i: Call(INT, "RangeItem", [start, step, i]))
+            return Iteration(count, lambda i: intrinsics.PLUS(start, i))
+        return Iteration(count, lambda i: intrinsics.RANGE_ITEM(start, step, i))
 
     def _zip(self, node: ast.Call) -> Iteration | None:
         context = self._context
@@ -89,9 +89,9 @@ class Iterables:
         strict = tree.reusable(strict, self._setup, "strict")
         for part in parts[1:]:
             if isinstance(strict, Const) and not strict.value:
-                count = Call(INT, "Min", [count, part.count])
+                count = intrinsics.MIN(count, part.count)
             else:
-                count = Call(INT, "ZipLength", [count, part.count, strict])
+                count = intrinsics.ZIP_LENGTH(count, part.count, strict)
             if len(parts) > 2:
                 count = tree.reusable(count, self._setup, "count")
         return Iteration(count, lambda i: _tuple([part.item(i) for part in parts]))
@@ -104,7 +104,7 @@ class Iterables:
             return None
         return Iteration(
             inner.count,
-            lambda i: _tuple([Call(INT, "Add", [start, i]) if start else i, inner.item(i)]),
+            lambda i: _tuple([intrinsics.ADD(start, i) if start else i, inner.item(i)]),
         )
 
     def _reversed(self, node: ast.Call) -> Iteration | None:
@@ -112,8 +112,8 @@ class Iterables:
         if not inner:
             return None
         count = self._hold(inner.count, self._setup, "count")
-        last = Operator(INT, "-", [count, tree.integer(1)])
-        return Iteration(count, lambda i: inner.item(Operator(INT, "-", [last, i])))
+        last = intrinsics.MINUS(count, tree.integer(1))
+        return Iteration(count, lambda i: inner.item(intrinsics.MINUS(last, i)))
 
 
 LAZY: dict[str | None, Callable[[Iterables, ast.Call], Iteration | None]] = {
@@ -143,7 +143,7 @@ def as_list(context: Context, node: ast.Call) -> Expr:
     item = iteration.item(tree.read(index))
     result = Variable("items", types.list_of(item.type), mutated=True)
     setup.append(tree.Assign(result, Const(result.type, None)))
-    setup.append(tree.Loop(index, iteration.count, [tree.Mutate(result, "Append", [item])]))
+    setup.append(tree.Loop(index, iteration.count, [conversions.append(result, item)]))
     return tree.after(setup, tree.read(result))
 
 
@@ -153,10 +153,10 @@ def comprehension(context: Context, node: Comprehension, hint: Type | None) -> E
 
     def append() -> list[Statement]:
         item = context.value(node.elt, element)
-        if element is types.DIM:
+        if element in (types.DIM, types.REAL):
             item = conversions.convert(item, element) or item
         result.type = types.list_of(item.type)
-        return [tree.Mutate(result, "Append", [item])]
+        return [conversions.append(result, item)]
 
     loops = _loops(context, node.generators, append)
     if result.type is types.EMPTY_LIST:
@@ -176,7 +176,7 @@ def quantified(context: Context, node: Comprehension, is_all: bool) -> Expr:
         value = conditions.test(context, node.elt).value
         result.type = value.type
         if value.type is types.TRUTH:
-            value = Call(value.type, "And" if is_all else "Or", [tree.read(result), value])
+            value = (intrinsics.AND if is_all else intrinsics.OR)(tree.read(result), value)
         return [tree.Assign(result, value)]
 
     loops = _loops(context, node.generators, accumulate, settled)
@@ -209,11 +209,11 @@ def _loops(
             test = conditions.decided(context, condition)
             if not test.if_true:
                 return []
-            body.append(tree.If(comparisons.negate(test.value), [tree.Jump("continue")]))
+            body.append(tree.If(comparisons.negate(test.value), [tree.Jump(leaves_loop=False)]))
             context.scope = test.if_true
         body += _loops(context, generators[1:], innermost, stop)
     if stop:
-        body.append(tree.If(stop(), [tree.Jump("break")]))
+        body.append(tree.If(stop(), [tree.Jump(leaves_loop=True)]))
     return [*setup, tree.Loop(index, iteration.count, body)]
 
 

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
-from opforge_codegen.diagnostics import Diagnostics, Snippet
+from opforge_codegen.diagnostics import Diagnostics, Snippet, suggest
 from opforge_codegen.model import Op, OpSet, Struct
 from opforge_codegen.names import op_path, python_name
 from opforge_codegen.rules import routines, tree
@@ -18,6 +18,11 @@ from opforge_codegen.rules.expressions import Checker
 MAX_CALL_DEPTH = 64
 
 _DEFINED_NAME = re.compile(r"\bdef +(\w+)")
+
+
+def is_private(name: str) -> bool:
+    """Whether only its own op set can call a function of this name."""
+    return name.startswith("_")
 
 
 @dataclass(eq=False)
@@ -52,12 +57,17 @@ class SetLibrary(Library):
         self._unreadable: set[str] = set()
         """The functions in blocks with a syntax error, whose calls are no further error."""
 
-    def check_all(self) -> None:
+    def check_all(self) -> dict[Snippet, list[tree.Routine]]:
+        """The set's own functions, by the block that defines them."""
+        blocks: dict[Snippet, list[tree.Routine]] = {}
         for definition in self._definitions.values():
             _check_with_callees(definition)
+            if definition.function:
+                blocks.setdefault(definition.snippet, []).append(definition.function.routine)
+        return blocks
 
     def find(self, name: str) -> _Definition | None:
-        for library in self._visible:
+        for library in self._visible[: 1 if is_private(name) else None]:
             if name in library._definitions:
                 return library._definitions[name]
         return None
@@ -74,10 +84,28 @@ class SetLibrary(Library):
         return definition.function
 
     def function_names(self) -> Iterable[str]:
-        return {name for library in self._visible for name in library._definitions}
+        names = {name for library in self._visible for name in library._definitions}
+        return filter(self.find, names)
 
-    def ops(self) -> dict[str, Op]:
+    def private_owner(self, name: str) -> str | None:
+        owners = (other.op_set.name for other in self._visible if name in other._definitions)
+        return next(owners, None)
+
+    def op_names(self) -> Iterable[str]:
         return self._ops
+
+    def op(self, name: str, version: int | None) -> Op | str:
+        if name not in self._ops:
+            return f"there is no op '{name}'{suggest(name, self._ops)}"
+        op = self._ops[name]
+        if op.origin.set_name == self.op_set.name and version is None:
+            return op
+        meant = self.version_of(op, version)
+        return op.at(meant) or f"version {meant} of {op.origin.set_name} has no op '{name}'"
+
+    def version_of(self, op: Op, version: int | None) -> int:
+        is_own = op.origin.set_name == self.op_set.name
+        return version if is_own and version else self.op_set.version_of(op.origin.set_name)
 
     def structs(self) -> dict[str, Struct]:
         sets = reversed(list(self.op_set.visible_sets()))
@@ -149,7 +177,9 @@ def _check(definition: _Definition) -> None:
     definition.done = True
     node, owner = definition.node, definition.owner
     context = Checker(Role.FUNCTION, owner)
-    function = Function(tree.Routine(node.name, []), {}, {}, 0)
+    doc = ast.get_docstring(node) or ""
+    routine = tree.Routine(node.name, definition.snippet, owner.op_set.name, node.lineno, doc)
+    function = Function(routine, {}, {}, 0)
     if not routines.passes(
         context,
         definition.snippet,

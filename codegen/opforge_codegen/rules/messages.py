@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 import re
 
-from opforge_codegen.rules import conversions, tree, types
+from opforge_codegen.rules import conversions, intrinsics, tree, types
 from opforge_codegen.rules.context import Context
 from opforge_codegen.rules.tree import Expr
 from opforge_codegen.rules.types import Tag
@@ -38,7 +38,7 @@ def _piece(context: Context, node: ast.expr) -> str | Expr:
     assert isinstance(node, ast.FormattedValue)
     value = shown(context, node.value)
     if node.conversion in (ord("r"), ord("a")) and types.present(value.type).tag is Tag.STR:
-        value = tree.Call(types.STR, "Repr", [value])
+        value = intrinsics.REPR(value)
     parts = node.format_spec.values if isinstance(node.format_spec, ast.JoinedStr) else []
     spec = "".join(str(part.value) if isinstance(part, ast.Constant) else "{}" for part in parts)
     if spec in ("", "d", "s"):
@@ -46,4 +46,4 @@ def _piece(context: Context, node: ast.expr) -> str | Expr:
     decimals, number = _DECIMALS.fullmatch(spec), conversions.convert(value, types.FLOAT)
     if not decimals or not number:
         context.refuse(node.value, "the only format is a number's decimals, as in {x:.2f}")
-    return tree.Call(types.STR, "Fixed", [number, tree.integer(int(decimals[1]))])
+    return intrinsics.FIXED(number, tree.integer(int(decimals[1])))

@@ -10,6 +10,7 @@ from opforge_codegen.rules import (
     arguments,
     comparisons,
     conversions,
+    intrinsics,
     iteration,
     operators,
     python_builtins,
@@ -18,22 +19,22 @@ from opforge_codegen.rules import (
     types,
 )
 from opforge_codegen.rules.context import Context, quote
-from opforge_codegen.rules.tree import Call, Const, Expr, Statement
-from opforge_codegen.rules.types import BOOL, INT, STR, Tag, Type
+from opforge_codegen.rules.tree import Const, Expr, Statement
+from opforge_codegen.rules.types import INT, Tag
 
-_STR_METHODS: dict[str, tuple[str, Type, dict[str, Type]]] = {
-    "index": ("IndexOf", INT, {"sub": STR}),
-    "find": ("Find", INT, {"sub": STR}),
-    "count": ("Count", INT, {"sub": STR}),
-    "startswith": ("StartsWith", BOOL, {"prefix": STR}),
-    "endswith": ("EndsWith", BOOL, {"suffix": STR}),
-    "replace": ("Replace", STR, {"old": STR, "new": STR}),
-    "join": ("Join", STR, {"iterable": types.list_of(STR)}),
-    "upper": ("Upper", STR, {}),
-    "lower": ("Lower", STR, {}),
-    "isupper": ("IsUpper", BOOL, {}),
-    "islower": ("IsLower", BOOL, {}),
-    "isdigit": ("IsDigit", BOOL, {}),
+_STR_METHODS = {
+    "index": intrinsics.TEXT_INDEX,
+    "find": intrinsics.FIND,
+    "count": intrinsics.TEXT_COUNT,
+    "startswith": intrinsics.STARTS_WITH,
+    "endswith": intrinsics.ENDS_WITH,
+    "replace": intrinsics.REPLACE,
+    "join": intrinsics.JOIN,
+    "upper": intrinsics.UPPER,
+    "lower": intrinsics.LOWER,
+    "isupper": intrinsics.IS_UPPER,
+    "islower": intrinsics.IS_LOWER,
+    "isdigit": intrinsics.IS_DIGIT,
 }
 
 
@@ -42,10 +43,7 @@ def call(context: Context, node: ast.Call, method: ast.Attribute) -> Expr:
     name = method.attr
     subject = operators.sequence(context.checked(method.value))
     if subject.type.tag is Tag.STR and name in _STR_METHODS:
-        helper, result, parameters = _STR_METHODS[name]
-        checked = python_builtins.signature(name, helper, result, **parameters)(context, node)
-        assert isinstance(checked, Call)
-        return Call(result, helper, [subject, *checked.arguments])
+        return python_builtins.by_signature(name, _STR_METHODS[name], context, node, subject)
     if subject.type.tag is Tag.STR and name == "format":
         context.refuse(method, "format() is not part of the rule language; use an f-string")
     if subject.type.tag is not Tag.LIST:
@@ -55,7 +53,8 @@ def call(context: Context, node: ast.Call, method: ast.Attribute) -> Expr:
         arguments.bind(context, node, name, ())
         return subject
     if name in ("index", "count"):
-        return Call(INT, "IndexOf" if name == "index" else "Count", _search(context, node, subject))
+        search = intrinsics.INDEX_OF if name == "index" else intrinsics.COUNT
+        return search(*_search(context, node, subject))
     if name in CHANGES:
         alone = ", or all that is assigned" if name == "pop" else ""
         context.refuse(
@@ -81,7 +80,7 @@ def _search(context: Context, node: ast.Call, items: Expr) -> list[Expr]:
 def _append(assigner: targets.Assigner, node: ast.Call, target: ast.expr) -> None:
     argument = python_builtins.only_argument(assigner.context, node, "append")
     hint = assigner.list_at(target).type.element
-    assigner.mutate(target, "Append", assigner.context.value(argument, hint))
+    assigner.mutate(target, intrinsics.APPEND, assigner.context.value(argument, hint))
 
 
 def _extend(assigner: targets.Assigner, node: ast.Call, target: ast.expr) -> None:
@@ -90,7 +89,7 @@ def _extend(assigner: targets.Assigner, node: ast.Call, target: ast.expr) -> Non
 
 def extend(assigner: targets.Assigner, target: ast.expr, added: ast.expr) -> None:
     hint = assigner.list_at(target).type
-    assigner.mutate(target, "Extend", iteration.items(assigner.context, added, hint))
+    assigner.mutate(target, intrinsics.EXTEND, iteration.items(assigner.context, added, hint))
 
 
 def _insert(assigner: targets.Assigner, node: ast.Call, target: ast.expr) -> None:
@@ -113,14 +112,14 @@ def remove_at(assigner: targets.Assigner, target: ast.expr, index: Expr) -> Expr
     if items.type is types.EMPTY_LIST:
         assigner.context.refuse(target, f"'{quote(target)}' is always empty here")
     index = tree.reusable(index, assigner.out, "index")
-    item = tree.snapshot(Call(items.type.element, "At", [items, index]), assigner.out, "item")
-    assigner.assign(target, Call(items.type, "Without", [items, index]))
+    item = tree.snapshot(intrinsics.AT(items, index), assigner.out, "item")
+    assigner.assign(target, intrinsics.WITHOUT(items, index))
     return item
 
 
 def _remove(assigner: targets.Assigner, node: ast.Call, target: ast.expr) -> None:
     operands = _search(assigner.context, node, assigner.list_at(target))
-    remove_at(assigner, target, Call(INT, "IndexOf", operands))
+    remove_at(assigner, target, intrinsics.INDEX_OF(*operands))
 
 
 def _reverse(assigner: targets.Assigner, node: ast.Call, target: ast.expr) -> None:
@@ -128,7 +127,7 @@ def _reverse(assigner: targets.Assigner, node: ast.Call, target: ast.expr) -> No
     items = assigner.list_at(target)
     steps = (tree.NONE_VALUE, tree.NONE_VALUE, tree.integer(-1))
     bounds = [conversions.widen(step, types.optional(INT)) for step in steps]
-    assigner.assign(target, Call(items.type, "Slice", [items, *bounds]))
+    assigner.assign(target, intrinsics.STEPPED_SLICE(items, *bounds))
 
 
 def _sort(assigner: targets.Assigner, node: ast.Call, target: ast.expr) -> None:

@@ -4,16 +4,12 @@ from __future__ import annotations
 
 import ast
 
-from opforge_codegen.diagnostics import suggest
-from opforge_codegen.model import Field, Input, InputKind, Kind
+from opforge_codegen.model import Field, Input, InputKind, Kind, Op
 from opforge_codegen.names import python_name
-from opforge_codegen.rules import arguments, conversions, operators, tree, types
-from opforge_codegen.rules.context import Context, Role
-from opforge_codegen.rules.tree import Call, Const, Expr
-from opforge_codegen.rules.types import ANY, Tag
-
-CONST = "const()"
-"""Stands in a routine's `effects.ops` for making a constant."""
+from opforge_codegen.rules import arguments, conversions, intrinsics, operators, tree, types
+from opforge_codegen.rules.context import Context
+from opforge_codegen.rules.tree import Const, Effect, Expr
+from opforge_codegen.rules.types import ANY, Tag, Type
 
 _DEFAULT_DTYPES = {
     types.BOOL: "bool",
@@ -36,41 +32,94 @@ def op_name(context: Context, node: ast.expr) -> str | None:
     return ".".join(reversed(parts))
 
 
-def require_body(context: Context, node: ast.Call, what: str) -> None:
-    if context.role not in (Role.BODY, Role.FUNCTION):
-        context.refuse(node, f"{what} belongs in a body, not in a {context.role.value}")
+def resolve(context: Context, node: ast.Call, name: str) -> tuple[Op, str]:
+    """The form that a call means, and what messages call it. `name` follows `ops.`."""
+    if isinstance(node.func, ast.Name):
+        op = context.op_aliases[name]
+        return op, f"ops.{op.name}"
+    found = context.library.op(name, context.version)
+    if isinstance(found, str):
+        context.refuse(node, found)
+    return found, f"ops.{name}"
 
 
-def call(context: Context, node: ast.Call, name: str) -> Expr:
-    require_body(context, node, f"ops.{name}()")
-    ops = context.library.ops()
-    if name not in ops:
-        context.refuse(node, f"there is no op '{name}'{suggest(name, ops)}")
-    op, callee = ops[name], f"ops.{name}"
+def parameters(op: Op) -> tuple[dict[str, Input], dict[str, Field], list[str]]:
+    """The inputs and the fields of an op by their keywords, and those that may be left out."""
     inputs = {python_name(input_.name): input_ for input_ in op.inputs}
     fields = {python_name(field.name): field for field in op.fields}
     optional = [key for key, input_ in inputs.items() if input_.optional]
-    optional += [key for key, field in fields.items() if not field.required]
-    given = arguments.bind(context, node, callee, [*inputs, *fields], optional)
+    return inputs, fields, optional + [key for key, field in fields.items() if not field.required]
+
+
+def call(context: Context, node: ast.Call, name: str) -> Expr:
+    context.require_effects(node, f"ops.{name}()", Effect.BUILDS)
+    op, callee = resolve(context, node, name)
+    inputs, fields, optional = parameters(op)
+    node, passed_on = _without_groups(context, node, callee, fields)
+    given = arguments.bind(context, node, callee, [*inputs, *fields], [*optional, *passed_on])
 
     def check(key: str) -> tuple[str, Expr]:
         what = f"'{key}' of {callee}()"
+        if key in given:
+            require_version(context, given[key], op, inputs.get(key) or fields[key], what)
         if key in inputs:
             return key, _input(context, given[key], inputs[key], what)
-        return key, _field(context, given[key], fields[key], what)
+        if key in given:
+            value = context.value(given[key], types.of_field(fields[key].type))
+            return key, field_value(context, given[key], value, fields[key], what)
+        return key, field_value(context, node, passed_on[key], fields[key], what)
 
-    values = dict(context.each(given, check))
-    context.effects.ops.add(op.name)
+    values = dict(context.each({**given, **dict.fromkeys(passed_on)}, check))
+    context.effects.ops.add(op)
     return tree.CallOp(
-        ANY,
-        op.name,
+        types.result_of(op),
+        op,
         [values.get(key, tree.NONE_VALUE) for key in inputs],
         [(field.name, values[key]) for key, field in fields.items() if key in values],
     )
 
 
+def require_version(
+    context: Context, node: ast.expr, op: Op, parameter: Input | Field, what: str
+) -> None:
+    """Refuses an input or field that the meant version of the op's set does not have yet."""
+    version = context.library.version_of(op, context.version)
+    if version < parameter.versions.since:
+        where = f"version {parameter.versions.since} of {op.origin.set_name}"
+        context.refuse(node, f"{what} came with {where}, but this code means version {version}")
+
+
+def _without_groups(
+    context: Context, node: ast.Call, callee: str, fields: dict[str, Field]
+) -> tuple[ast.Call, dict[str, Expr]]:
+    """The call without each `**name` that a pattern bound, and the fields that those hold."""
+    keywords, passed_on = [], {}
+    for keyword in node.keywords:
+        match keyword:
+            case ast.keyword(arg=None, value=ast.Name(id=name)) if name in context.field_groups:
+                for key in sorted(context.field_groups[name].keys() - fields.keys()):
+                    context.refuse(keyword, f"**{name} holds '{key}', which {callee}() lacks")
+                passed_on.update(context.field_groups[name])
+            case _:
+                keywords.append(keyword)
+    return ast.copy_location(ast.Call(node.func, node.args, keywords), node), passed_on
+
+
+def output_names(type_: Type) -> list[str]:
+    """The attributes that the result of a call has for its op's outputs."""
+    return [python_name(output.name) for output in type_.op.outputs] if type_.op else []
+
+
+def output(result: Expr, index: int) -> Expr:
+    assert result.type.op
+    declared, position = result.type.op.outputs[index], tree.integer(index)
+    if declared.is_tuple:
+        return intrinsics.OUTPUTS_FROM(result, position)
+    return intrinsics.OUTPUT(result, position, Const(types.STR, declared.name))
+
+
 def const(context: Context, node: ast.Call) -> Expr:
-    require_body(context, node, CONST)
+    context.require_effects(node, "const()", intrinsics.MAKE_CONSTANT.effects)
     given = arguments.bind(context, node, "const", ("value", "dtype"), ("dtype",))
     value = operators.sequence(context.checked(given["value"]))
     element = value.type
@@ -81,8 +130,7 @@ def const(context: Context, node: ast.Call) -> Expr:
     dtype: Expr = Const(types.DTYPE, _DEFAULT_DTYPES[element])
     if "dtype" in given:
         dtype = context.typed(given["dtype"], types.DTYPE, "'dtype' of const()")
-    context.effects.ops.add(CONST)
-    return Call(types.TENSOR, "MakeConstant", [value, dtype])
+    return intrinsics.MAKE_CONSTANT(value, dtype)
 
 
 def _input(context: Context, node: ast.expr, input_: Input, what: str) -> Expr:
@@ -93,14 +141,18 @@ def _input(context: Context, node: ast.expr, input_: Input, what: str) -> Expr:
     if input_.kind is InputKind.TUPLE and found.tag is Tag.TENSOR:
         context.refuse(node, f"{what} must be a tuple or list of tensors, not one Tensor")
     wanted = types.TENSOR if input_.kind is InputKind.TENSOR else ANY
+    if types.present(types.of_input(input_)) is types.FUNCTION:
+        wanted = types.FUNCTION
     return context.converted(
         node, value, types.optional(wanted) if input_.optional else wanted, what
     )
 
 
-def _field(context: Context, node: ast.expr, field: Field, what: str) -> Expr:
+def field_value(context: Context, node: ast.expr, value: Expr, field: Field, what: str) -> Expr:
+    """Checks what a call gives for a field."""
     wanted = types.of_field(field.type)
-    value = context.value(node, wanted)
+    if types.present(wanted) is types.BOOL and operators.integer_constant(value) in (0, 1):
+        value = Const(types.BOOL, operators.integer_constant(value) == 1)
     if field.type.innermost.kind is Kind.ENUM and not isinstance(value, Const):
         # Which choice a str holds is checked when the call is built.
         wanted = types.stored(wanted)

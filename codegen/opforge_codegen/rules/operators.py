@@ -7,56 +7,57 @@ import operator
 from collections.abc import Callable
 from typing import NamedTuple
 
-from opforge_codegen.rules import conversions, tree, types
+from opforge_codegen.rules import conversions, intrinsics, tree, types
 from opforge_codegen.rules.context import Context
-from opforge_codegen.rules.tree import Call, Const, Expr, Operator
-from opforge_codegen.rules.types import BOOL, DIM, FLOAT, INT, NUMBER, SCALED, Tag, Type
+from opforge_codegen.rules.tree import Const, Expr, Intrinsic
+from opforge_codegen.rules.types import BOOL, DIM, FLOAT, INT, NUMBER, REAL, Tag, Type
 
 
 class _Arithmetic(NamedTuple):
-    """A binary operator: the types it works on, its helper, and its value on constants."""
+    """A binary operator: the types it works on, how, and its value on constants."""
 
     symbol: str
     operand_types: tuple[Type, ...]
-    helper: str
+    exact: Intrinsic | None = None
+    on_floats: Intrinsic | None = None
     fold: Callable[[int, int], int] | None = None
 
 
-_ALL = (INT, DIM, FLOAT, NUMBER, SCALED)
+_ALL = (INT, DIM, FLOAT, NUMBER, REAL)
 _WHOLE = (INT, DIM, FLOAT, NUMBER)
 _ARITHMETIC: dict[type[ast.operator], _Arithmetic] = {
-    ast.Add: _Arithmetic("+", _ALL, "Add", operator.add),
-    ast.Sub: _Arithmetic("-", _ALL, "Sub", operator.sub),
-    ast.Mult: _Arithmetic("*", _ALL, "Mul", operator.mul),
-    ast.Div: _Arithmetic("/", _ALL, "Divide"),
-    ast.FloorDiv: _Arithmetic("//", _WHOLE, "FloorDiv"),
-    ast.Mod: _Arithmetic("%", _WHOLE, "Mod"),
-    ast.Pow: _Arithmetic("**", _WHOLE, "Pow", operator.pow),
-    ast.LShift: _Arithmetic("<<", (INT,), "ShiftLeft", operator.lshift),
-    ast.RShift: _Arithmetic(">>", (INT,), "ShiftRight"),
-    ast.BitAnd: _Arithmetic("&", (INT,), ""),
-    ast.BitOr: _Arithmetic("|", (INT,), ""),
-    ast.BitXor: _Arithmetic("^", (INT,), ""),
-    ast.MatMult: _Arithmetic("@", (), ""),
+    ast.Add: _Arithmetic("+", _ALL, intrinsics.ADD, intrinsics.PLUS, operator.add),
+    ast.Sub: _Arithmetic("-", _ALL, intrinsics.SUB, intrinsics.MINUS, operator.sub),
+    ast.Mult: _Arithmetic("*", _ALL, intrinsics.MUL, intrinsics.TIMES, operator.mul),
+    ast.Div: _Arithmetic("/", _ALL, intrinsics.DIVIDE, intrinsics.FLOAT_DIVIDE),
+    ast.FloorDiv: _Arithmetic("//", _WHOLE, intrinsics.FLOOR_DIV, intrinsics.FLOAT_FLOOR_DIV),
+    ast.Mod: _Arithmetic("%", _WHOLE, intrinsics.MOD, intrinsics.FLOAT_MOD),
+    ast.Pow: _Arithmetic("**", _WHOLE, intrinsics.POW, intrinsics.FLOAT_POW, operator.pow),
+    ast.LShift: _Arithmetic("<<", (INT,), intrinsics.SHIFT_LEFT, fold=operator.lshift),
+    ast.RShift: _Arithmetic(">>", (INT,), intrinsics.SHIFT_RIGHT),
+    ast.BitAnd: _Arithmetic("&", (INT,), intrinsics.BIT_AND),
+    ast.BitOr: _Arithmetic("|", (INT,), intrinsics.BIT_OR),
+    ast.BitXor: _Arithmetic("^", (INT,), intrinsics.BIT_XOR),
+    ast.MatMult: _Arithmetic("@", ()),
 }
 _FOLDED_BITS = 128
 
 
 def as_number(value: Expr) -> Expr:
     """A bool counts as 0 or 1 in arithmetic."""
-    return Call(INT, "ToInt", [value]) if value.type is BOOL else value
+    return intrinsics.TO_INT(value) if value.type is BOOL else value
 
 
 def number_type(a: Type, b: Type) -> Type | None:
     """The type in which arithmetic on the two is done."""
     if a not in _ALL or b not in _ALL:
         return None
-    return types.join(a, b) or SCALED
+    return types.join(a, b) or REAL
 
 
 def sequence(value: Expr) -> Expr:
     """A tuple of like items as a list. Anything else stays as it is."""
-    as_list = types.TENSORS if value.type is types.ANY else types.as_list(value.type)
+    as_list = types.TENSORS if value.type.tag is Tag.ANY else types.as_list(value.type)
     return conversions.widen(value, as_list) if as_list else value
 
 
@@ -100,14 +101,12 @@ def unary(context: Context, node: ast.UnaryOp) -> Expr:
         return Const(value.type, -constant)
     value = context.bounded(node.operand, value)
     if isinstance(node.op, ast.Invert):
-        return Operator(INT, "~", [context.converted(node.operand, value, INT, "the operand")])
+        return intrinsics.INVERT(context.converted(node.operand, value, INT, "the operand"))
     if value.type not in _ALL:
         context.mismatch(node.operand, value, "the operand must be a number")
     if isinstance(node.op, ast.UAdd):
         return value
-    if value.type in (FLOAT, NUMBER):
-        return Operator(value.type, "-", [value])
-    return Call(value.type, "Negate", [value])
+    return (intrinsics.MINUS_SIGN if value.type in (FLOAT, NUMBER) else intrinsics.NEGATE)(value)
 
 
 def _fold(arithmetic: _Arithmetic, left: Expr, right: Expr) -> Expr | None:
@@ -123,37 +122,33 @@ def _fold(arithmetic: _Arithmetic, left: Expr, right: Expr) -> Expr | None:
 
 def _on_numbers(arithmetic: _Arithmetic, left: Expr, right: Expr) -> Expr | None:
     symbol = arithmetic.symbol
-    if not arithmetic.helper and symbol != "@" and left.type is right.type is BOOL:
-        return Call(BOOL, "ToBool", [Operator(INT, symbol, [as_number(left), as_number(right)])])
+    if arithmetic.exact and symbol in ("&", "|", "^") and left.type is right.type is BOOL:
+        return intrinsics.TO_BOOL(arithmetic.exact(as_number(left), as_number(right)))
     left, right = as_number(left), as_number(right)
     type_ = number_type(left.type, right.type)
     if symbol == "*" and {left.type, right.type} == {DIM, NUMBER}:
         type_ = DIM
     if symbol == "/" and type_:
-        type_ = SCALED if type_ in (DIM, SCALED) else FLOAT
+        type_ = REAL if type_ in (DIM, REAL) else FLOAT
     if symbol == "**" and type_ is DIM:
         exponent = conversions.convert(right, INT)
-        return exponent and Call(DIM, "Pow", [left, exponent])
+        return exponent and intrinsics.POW(left, exponent)
     if symbol == "**" and type_ is INT and (integer_constant(right) or 0) < 0:
         type_ = FLOAT
     if type_ is NUMBER and arithmetic.operand_types == (INT,):
         type_ = INT
     if not type_ or type_ not in arithmetic.operand_types:
         return None
-    operands = [conversions.widen(left, type_), conversions.widen(right, type_)]
-    if type_ not in (FLOAT, NUMBER):
-        helper = arithmetic.helper
-        return Call(type_, helper, operands) if helper else Operator(type_, symbol, operands)
-    if symbol in ("+", "-", "*"):
-        return Operator(type_, symbol, operands)
-    return Call(type_, "Float" + arithmetic.helper, operands)
+    intrinsic = arithmetic.on_floats if type_ in (FLOAT, NUMBER) else arithmetic.exact
+    assert intrinsic
+    return intrinsic(conversions.widen(left, type_), conversions.widen(right, type_))
 
 
 def _on_sequences(context: Context, node: ast.BinOp, left: Expr, right: Expr) -> Expr | None:
     left, right = sequence(left), sequence(right)
     tags = (left.type.tag, right.type.tag)
     if isinstance(node.op, ast.Add) and tags == (Tag.STR, Tag.STR):
-        return Call(types.STR, "Concat", [left, right])
+        return intrinsics.CONCAT(left, right, gives=types.STR)
     if isinstance(node.op, ast.Add) and tags == (Tag.LIST, Tag.LIST):
         return concatenate(left, right)
     if not isinstance(node.op, ast.Mult):
@@ -164,7 +159,7 @@ def _on_sequences(context: Context, node: ast.BinOp, left: Expr, right: Expr) ->
             if items.type is types.EMPTY_LIST:
                 return items
             type_ = types.STR if items.type.tag is Tag.STR else items.type
-            return Call(type_, "Repeat", [items, times])
+            return intrinsics.REPEAT(items, times, gives=type_)
     return None
 
 
@@ -174,4 +169,4 @@ def concatenate(left: Expr, right: Expr) -> Expr | None:
         return None
     if types.EMPTY_LIST in (left.type, right.type):
         return right if left.type is types.EMPTY_LIST else left
-    return Call(type_, "Concat", [conversions.widen(left, type_), conversions.widen(right, type_)])
+    return intrinsics.CONCAT(conversions.widen(left, type_), conversions.widen(right, type_))

@@ -11,6 +11,7 @@ from opforge_codegen.rules import (
     arguments,
     conditions,
     conversions,
+    intrinsics,
     iteration,
     messages,
     operators,
@@ -18,13 +19,24 @@ from opforge_codegen.rules import (
     types,
 )
 from opforge_codegen.rules.context import Context
-from opforge_codegen.rules.tree import Call, Const, Expr, Statement
-from opforge_codegen.rules.types import BOOL, DIM, FLOAT, INT, NUMBER, SCALED, Tag, Type
+from opforge_codegen.rules.tree import Const, Expr, Intrinsic, Statement
+from opforge_codegen.rules.types import BOOL, DIM, FLOAT, INT, NUMBER, REAL, Tag, Type
 
 Builtin = Callable[[Context, ast.Call], Expr]
 
-_REALS = (INT, FLOAT, NUMBER)
-_NUMBERS = (*_REALS, DIM)
+_PLAIN_NUMBERS = (INT, FLOAT, NUMBER)
+_NUMBERS = (*_PLAIN_NUMBERS, DIM, REAL)
+_EXTREMES = {
+    "min": (intrinsics.MIN, intrinsics.FLOAT_MIN, intrinsics.LEAST),
+    "max": (intrinsics.MAX, intrinsics.FLOAT_MAX, intrinsics.GREATEST),
+}
+"""Of two ints, dims or reals, of two floats, and of a list."""
+_ROUNDINGS = {
+    "int": (intrinsics.TRUNC, intrinsics.REAL_TRUNC),
+    "floor": (intrinsics.FLOOR, intrinsics.REAL_FLOOR),
+    "ceil": (intrinsics.CEIL, intrinsics.REAL_CEIL),
+    "round": (intrinsics.ROUND, intrinsics.REAL_ROUND),
+}
 
 
 def only_argument(context: Context, node: ast.Call, name: str) -> ast.expr:
@@ -42,7 +54,7 @@ def _numbers(context: Context, node: ast.expr, name: str, allowed: tuple[Type, .
     """A list of numbers. Bools count as ints, and so does nothing at all."""
     items = _distinct(context, node) or iteration.items(context, node)
     if items.type.element is BOOL:
-        return Call(types.INTS, "ToInts", [items])
+        return intrinsics.TO_INTS(items)
     if items.type is types.EMPTY_LIST:
         return conversions.widen(items, types.INTS)
     if items.type.element not in allowed:
@@ -60,7 +72,7 @@ def _distinct(context: Context, node: ast.expr) -> Expr | None:
         return items
     if items.type.element.tag not in (Tag.INT, Tag.NUMBER, Tag.FLOAT, Tag.STR, Tag.DTYPE):
         context.mismatch(argument, items, "set() takes numbers, strings or dtypes", types.INTS)
-    return Call(items.type, "Distinct", [items])
+    return intrinsics.DISTINCT(items)
 
 
 def _set(context: Context, node: ast.Call) -> Expr:
@@ -74,11 +86,11 @@ def _len(context: Context, node: ast.Call) -> Expr:
         return tree.after([tree.Evaluate(value)], tree.integer(len(value.type.parts)))
     value = operators.sequence(value)
     if value.type is types.BYTES:
-        return Call(INT, "ByteCount", [value])
+        return intrinsics.BYTE_COUNT(value)
     if value.type.tag not in (Tag.LIST, Tag.STR):
         advice = "; did you mean its .ndim?" if value.type.tag is Tag.TENSOR else ""
         context.refuse(argument, f"{value.type} has no len(){advice}")
-    return Call(INT, "Len", [value])
+    return (intrinsics.LEN if value.type.tag is Tag.LIST else intrinsics.TEXT_LEN)(value)
 
 
 def _list(name: str, context: Context, node: ast.Call) -> Expr:
@@ -87,24 +99,24 @@ def _list(name: str, context: Context, node: ast.Call) -> Expr:
 
 
 def _extreme(name: str, context: Context, node: ast.Call) -> Expr:
-    helper, single = name.capitalize(), len(node.args) == 1
+    (exact, of_floats, of_list), single = _EXTREMES[name], len(node.args) == 1
     options = arguments.keywords(context, node, name, ("default",) if single else ())
     if not node.args:
         context.refuse(node, f"{name}() needs a list, or several numbers")
     if not single:
         values = context.each(node.args, lambda n: (n, _number(context, n, name, _NUMBERS)))
+        if {DIM, FLOAT} <= {value.type for _, value in values}:
+            values = [(place, conversions.widen(value, REAL)) for place, value in values]
         type_, operands = alternatives.common(context, values, f"the arguments of {name}()")
-        if type_ not in _NUMBERS:
-            context.refuse(node, f"{name}() cannot compare a Dim with a float")
         if len(operands) == 2:
-            return Call(type_, helper if type_ in (INT, DIM) else "Float" + helper, operands)
-        return Call(type_, helper, [tree.Display(types.list_of(type_), operands)])
+            return (of_floats if type_ in (FLOAT, NUMBER) else exact)(*operands)
+        return of_list(tree.Display(types.list_of(type_), operands))
     setup: list[Statement] = []
     items = _numbers(context, node.args[0], name, _NUMBERS)
     if not options:
-        return Call(items.type.element, helper, [items])
+        return of_list(items)
     items = tree.reusable(items, setup, "items")
-    found = (node, Call(items.type.element, helper, [items]))
+    found = (node, of_list(items))
     default = (options["default"], context.value(options["default"]))
     type_, branches = alternatives.common(context, [found, default], "the items and the default")
     has_items = conditions.truthy(context, node, items)
@@ -120,7 +132,7 @@ def _total(name: str, context: Context, node: ast.Call) -> Expr:
         if not whole or whole.type.element not in _NUMBERS:
             context.refuse(node, f"{name}() cannot mix a Dim with a float")
         items = whole
-    return Call(items.type.element, name.capitalize(), [items])
+    return (intrinsics.SUM if name == "sum" else intrinsics.PROD)(items)
 
 
 def _quantified(name: str, context: Context, node: ast.Call) -> Expr:
@@ -138,30 +150,30 @@ def _sorted(context: Context, node: ast.Call) -> Expr:
 
 
 def sort(context: Context, node: ast.expr, reverse: ast.expr | None) -> Expr:
-    items = _numbers(context, node, "sorted", _REALS)
+    items = _numbers(context, node, "sorted", _PLAIN_NUMBERS)
     descending = context.typed(reverse, BOOL, "reverse") if reverse else tree.FALSE
-    return Call(items.type, "Sorted", [items, descending])
+    return intrinsics.SORTED(items, descending)
 
 
 def _abs(context: Context, node: ast.Call) -> Expr:
     value = _number(context, only_argument(context, node, "abs"), "abs", _NUMBERS)
-    return Call(value.type, "Abs" if value.type in (INT, DIM) else "FloatAbs", [value])
+    return (intrinsics.FLOAT_ABS if value.type in (FLOAT, NUMBER) else intrinsics.ABS)(value)
 
 
 def _rounded(name: str, context: Context, node: ast.Call) -> Expr:
-    value = _number(context, only_argument(context, node, name), name, (*_NUMBERS, SCALED))
+    value = _number(context, only_argument(context, node, name), name, _NUMBERS)
     if value.type in (INT, DIM):
         return value
-    helper = "Trunc" if name == "int" else name.capitalize()
-    return Call(DIM if value.type is SCALED else INT, helper, [value])
+    of_float, of_real = _ROUNDINGS[name]
+    return (of_real if value.type is REAL else of_float)(value)
 
 
 def _float(context: Context, node: ast.Call) -> Expr:
     argument = only_argument(context, node, "float")
     if isinstance(argument, ast.Constant) and argument.value in ("inf", "+inf", "-inf", "nan"):
         return Const(FLOAT, float(argument.value))
-    value = _number(context, argument, "float", (*_NUMBERS, SCALED))
-    return conversions.widen(value, FLOAT if value.type in _REALS else SCALED)
+    value = _number(context, argument, "float", _NUMBERS)
+    return conversions.widen(value, FLOAT if value.type in _PLAIN_NUMBERS else REAL)
 
 
 def _bool(context: Context, node: ast.Call) -> Expr:
@@ -178,26 +190,30 @@ def _divmod(context: Context, node: ast.Call) -> Expr:
     return context.value(ast.copy_location(ast.Tuple(list(parts), ast.Load()), node))
 
 
-def signature(name: str, helper: str, result: Type, /, **parameters: Type) -> Builtin:
-    """A built-in whose parameters each have one type."""
+def by_signature(
+    name: str, intrinsic: Intrinsic, context: Context, node: ast.Call, *leading: Expr
+) -> tree.Call:
+    """Checks a built-in that takes what its intrinsic does, after the `leading` arguments."""
+    context.require_effects(node, f"{name}()", intrinsic.effects)
+    parameters = dict(list(intrinsic.parameters.items())[len(leading) :])
+    given = arguments.bind(context, node, name, tuple(parameters))
+    values = context.each(
+        parameters, lambda p: context.typed(given[p], parameters[p], f"'{p}' of {name}()")
+    )
+    return intrinsic(*leading, *values)
 
-    def check(context: Context, node: ast.Call) -> Expr:
-        given = arguments.bind(context, node, name, tuple(parameters))
-        values = context.each(
-            parameters, lambda p: context.typed(given[p], parameters[p], f"'{p}' of {name}()")
-        )
-        return Call(result, helper, values)
 
-    return check
+def by_signatures(**table: Intrinsic) -> dict[str, Builtin]:
+    return {name: partial(by_signature, name, intrinsic) for name, intrinsic in table.items()}
 
 
 BUILTINS: dict[str, Builtin] = {
     **{name: iteration.as_list for name in iteration.LAZY if name},
     **{name: partial(_list, name) for name in ("list", "tuple")},
-    **{name: partial(_extreme, name) for name in ("min", "max")},
+    **{name: partial(_extreme, name) for name in _EXTREMES},
     **{name: partial(_total, name) for name in ("sum", "prod")},
     **{name: partial(_quantified, name) for name in ("all", "any")},
-    **{name: partial(_rounded, name) for name in ("int", "floor", "ceil", "round")},
+    **{name: partial(_rounded, name) for name in _ROUNDINGS},
     "len": _len,
     "set": _set,
     "sorted": _sorted,
@@ -206,8 +222,10 @@ BUILTINS: dict[str, Builtin] = {
     "bool": _bool,
     "str": _str,
     "divmod": _divmod,
-    "gcd": signature("gcd", "Gcd", INT, a=INT, b=INT),
-    "sqrt": signature("sqrt", "Sqrt", FLOAT, x=FLOAT),
-    "isfinite": signature("isfinite", "IsFinite", BOOL, x=FLOAT),
-    "isnan": signature("isnan", "IsNan", BOOL, x=FLOAT),
+    **by_signatures(
+        gcd=intrinsics.GCD,
+        sqrt=intrinsics.SQRT,
+        isfinite=intrinsics.IS_FINITE,
+        isnan=intrinsics.IS_NAN,
+    ),
 }

@@ -7,13 +7,20 @@ from collections.abc import Callable, Sequence
 
 from opforge_codegen.diagnostics import Diagnostics, Snippet
 from opforge_codegen.loader.scalars import parse_python
-from opforge_codegen.model import Field, Input, InputKind
+from opforge_codegen.model import Input, InputKind, Op, Struct
 from opforge_codegen.names import python_name
-from opforge_codegen.rules import conversions, statements, tree, type_annotations, types
+from opforge_codegen.rules import (
+    conversions,
+    intrinsics,
+    returns,
+    statements,
+    tree,
+    type_annotations,
+    types,
+)
 from opforge_codegen.rules.context import Context, Function, RefusedError, Role, TooLargeError
 from opforge_codegen.rules.scope import Binding
-from opforge_codegen.rules.tree import Call, Routine, Statement, Variable
-from opforge_codegen.rules.types import Type
+from opforge_codegen.rules.tree import Expr, Routine, Statement, Variable
 
 
 def parse(snippet: Snippet, diagnostics: Diagnostics) -> list[ast.stmt] | None:
@@ -45,33 +52,37 @@ def passes(
 
 
 def check_entry(
-    context: Context,
-    routine: Routine,
-    nodes: Sequence[ast.stmt],
-    inputs: Sequence[Input],
-    attrs: Type | None,
-    fields: Sequence[Field],
+    context: Context, routine: Routine, nodes: Sequence[ast.stmt], owner: Op | Struct
 ) -> None:
-    """Checks a rule, body or check, whose variables are an op's inputs and a struct's fields."""
-    for index, input_ in enumerate(inputs):
-        type_ = types.of_input(input_)
-        # A tuple is held whole, as it may have no type yet, and is only opened where it is read.
-        held = type_
-        if input_.kind is InputKind.TUPLE:
-            held = types.optional(types.ANY) if input_.optional else types.ANY
-        variable = context.storage(name := python_name(input_.name), held)
-        context.scope.bind(name, Binding(variable, type_, held))
-        helper = "context.optional_input" if input_.optional else "context.input"
-        routine.given.append(tree.Assign(variable, Call(held, helper, [tree.integer(index)])))
-    if attrs:
-        struct = Variable("attrs", attrs)
-        routine.given.append(tree.Assign(struct, Call(attrs, "context.attrs", [], typed=True)))
-        for field in fields:
-            value = tree.Member(types.of_field(field.type), tree.read(struct), field)
-            variable = context.declare(python_name(field.name), value.type)
-            routine.given.append(tree.Assign(variable, value))
-    context.result = types.NONE if context.role is Role.CHECK else types.ANY
-    _check_block(context, routine, nodes)
+    """Checks code whose variables are an op's inputs and fields, or a struct's fields."""
+    op, struct = (owner, owner.attrs) if isinstance(owner, Op) else (None, owner)
+    if context.role is Role.ELEMENTS:
+        give(context, routine, "result", intrinsics.RESULT(gives=op and types.result_of(op)))
+    for index, input_ in enumerate(op.inputs if op else ()):
+        give_input(context, routine, python_name(input_.name), input_, index)
+    if struct:
+        attrs = Variable("attrs", types.struct_type(struct))
+        routine.given.append(tree.Assign(attrs, tree.Attrs(attrs.type)))
+        for field in owner.fields:
+            value = tree.Member(types.of_field(field.type), tree.read(attrs), field)
+            give(context, routine, python_name(field.name), value)
+    context.result = returns.required(context.role, op)
+    check_block(context, routine, nodes)
+
+
+def give(context: Context, routine: Routine, name: str, value: Expr) -> None:
+    """Gives a name its value before the routine starts."""
+    routine.given.append(tree.Assign(context.declare(name, value.type), value))
+
+
+def give_input(context: Context, routine: Routine, name: str, input_: Input, index: int) -> None:
+    type_ = held = types.of_input(input_)
+    # A tuple is held whole, as it may have no type yet, and is only opened where it is read.
+    if input_.kind is InputKind.TUPLE:
+        held = types.optional(types.ANY) if input_.optional else types.ANY
+    variable = context.storage(name, held)
+    context.scope.bind(name, Binding(variable, type_, held))
+    routine.given.append(tree.Assign(variable, tree.Input(held, index)))
 
 
 def check_function(context: Context, function: Function, node: ast.FunctionDef) -> None:
@@ -101,10 +112,10 @@ def check_function(context: Context, function: Function, node: ast.FunctionDef) 
     routine.parameters = [context.declare(*item) for item in function.parameter_types.items()]
     if node.returns:
         context.result = type_annotations.annotation(context, node.returns)
-    _check_block(context, routine, node.body)
+    check_block(context, routine, node.body)
 
 
-def _check_block(context: Context, routine: Routine, nodes: Sequence[ast.stmt]) -> None:
+def check_block(context: Context, routine: Routine, nodes: Sequence[ast.stmt]) -> None:
     routine.effects = context.effects
     body, end = statements.block(context, nodes, context.scope)
     routine.statements = body

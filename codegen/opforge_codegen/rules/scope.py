@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from opforge_codegen.rules import conversions, tree, types
 from opforge_codegen.rules.tree import Expr, Statement, Variable
-from opforge_codegen.rules.types import Type
+from opforge_codegen.rules.types import Tag, Type
 
 
 class Binding(NamedTuple):
@@ -79,12 +79,11 @@ class Scope:
         return value
 
 
-_NARROWABLE = frozenset(
-    (types.Tag.OPTIONAL, types.Tag.DIM, types.Tag.LIST, types.Tag.INT_OR_LIST, types.Tag.ANY)
-)
+_NARROWABLE = frozenset((Tag.OPTIONAL, Tag.DIM, Tag.REAL, Tag.LIST, Tag.INT_OR_LIST, Tag.ANY))
 _PARTS = {
     types.DIM: (types.INT,),
     types.SHAPE: (types.INTS,),
+    types.REAL: (types.FLOAT,),
     types.INT_OR_LIST: (types.INT, types.INTS),
     types.ANY: (types.TENSOR, types.TENSORS),
 }
@@ -92,9 +91,9 @@ _PARTS = {
 
 def _is_part(part: Type, whole: Type) -> bool:
     """Whether a test can narrow `whole` to `part`."""
-    if whole.tag is types.Tag.OPTIONAL:
+    if whole.tag is Tag.OPTIONAL:
         return part is types.NONE or _is_part(types.present(part), whole.element)
-    return types.stored(part) is types.stored(whole) or types.stored(part) in _PARTS.get(whole, ())
+    return types.stored(part) in (types.stored(whole), *_PARTS.get(types.unnamed(whole), ()))
 
 
 Path = tuple[Scope, list[Statement]]

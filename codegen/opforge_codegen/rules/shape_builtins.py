@@ -3,28 +3,58 @@
 from __future__ import annotations
 
 import ast
+from functools import partial
 
-from opforge_codegen.rules import arguments, conversions, operators, types
-from opforge_codegen.rules.context import Context, Role
-from opforge_codegen.rules.python_builtins import Builtin, only_argument, signature
-from opforge_codegen.rules.tree import Call, Expr
-from opforge_codegen.rules.types import ANY, BOOL, DIM, DTYPE, INT, INTS, SHAPE, STR, TENSOR, Tag
+from opforge_codegen.rules import arguments, conditions, conversions, intrinsics, operators, types
+from opforge_codegen.rules.context import Context
+from opforge_codegen.rules.python_builtins import (
+    Builtin,
+    by_signature,
+    by_signatures,
+    only_argument,
+)
+from opforge_codegen.rules.tree import Expr, Intrinsic
+from opforge_codegen.rules.types import DIM, DTYPE, INT, INTS, SHAPE, STR, TENSOR, Tag
 
-_tensor_of = signature("Tensor", "MakeTensor", TENSOR, shape=SHAPE, dtype=DTYPE)
-_dtype_named = signature("DType", "ToDType", DTYPE, name=STR)
-_expect_type = signature("expect", "Expect", types.NONE, input=ANY, type=ANY)
+
+def _require_types(context: Context, node: ast.Call) -> None:
+    if context.role.builds:
+        what = f"a {context.role.value} gives values, not types"
+        context.refuse(node, f"{what}: make them with ops.* and const()")
 
 
 def _tensor(context: Context, node: ast.Call) -> Expr:
-    if context.role is Role.BODY:
-        context.refuse(node, "a body gives values, not types: make them with ops.* and const()")
-    return _tensor_of(context, node)
+    _require_types(context, node)
+    given = arguments.bind(context, node, "Tensor", ("shape", "dtype"))
+
+    def check(name: str) -> Expr:
+        place = given[name]
+        if name == "dtype":
+            return context.typed(place, DTYPE, "'dtype' of Tensor()")
+        # An unknown rank is spelt out, so that a field which may be None is not taken for one.
+        wanted = types.optional(SHAPE) if _may_say_none(place) else SHAPE
+        return context.typed(place, wanted, "'shape' of Tensor()")
+
+    shape, dtype = context.each(("shape", "dtype"), check)
+    is_optional = shape.type.tag is Tag.OPTIONAL
+    return (intrinsics.MAYBE_UNRANKED if is_optional else intrinsics.MAKE_TENSOR)(shape, dtype)
+
+
+def _may_say_none(node: ast.expr) -> bool:
+    if isinstance(node, ast.IfExp):
+        return _may_say_none(node.body) or _may_say_none(node.orelse)
+    return isinstance(node, ast.Constant) and node.value is None
+
+
+def _container(name: str, intrinsic: Intrinsic, context: Context, node: ast.Call) -> Expr:
+    _require_types(context, node)
+    return conversions.retyped(by_signature(name, intrinsic, context, node), types.ANY_KIND)
 
 
 def _dtype(context: Context, node: ast.Call) -> Expr:
     if len(node.args) == 1 and isinstance(node.args[0], ast.Constant) and not node.keywords:
         return context.typed(node.args[0], DTYPE, "the argument of DType()")
-    return _dtype_named(context, node)
+    return by_signature("DType", intrinsics.TO_DTYPE, context, node)
 
 
 def _ceil_div(context: Context, node: ast.Call) -> Expr:
@@ -36,15 +66,15 @@ def _ceil_div(context: Context, node: ast.Call) -> Expr:
         zip(nodes, values, strict=True),
         lambda pair: context.converted(*pair, type_, "an argument of ceil_div()"),
     )
-    return Call(type_, "CeilDiv", operands)
+    return intrinsics.CEIL_DIV(*operands)
 
 
 def _known(context: Context, node: ast.Call) -> Expr:
     argument = only_argument(context, node, "known")
     value = operators.sequence(context.value(argument))
-    if value.type in (INT, INTS):
+    if value.type in (INT, INTS, types.FLOAT):
         return value
-    wide, narrow = (SHAPE, INTS) if value.type.tag is Tag.LIST else (DIM, INT)
+    wide, narrow = conditions.knowable(value.type)
     return conversions.narrow(
         context.converted(argument, value, wide, "what known() takes"), narrow
     )
@@ -60,8 +90,9 @@ def _unify(context: Context, node: ast.Call) -> Expr:
         lambda pair: context.converted(*pair, type_, "an argument of unify()"),
     )
     if "what" in given:
-        operands.append(context.typed(given["what"], STR, "'what' of unify()"))
-    return Call(type_, "Unify", operands)
+        what = context.typed(given["what"], STR, "'what' of unify()")
+        return intrinsics.UNIFY_BLAMING(*operands, what)
+    return intrinsics.UNIFY(*operands)
 
 
 def _value(context: Context, node: ast.Call) -> Expr:
@@ -69,20 +100,13 @@ def _value(context: Context, node: ast.Call) -> Expr:
     tensor = context.value(argument)
     element = tensor.type.elements or types.NUMBER
     tensor = context.converted(argument, tensor, TENSOR, "the argument of value()")
-    helper = "IntValue" if element is INT else "FloatValue"
-    return Call(types.optional(types.list_of(element)), helper, [tensor])
+    read = intrinsics.INT_VALUE if element is INT else intrinsics.FLOAT_VALUE
+    return read(tensor, gives=types.optional(types.list_of(element)))
 
 
-def _expect(context: Context, node: ast.Call) -> Expr:
-    require_rule(context, node, "expect()")
-    return _expect_type(context, node)
-
-
-def require_rule(context: Context, node: ast.Call, what: str) -> None:
-    """Notes that the routine assigns the type of an input."""
-    if context.role not in (Role.RULE, Role.FUNCTION):
-        context.refuse(node, f"{what} belongs in a rule, not in a {context.role.value}")
-    context.effects.expects = True
+def _certainly(context: Context, node: ast.Call) -> Expr:
+    test = conditions.test(context, only_argument(context, node, "certainly"))
+    return conditions.outcome(test.value, certain=True)
 
 
 def _fail(context: Context, node: ast.Call) -> Expr:
@@ -96,13 +120,25 @@ BUILTINS: dict[str, Builtin] = {
     "known": _known,
     "unify": _unify,
     "value": _value,
-    "expect": _expect,
+    "certainly": _certainly,
     "fail": _fail,
-    "has_type": signature("has_type", "HasType", BOOL, input=ANY),
-    "int_value": signature("int_value", "IntValue", types.optional(INTS), x=TENSOR),
-    "wrap_axis": signature("wrap_axis", "WrapAxis", INT, axis=INT, ndim=INT),
-    "broadcast": signature("broadcast", "Broadcast", SHAPE, a=SHAPE, b=SHAPE),
-    "same_shape": signature("same_shape", "Unify", SHAPE, a=SHAPE, b=SHAPE),
-    "relayout": signature("relayout", "Relayout", SHAPE, shape=SHAPE, src=STR, dst=STR),
-    "map_shape": signature("map_shape", "MapShape", SHAPE, index_map=types.INDEX_MAP, shape=SHAPE),
+    "Sequence": partial(_container, "Sequence", intrinsics.MAKE_SEQUENCE),
+    "Optional": partial(_container, "Optional", intrinsics.MAKE_OPTIONAL),
+    **by_signatures(
+        expect=intrinsics.EXPECT,
+        has_type=intrinsics.HAS_TYPE,
+        has_rank=intrinsics.HAS_RANK,
+        is_sequence=intrinsics.IS_SEQUENCE,
+        is_optional=intrinsics.IS_OPTIONAL,
+        join=intrinsics.EITHER,
+        is_constant=intrinsics.IS_CONSTANT,
+        int_value=intrinsics.INT_VALUE,
+        elements=intrinsics.ELEMENTS,
+        real_elements=intrinsics.REAL_ELEMENTS,
+        wrap_axis=intrinsics.WRAP_AXIS,
+        broadcast=intrinsics.BROADCAST,
+        same_shape=intrinsics.SAME_SHAPE,
+        relayout=intrinsics.RELAYOUT,
+        map_shape=intrinsics.MAP_SHAPE,
+    ),
 }

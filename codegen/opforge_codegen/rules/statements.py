@@ -11,17 +11,17 @@ from opforge_codegen.rules import (
     arguments,
     comparisons,
     conditions,
-    conversions,
     iteration,
     methods,
     op_calls,
+    returns,
     targets,
     tree,
     type_annotations,
     types,
 )
 from opforge_codegen.rules import scope as scopes
-from opforge_codegen.rules.context import Context, RefusedError, Role, quote
+from opforge_codegen.rules.context import Context, RefusedError, quote
 from opforge_codegen.rules.scope import Binding, Path, Scope, Unusable
 from opforge_codegen.rules.tree import Const, Expr, Statement, Variable
 from opforge_codegen.rules.types import Tag
@@ -44,7 +44,7 @@ def block(
     with context.within(scope.copy()):
         depth = context.depth
         for node in nodes:
-            out.append(tree.Line(node.lineno))
+            out.append(_line(node))
             try:
                 context.depth = depth
                 context.descend(node)
@@ -56,6 +56,11 @@ def block(
             if not goes_on:
                 return out, None
         return out, context.scope
+
+
+def _line(node: ast.stmt) -> tree.Line:
+    head = node.test if isinstance(node, ast.If) else getattr(node, "iter", node)
+    return tree.Line(node.lineno, head.end_lineno or node.lineno)
 
 
 def _is_bare_value(node: ast.stmt) -> bool:
@@ -169,7 +174,7 @@ def _assert(context: Context, node: ast.Assert, out: list[Statement]) -> bool:
         with context.within(test.if_false):
             message = _message(context, node.msg) if node.msg else None
         failure = tree.Fail(message or Const(types.STR, f"'{quote(node.test)}' does not hold"))
-        refuted = comparisons.negate(conditions.outcome(test.value, certain=False))
+        refuted = comparisons.negate(conditions.assumed(test.value))
         out.append(tree.If(refuted, [failure]))
         if not test.if_true:
             out.append(failure)
@@ -227,14 +232,14 @@ def _for(context: Context, node: ast.For, out: list[Statement]) -> bool:
         pass
     # Each name needs one type at the top of the loop, so the body is checked until they settle.
     entry = head = context.scope
-    errors, returns, spoilt = len(context.errors), len(context.returns), context.spoilt
+    errors, returned, spoilt = len(context.errors), len(context.returns), context.spoilt
     while True:
         body, exits = _loop_body(context, node, head, item)
         wider = _widened(context, head, exits)
         if wider == head:
             break
         head, context.spoilt = wider, spoilt
-        del context.errors[errors:], context.returns[returns:]
+        del context.errors[errors:], context.returns[returned:]
     if may_change:
         count = tree.snapshot(count, out, "count")
     for name, binding in head.bindings.items():
@@ -286,25 +291,8 @@ def _jump(context: Context, node: ast.Break | ast.Continue, out: list[Statement]
         context.refuse(node, f"'{keyword}' is outside any loop")
     carried: list[Statement] = []
     context.loop_exits[-1].append((context.scope, carried))
-    out += [tree.Evaluate(tree.Block(types.NONE, carried, tree.NONE_VALUE)), tree.Jump(keyword)]
-    return False
-
-
-def _return(context: Context, node: ast.Return, out: list[Statement]) -> bool:
-    result, place = context.result, node.value or node
-    value = context.value(node.value, result) if node.value else tree.NONE_VALUE
-    if context.role is Role.CHECK and value.type is not types.NONE:
-        context.refuse(place, "a check gives no value; write 'assert condition, message'")
-    if result is types.BOOL and value.type is types.TRUTH:
-        pass  # The function turns out to give a truth.
-    elif result and node.value:
-        value = context.converted(
-            node.value, value, result, f"the result of this {context.role.value}"
-        )
-    elif result and not conversions.convert(value, result):
-        context.refuse(node, f"this {context.role.value} must return a value")
-    out.append(statement := tree.Return(value))
-    context.returns.append((place, statement))
+    out.append(tree.Evaluate(tree.Block(types.NONE, carried, tree.NONE_VALUE)))
+    out.append(tree.Jump(leaves_loop=isinstance(node, ast.Break)))
     return False
 
 
@@ -335,7 +323,7 @@ _HANDLERS: dict[type[ast.stmt], Callable[[Context, Any, list[Statement]], bool]]
     ast.For: _for,
     ast.Break: _jump,
     ast.Continue: _jump,
-    ast.Return: _return,
+    ast.Return: returns.check,
     ast.Pass: lambda *_: True,
 }
 """Each appends its statements, and says whether any path goes on after them."""

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import ast
 
-from opforge_codegen.rules import conversions, operators, tree, types
+from opforge_codegen.rules import conversions, intrinsics, operators, tree, types
 from opforge_codegen.rules.context import Context, quote
-from opforge_codegen.rules.tree import Call, Expr, Statement
+from opforge_codegen.rules.tree import Expr, Statement
 from opforge_codegen.rules.types import INT, STR, Tag
 
 END = tree.integer(2**63 - 1)
@@ -16,7 +16,7 @@ END = tree.integer(2**63 - 1)
 def items_of(value: Expr) -> Expr:
     """The list of what iterating over `value` gives. Anything that has none stays as it is."""
     if value.type.tag is Tag.STR:
-        return Call(types.list_of(STR), "Characters", [value])
+        return intrinsics.CHARACTERS(value)
     return operators.sequence(value)
 
 
@@ -35,14 +35,15 @@ def subscript(context: Context, node: ast.Subscript) -> Expr:
         advice = "; did you mean its .shape?" if items.type.tag is Tag.TENSOR else ""
         context.refuse(node, f"{whole.type} cannot be indexed{advice}")
     if isinstance(node.slice, ast.Slice):
-        part = Call(items.type, "Slice", [items, *_bounds(context, node.slice)])
+        bounds = _bounds(context, node.slice)
+        part = (intrinsics.SLICE if len(bounds) == 2 else intrinsics.STEPPED_SLICE)(items, *bounds)
         if whole.type.tag is Tag.STR:
-            return Call(STR, "Join", [tree.Const(STR, ""), part])
+            return intrinsics.JOIN(tree.Const(STR, ""), part)
         return items if items.type is types.EMPTY_LIST else part
     if items.type is types.EMPTY_LIST:
         context.refuse(node, f"'{quote(node.value)}' is always empty here")
     assert index
-    return Call(items.type.element, "At", [items, index])
+    return intrinsics.AT(items, index)
 
 
 def plain_bounds(context: Context, node: ast.Slice) -> list[Expr]:

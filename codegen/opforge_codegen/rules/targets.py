@@ -5,10 +5,10 @@ from __future__ import annotations
 import ast
 from dataclasses import dataclass
 
-from opforge_codegen.rules import conversions, operators, subscripts, tree, types
+from opforge_codegen.rules import conversions, intrinsics, operators, subscripts, tree, types
 from opforge_codegen.rules.context import Context, quote
 from opforge_codegen.rules.scope import Binding, Unusable
-from opforge_codegen.rules.tree import Call, Expr, Statement, Variable
+from opforge_codegen.rules.tree import Expr, Intrinsic, Statement, Variable
 from opforge_codegen.rules.types import INT, Tag, Type
 
 
@@ -44,14 +44,14 @@ class Assigner:
             )
         return items
 
-    def mutate(self, target: ast.expr, method: str, *arguments: Expr) -> None:
-        """Applies `Append`, `Extend` or `Set` to a list. The last argument is what goes in."""
+    def mutate(self, target: ast.expr, method: Intrinsic, *arguments: Expr) -> None:
+        """Applies APPEND, EXTEND or SET to a list. The last argument is what goes in."""
         items, (*leading, added) = self.list_at(target), arguments
-        wanted = added.type if method == "Extend" else types.list_of(added.type)
+        wanted = added.type if method is intrinsics.EXTEND else types.list_of(added.type)
         type_ = self.joined(target, items.type, wanted)
         if type_ is types.EMPTY_LIST:
             return
-        added = conversions.widen(added, type_ if method == "Extend" else type_.element)
+        added = conversions.widen(added, type_ if method is intrinsics.EXTEND else type_.element)
         if isinstance(target, ast.Name):
             variable = self.context.declare(target.id, type_)
         else:
@@ -59,7 +59,7 @@ class Assigner:
         if not isinstance(items, tree.Read) or items.variable is not variable:
             self.out.append(tree.Assign(variable, conversions.widen(items, type_)))
         variable.mutated = True
-        self.out.append(tree.Mutate(variable, method, [*leading, added]))
+        self.out.append(tree.Evaluate(method(tree.read(variable), *leading, added)))
         if not isinstance(target, ast.Name):
             self.assign(target, tree.read(variable))
 
@@ -89,7 +89,7 @@ class Assigner:
         context = self.context
         if not isinstance(target.slice, ast.Slice):
             index = context.typed(target.slice, INT, "an index")
-            self.mutate(target.value, "Set", index, value)
+            self.mutate(target.value, intrinsics.SET, index, value)
             return
         items, value = self.list_at(target.value), operators.sequence(value)
         if target.slice.step:
@@ -104,7 +104,7 @@ class Assigner:
         type_ = self.joined(target, items.type, value.type)
         if type_ is not types.EMPTY_LIST:
             arguments = [conversions.widen(items, type_), *bounds, conversions.widen(value, type_)]
-            self.assign(target, Call(type_, "Splice", arguments))
+            self.assign(target, intrinsics.SPLICE(*arguments))
 
     def _unpack(self, target: ast.Tuple | ast.List, value: Expr) -> None:
         context, count = self.context, len(target.elts)
@@ -128,18 +128,18 @@ class Assigner:
             maybe_none = "; check it first with 'is not None'" * (value.type.tag is Tag.OPTIONAL)
             self.context.refuse(target, f"{value.type} cannot be unpacked{maybe_none}")
         count = len(target.elts)
-        helper = "AtLeast" if stars else "Exactly"
-        sized = Call(value.type, helper, [value, tree.integer(count - len(stars))])
+        require = intrinsics.OF_LENGTH_OR_MORE if stars else intrinsics.OF_LENGTH
+        sized = require(value, tree.integer(count - len(stars)))
         whole = tree.snapshot(sized, self.out, "items")
         star = stars[0] if stars else count
         items: list[Expr] = []
         for i in range(count):
             if i == star:
                 stop = tree.integer(i + 1 - count) if i + 1 < count else subscripts.END
-                items.append(Call(value.type, "Slice", [whole, tree.integer(i), stop]))
+                items.append(intrinsics.SLICE(whole, tree.integer(i), stop))
             else:
                 index = tree.integer(i if i < star else i - count)
-                items.append(Call(value.type.element, "At", [whole, index]))
+                items.append(intrinsics.AT(whole, index))
         return items
 
 

@@ -6,12 +6,58 @@ comprehensions, unpacking and most methods of lists are already loops and assign
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import enum
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TypeAlias
+from typing import TypeAlias, TypeGuard
 
-from opforge_codegen.model import Field
+from opforge_codegen.diagnostics import Snippet
+from opforge_codegen.model import Field, Op
+from opforge_codegen.rules import types
 from opforge_codegen.rules.types import BOOL, INT, NONE, Type
+
+
+class Effect(enum.Flag):
+    """What an operation does, apart from giving a value."""
+
+    NONE = 0
+    FAULTS = enum.auto()
+    """It may end the run with an error that names the line."""
+    JUDGES = enum.auto()
+    """It is there to refuse bad calls, so two such operations must run in Python's order."""
+    BORROWS = enum.auto()
+    """It keeps no hold on the list that is its first argument."""
+    EXPECTS = enum.auto()
+    """It assigns the type of an input, which only a rule may."""
+    BUILDS = enum.auto()
+    """It makes expressions, which only a body may."""
+
+
+class Notation(enum.Enum):
+    FUNCTION = enum.auto()
+    TEMPLATE = enum.auto()  # A function that is told the element type of its result.
+    METHOD = enum.auto()
+    OPERATOR = enum.auto()
+
+
+@dataclass(frozen=True, eq=False)
+class Intrinsic:
+    """A row of the table in `intrinsics`."""
+
+    spelling: str
+    parameters: Mapping[str, Type]
+    result: Type
+    effects: Effect
+    notation: Notation
+
+    def __call__(self, *arguments: Expr, gives: Type | None = None) -> Call:
+        """A call. `gives` says more about the result than the signature can."""
+        bound = None
+        for pattern, argument in zip(self.parameters.values(), arguments, strict=True):
+            bound = types.bind(pattern, argument.type, bound)
+        result = types.substitute(self.result, bound) if bound else self.result
+        assert not gives or types.stored(gives) is types.stored(result)
+        return Call(gives or result, self, arguments)
 
 
 @dataclass(eq=False, slots=True)
@@ -43,11 +89,8 @@ class Read(Expr):
 
 @dataclass(eq=False, slots=True)
 class Call(Expr):
-    """A call of a helper in runtime/rule. If `typed`, the helper takes `type` as an argument."""
-
-    helper: str
+    intrinsic: Intrinsic
     arguments: Sequence[Expr]
-    typed: bool = False
 
 
 @dataclass(eq=False, slots=True)
@@ -57,11 +100,25 @@ class CallFunction(Expr):
 
 
 @dataclass(eq=False, slots=True)
-class Operator(Expr):
-    """A unary or binary operator that cannot fail and means the same in C++."""
+class Input(Expr):
+    """An input of the call, or a value that a pattern has bound. It may be optional."""
 
-    symbol: str
-    operands: Sequence[Expr]
+    index: int
+
+
+@dataclass(eq=False, slots=True)
+class Attrs(Expr):
+    """The attrs of the call, or of the call with this `index` in a pattern."""
+
+    index: int | None = None
+
+
+@dataclass(eq=False, slots=True)
+class Item(Expr):
+    """An item of a tuple."""
+
+    items: Expr
+    index: int
 
 
 @dataclass(eq=False, slots=True)
@@ -105,7 +162,7 @@ class Format(Expr):
 class CallOp(Expr):
     """`ops.name(...)` in a body."""
 
-    name: str
+    op: Op
     inputs: Sequence[Expr]
     fields: Sequence[tuple[str, Expr]]
 
@@ -122,15 +179,6 @@ class Block(Expr):
 class Assign:
     variable: Variable
     value: Expr
-
-
-@dataclass(eq=False, slots=True)
-class Mutate:
-    """`Append` or `Set` on a list variable."""
-
-    variable: Variable
-    method: str
-    arguments: Sequence[Expr]
 
 
 @dataclass(eq=False, slots=True)
@@ -156,7 +204,9 @@ class Loop:
 
 @dataclass(eq=False, slots=True)
 class Jump:
-    keyword: str
+    """`break`, or else `continue`."""
+
+    leaves_loop: bool
 
 
 @dataclass(eq=False, slots=True)
@@ -171,20 +221,26 @@ class Fail:
 
 @dataclass(eq=False, slots=True)
 class Line:
-    """What follows comes from this line of the snippet."""
+    """What follows comes from a statement of the snippet, whose head spans these lines."""
 
-    number: int
+    first: int
+    last: int
 
 
-Statement: TypeAlias = Assign | Mutate | Evaluate | If | Loop | Jump | Return | Fail | Line
+Statement: TypeAlias = Assign | Evaluate | If | Loop | Jump | Return | Fail | Line
 
 
 @dataclass(eq=False)
 class Routine:
-    """A checked function, check, rule or body."""
+    """A checked function, or one of the kinds of code that a struct, an op or a rewrite has."""
 
     name: str
-    parameters: Sequence[Variable]
+    source: Snippet
+    set_name: str
+    line: int = 1
+    """Where it starts in `source`."""
+    doc: str = ""
+    parameters: Sequence[Variable] = ()
     given: list[Assign] = field(default_factory=list)
     """How to load each input and field. Only those that are used are loaded."""
     statements: Sequence[Statement] = ()
@@ -196,8 +252,8 @@ class Routine:
 class Effects:
     """What a routine does that not every routine may do, itself or through its functions."""
 
-    expects: bool = False
-    ops: set[str] = field(default_factory=set)
+    flags: Effect = Effect.NONE
+    ops: set[Op] = field(default_factory=set)
     call_depth: int = 0
     calls: int = 0
     """The calls of functions in it, with theirs written out."""
@@ -214,6 +270,10 @@ def integer(value: int) -> Const:
 
 def read(variable: Variable) -> Read:
     return Read(variable.type, variable)
+
+
+def is_call(value: Expr, *intrinsics: Intrinsic) -> TypeGuard[Call]:
+    return isinstance(value, Call) and value.intrinsic in intrinsics
 
 
 def after(statements: Sequence[Statement], result: Expr) -> Expr:

@@ -7,20 +7,9 @@ import ast
 from opforge_codegen.diagnostics import suggest
 from opforge_codegen.rules import types
 from opforge_codegen.rules.context import Context
-from opforge_codegen.rules.types import Type
+from opforge_codegen.rules.types import ANNOTATED, Type
 
-_NAMED = {
-    "int": types.INT,
-    "float": types.FLOAT,
-    "bool": types.BOOL,
-    "str": types.STR,
-    "bytes": types.BYTES,
-    "Dim": types.DIM,
-    "DType": types.DTYPE,
-    "Tensor": types.TENSOR,
-    "IndexMap": types.INDEX_MAP,
-}
-_FORMS = f"{', '.join(_NAMED)}, a struct, list[T], tuple[A, B] or T | None"
+_FORMS = f"{', '.join(ANNOTATED)}, a struct, list[T], tuple[A, B] or T | None"
 
 
 def annotation(context: Context, node: ast.expr) -> Type:
@@ -35,15 +24,15 @@ def _read(context: Context, node: ast.expr) -> Type:
     match node:
         case ast.Constant(value=None):
             return types.NONE
-        case ast.Name(id=name) if name in _NAMED:
-            return _NAMED[name]
+        case ast.Name(id=name) if name in ANNOTATED:
+            return ANNOTATED[name]
         case ast.Name(id="list" | "tuple" as name):
             context.refuse(node, f"say what the {name} holds, as in {name}[int]")
         case ast.Name(id=name):
             structs = context.library.structs()
             if name not in structs:
                 context.refuse(
-                    node, f"there is no type '{name}'{suggest(name, [*_NAMED, *structs])}"
+                    node, f"there is no type '{name}'{suggest(name, [*ANNOTATED, *structs])}"
                 )
             return types.struct_type(structs[name])
         case ast.Subscript(value=ast.Name(id="list"), slice=item):

@@ -9,8 +9,8 @@ import enum
 from dataclasses import dataclass
 from functools import cache
 
-from opforge_codegen.dtypes import DTYPE_CLASSES, DTYPES
-from opforge_codegen.model import FieldType, Input, InputKind, Kind, Struct
+from opforge_codegen.dtypes import DTYPE_CLASSES, DTYPES, ROWS
+from opforge_codegen.model import FieldType, Input, InputKind, Kind, Op, Struct
 
 
 class Tag(enum.Enum):
@@ -22,12 +22,13 @@ class Tag(enum.Enum):
     FLOAT = "float"
     NUMBER = "int | float"  # An element of a tensor whose dtype is not declared.
     DIM = "Dim"
-    SCALED = "fraction of a Dim"
+    REAL = "Real"  # A float that may be computed from named dims.
     STR = "str"
     BYTES = "bytes"
     DTYPE = "DType"
     TENSOR = "Tensor"
     ANY = "Tensor | tuple"
+    FUNCTION = "Function"
     INDEX_MAP = "index_map"
     INT_OR_LIST = "int | list[int]"
     NONE = "None"
@@ -36,6 +37,7 @@ class Tag(enum.Enum):
     LIST = "list"
     TUPLE = "tuple"
     OPTIONAL = "optional"
+    VARIABLE = "T"  # Only in the signature of an intrinsic.
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,7 +45,8 @@ class Type:
     """A type. Make one with the functions below.
 
     `words` are the only values that a str can have: an enum's choices if `is_enum`, or else the
-    literals that flowed into it. `elements` is what `value()` gives for a tensor.
+    literals that flowed into it. `elements` is what `value()` gives for a tensor. `op` is the op
+    whose call gave the value, and whose outputs are therefore its attributes.
     """
 
     tag: Tag
@@ -52,6 +55,7 @@ class Type:
     words: tuple[str, ...] | None = None
     is_enum: bool = False
     elements: Type | None = None
+    op: Op | None = None
     size: int = 1
 
     @property
@@ -75,18 +79,39 @@ INT = Type(Tag.INT)
 FLOAT = Type(Tag.FLOAT)
 NUMBER = Type(Tag.NUMBER)
 DIM = Type(Tag.DIM)
-SCALED = Type(Tag.SCALED)
+REAL = Type(Tag.REAL)
 STR = Type(Tag.STR)
 BYTES = Type(Tag.BYTES)
 DTYPE = Type(Tag.DTYPE)
 TENSOR = Type(Tag.TENSOR)
 INT_TENSOR = Type(Tag.TENSOR, elements=INT)
 FLOAT_TENSOR = Type(Tag.TENSOR, elements=FLOAT)
+ANY_KIND = Type(Tag.TENSOR)
+"""A tensor, a sequence or an optional. Which one is found out when it is read."""
 ANY = Type(Tag.ANY)
+OUTPUTS = Type(Tag.ANY)
+"""What an op with optional outputs gives: as ANY, but None stands for one that is left out."""
+FUNCTION = Type(Tag.FUNCTION)
 INDEX_MAP = Type(Tag.INDEX_MAP)
 INT_OR_LIST = Type(Tag.INT_OR_LIST)
 NONE = Type(Tag.NONE)
 NOTHING = Type(Tag.NOTHING)
+VARIABLE = Type(Tag.VARIABLE)
+
+ANNOTATED = {
+    "int": INT,
+    "float": FLOAT,
+    "bool": BOOL,
+    "str": STR,
+    "bytes": BYTES,
+    "Dim": DIM,
+    "Real": REAL,
+    "DType": DTYPE,
+    "Tensor": TENSOR,
+    "Function": FUNCTION,
+    "IndexMap": INDEX_MAP,
+}
+"""The types that an annotation can name."""
 
 
 @cache
@@ -117,6 +142,16 @@ def struct_type(struct: Struct) -> Type:
 
 
 @cache
+def result_of(op: Op) -> Type:
+    return Type(Tag.ANY, op=op)
+
+
+def unnamed(type_: Type) -> Type:
+    """The type without the names of an op's outputs."""
+    return ANY if type_.tag is Tag.ANY else type_
+
+
+@cache
 def enum_of(choices: tuple[str, ...]) -> Type:
     return Type(Tag.STR, words=choices, is_enum=True)
 
@@ -132,7 +167,7 @@ SHAPE = list_of(DIM)
 TENSORS = list_of(TENSOR)
 CONSTANT = (NONE, EMPTY_LIST)
 """The types with one value, which need no storage."""
-DTYPE_KIND = enum_of(("bool", "int", "uint", "float"))
+DTYPE_KIND = enum_of(tuple(dict.fromkeys(row.kind for row in ROWS.values())))
 
 _FIELD_TYPES = {
     Kind.INT: INT,
@@ -159,14 +194,21 @@ def of_field(type_: FieldType) -> Type:
 
 def of_input(input_: Input) -> Type:
     dtypes = {dtype for name in input_.dtypes for dtype in DTYPE_CLASSES.get(name, (name,))}
-    floats = dtypes.intersection(DTYPE_CLASSES["float"])
+    kinds = {ROWS[dtype].kind for dtype in dtypes}
     tensor = TENSOR
-    if dtypes and floats == dtypes:
+    if not input_.holds_only_tensors:
+        tensor = ANY_KIND
+    elif kinds == {"float"}:
         tensor = FLOAT_TENSOR
-    elif dtypes and not floats:
+    elif kinds and kinds <= {"bool", "int", "uint"}:
         tensor = INT_TENSOR
-    type_ = {InputKind.TENSOR: tensor, InputKind.TUPLE: list_of(tensor), InputKind.ANY: ANY}
-    return optional(type_[input_.kind]) if input_.optional else type_[input_.kind]
+    type_ = {
+        InputKind.TENSOR: tensor,
+        InputKind.TUPLE: list_of(tensor),
+        InputKind.ANY: ANY,
+        InputKind.FUNCTION: FUNCTION,
+    }[input_.kind]
+    return optional(type_) if input_.optional else type_
 
 
 @cache
@@ -176,6 +218,23 @@ def stored(type_: Type) -> Type:
         return _compound(type_.tag, tuple(map(stored, type_.parts)))
     plain = {Tag.STR: STR, Tag.TENSOR: TENSOR, Tag.ANY: TENSOR, Tag.NUMBER: FLOAT}
     return plain.get(type_.tag, type_)
+
+
+def bind(pattern: Type, type_: Type, bound: Type | None) -> Type | None:
+    """What VARIABLE in `pattern` stands for, given that it describes `type_`."""
+    if pattern is VARIABLE:
+        assert not bound or stored(bound) is stored(type_), f"{type_} is not {bound}"
+        return bound or type_
+    if pattern.parts and pattern.tag is type_.tag:
+        return bind(pattern.element, type_.element, bound)
+    assert stored(pattern) is stored(type_), f"{type_} is not {pattern}"
+    return bound
+
+
+def substitute(pattern: Type, bound: Type) -> Type:
+    if pattern.parts:
+        return _compound(pattern.tag, (substitute(pattern.element, bound),))
+    return bound if pattern is VARIABLE else pattern
 
 
 def names_dtype(type_: Type) -> bool:
@@ -214,10 +273,10 @@ _WIDER = {
         (INT, NUMBER, NUMBER),
         (NUMBER, FLOAT, FLOAT),
         (NUMBER, DIM, DIM),
-        (INT, SCALED, SCALED),
-        (FLOAT, SCALED, SCALED),
-        (NUMBER, SCALED, SCALED),
-        (DIM, SCALED, SCALED),
+        (INT, REAL, REAL),
+        (FLOAT, REAL, REAL),
+        (NUMBER, REAL, REAL),
+        (DIM, REAL, REAL),
         (INT, INT_OR_LIST, INT_OR_LIST),
         (INTS, INT_OR_LIST, INT_OR_LIST),
         (EMPTY_LIST, INT_OR_LIST, INT_OR_LIST),
@@ -240,7 +299,7 @@ def join(a: Type, b: Type) -> Type | None:
     if a.tag is b.tag is Tag.STR:
         return _join_strings(a, b)
     if a.tag is b.tag is Tag.TENSOR:
-        return TENSOR
+        return ANY_KIND if ANY_KIND in (a, b) else TENSOR
     if DTYPE in (a, b):
         return DTYPE if names_dtype(a) or names_dtype(b) else None
     if a.tag is b.tag is Tag.TUPLE and len(a.parts) == len(b.parts):

@@ -7,7 +7,8 @@ from dataclasses import dataclass
 
 from opforge_codegen import names
 from opforge_codegen.emit import prose
-from opforge_codegen.emit.cpp import compiled, layout
+from opforge_codegen.emit.cpp import layout
+from opforge_codegen.emit.cpp.compiled import cpp_rules
 from opforge_codegen.emit.cpp.placement import Placement
 from opforge_codegen.emit.cpp.spelling import Scope
 from opforge_codegen.emit.templating import render_template
@@ -53,7 +54,7 @@ class Declarations:
             if (enums := _enums_of(group.fields))
         ]
         kernels = _prototypes((self._kernel(op), op) for op in file.ops if op.kernel)
-        cpp_rules = _prototypes((compiled.cpp_prototype(op), op) for op in file.ops if op.cpp_rule)
+        rules = _prototypes((cpp_rules.prototype(op), op) for op in file.ops if op.cpp_rule)
 
         code = " ".join([m for s in structs for _, m in s.members] + [k for _, k in kernels])
         kinds = {f.type.innermost.kind for s in placement.structs for f in s.fields}
@@ -61,7 +62,7 @@ class Declarations:
             "opforge/core/descriptor.h",
             *(header for kind, header in _RUNTIME_HEADERS.items() if kind in kinds),
             *["opforge/eval/kernel.h"] * bool(kernels),
-            *[compiled.CPP_RULE_HEADER] * bool(cpp_rules),
+            *[cpp_rules.HEADER] * bool(rules),
             *placement.includes,
         ]
         return render_template(
@@ -72,7 +73,7 @@ class Declarations:
             namespace=names.cpp_namespace(self._set.name),
             groups=groups,
             structs=structs,
-            prototypes=[(n, p) for n, p in (("kernels", kernels), ("rules", cpp_rules)) if p],
+            prototypes=[(n, p) for n, p in (("kernels", kernels), ("rules", rules)) if p],
         )
 
     def _scope(self, hidden: set[str], struct: Struct | None = None) -> Scope:

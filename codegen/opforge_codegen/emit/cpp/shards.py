@@ -20,7 +20,7 @@ class Shard:
         self._set = checked.model
         self._file = file
         self._tables = Tables()
-        self._code = compiled.emit(checked.code, file.structs, file.ops)
+        self._code = compiled.emit(checked.code, file)
         # The initialiser of a static member sees the names of the member's namespace.
         own = names.cpp_scope_name(self._set.name)
         self._scope = Scope(hidden={own} if self._set.name in self._set.structs else ())
@@ -36,15 +36,20 @@ class Shard:
             "ops": ops and tables.array("kOps", "OpDescriptor", ops),
         }
         shard = [f".{key} = tables::{value}" for key, value in members.items() if value]
-        origins = {op.attrs.origin for op in file.ops if op.attrs} - {file.origin}
-        includes = [*map(header_path, origins), *[compiled.HEADER] * bool(self._code.text)]
+        code = self._code
+        origins = ({op.attrs.origin for op in file.ops if op.attrs} | code.origins) - {file.origin}
+        includes = [
+            *map(header_path, origins),
+            *[compiled.HEADER] * bool(code.declarations or code.definitions),
+        ]
         return render_template(
             "shard.cc.j2",
             source=file.path,
             own_header=header_path(file.origin),
             includes=sorted(["opforge/core/descriptor.h", *includes]),
             namespace=names.cpp_scope_name(self._set.name),
-            compiled=self._code.text.strip(),
+            declarations=code.declarations,
+            definitions=code.definitions,
             tables=_spaced(tables.definitions),
             structs=structs,
             shard_name=shard_name,
@@ -84,7 +89,7 @@ class Shard:
         tables, owner = self._tables, names.camel_case(".".join(names.op_path(op)))
         fields = op.attrs.fields if op.attrs else ()
         unused = [f"    {i}" for i, field in enumerate(fields) if field.name in op.unused]
-        body = self._compiled(self._code.bodies.get(op.name), op.body)
+        body = self._compiled(self._code.bodies.get(op), op.body)
         extras = {
             "unused": tables.array(f"k{owner}Unused", "uint32_t", unused) if unused else "",
             "former_names": tables.former_names(owner, op.former_names) if op.former_names else "",
@@ -98,7 +103,7 @@ class Shard:
                 "traits": tables.traits(op.traits) if op.traits else "",
                 "support_level": str(op.support_level),
                 "relation": f'"{op.relation}"' if op.relation else "",
-                "rule": self._compiled(self._code.rules[op.name], op.rule),
+                "rule": self._compiled(self._code.rules[op], op.rule),
                 "body": body
                 and "&" + tables.define(f"k{owner}Body", "constexpr Code", f" = {body};"),
                 "kernel": self._kernel(op) if op.kernel else "",

@@ -1,142 +1,155 @@
-"""The compiled code of one schema file: its checks, rules and bodies, and their functions."""
+"""The compiled code of one schema file: its functions, checks, rules, bodies and the like.
+
+A function is defined once, in the shard of the file that has it, and other shards link to it. The
+definitions stand last in their shard, as their `#line` directives hold for all that follows.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
 
 from opforge_codegen import names
-from opforge_codegen.emit.cpp.compiled import blocks
-from opforge_codegen.emit.cpp.compiled.function import FunctionWriter, cpp_type, string_constant
-from opforge_codegen.model import Enum, Input, InputKind, Op, Struct
-from opforge_codegen.rules import types
+from opforge_codegen.emit.cpp import layout
+from opforge_codegen.emit.cpp.compiled import blocks, comments, cpp_rules, syntax
+from opforge_codegen.emit.cpp.compiled.function import FunctionWriter
+from opforge_codegen.emit.cpp.compiled.symbols import Symbols, function_namespace
+from opforge_codegen.emit.cpp.compiled.syntax import Code
+from opforge_codegen.model import Op, Origin, SchemaFile
 from opforge_codegen.rules.checker import CheckedRules
+from opforge_codegen.rules.context import Role
 from opforge_codegen.rules.tree import Routine
 
 HEADER = "opforge/rule/rule.h"
-CPP_RULE_HEADER = "opforge/rule/cpp_rule.h"
 
 
 @dataclass
 class ShardCode:
-    """C++ for a namespace inside `opforge::rule`, and the function of each op and struct in it."""
+    """C++ for `opforge::rule`, and the name that each piece of code has in `rule::compiled`."""
 
-    text: str = ""
-    rules: dict[str, str] = field(default_factory=dict)
-    bodies: dict[str, str] = field(default_factory=dict)
+    declarations: str = ""
+    definitions: str = ""
+    origins: set[Origin] = field(default_factory=set)
+    """Of the structs that it names."""
     checks: dict[str, str] = field(default_factory=dict)
+    rules: dict[Op, str] = field(default_factory=dict)
+    bodies: dict[Op, str] = field(default_factory=dict)
+    elements: dict[Op, str] = field(default_factory=dict)
+    effects: dict[Op, str] = field(default_factory=dict)
+    downgrades: dict[Op, str] = field(default_factory=dict)
 
 
-def emit(checked: CheckedRules, structs: Iterable[Struct], ops: Iterable[Op]) -> ShardCode:
+def emit(checked: CheckedRules, file: SchemaFile) -> ShardCode:
     writer, code = _ShardWriter(), ShardCode()
-    for struct in structs:
+    tables = {
+        Role.RULE: code.rules,
+        Role.BODY: code.bodies,
+        Role.ELEMENTS: code.elements,
+        Role.EFFECTS: code.effects,
+        Role.DOWNGRADE: code.downgrades,
+    }
+    for struct in file.structs:
         if struct in checked.checks:
-            code.checks[struct.name] = writer.entry(checked.checks[struct], struct.name, "Check")
-    for op in ops:
-        name = ".".join(names.op_path(op))
+            code.checks[struct.name] = writer.entry(checked.checks[struct], Role.CHECK, struct.name)
+    for op in file.forms:
+        name = ".".join(names.op_path(op)) + f" of version {op.since}" * op.is_earlier
         if op.cpp_rule:
-            code.rules[op.name] = writer.define(name, "Rule", "Context& context", _cpp_thunk(op))
-        else:
-            code.rules[op.name] = writer.entry(checked.rules[op], name, "Rule")
-        if op in checked.bodies:
-            code.bodies[op.name] = writer.entry(checked.bodies[op], name, "Body")
-    code.text = writer.finish()
+            code.rules[op] = writer.cpp_rule(op, name)
+        for role, routine in checked.ops[op].items():
+            tables[role][op] = writer.entry(routine, role, name)
+    functions = [
+        routine for block in file.functions for routine in checked.functions.get(block, ())
+    ]
+    code.definitions = writer.definitions(functions, file.origin.set_name)
+    code.declarations = writer.declarations()
+    code.origins = writer.symbols.origins
     return code
 
 
-def cpp_prototype(op: Op) -> str:
-    """The declaration of the function that `rule: {cpp: ...}` names."""
-    parameters = [
-        f"{_cpp_input(input_)[0]} {names.cpp_parameter(input_.name)}" for input_ in op.inputs
-    ]
-    if op.attrs:
-        parameters.append(f"const {names.cpp_struct(op.attrs)}& attrs")
-    declaration = f"absl::StatusOr<::opforge::Type> {op.cpp_rule}({', '.join(parameters)});"
-    return "\n".join(blocks.wrap(declaration, ""))
+@dataclass
+class _Entry:
+    """Code that the runtime starts, with all that it serves."""
 
-
-def _cpp_input(input_: Input) -> tuple[str, str]:
-    """The type in which a C++ rule gets an input, and the function that fetches it."""
-    if input_.kind is InputKind.TUPLE:
-        return "std::span<const ::opforge::TensorType* const>", "TupleInput"
-    if input_.kind is InputKind.ANY:
-        return "const ::opforge::Type&", "AnyInput"
-    if input_.optional:
-        return "const ::opforge::TensorType*", "OptionalInput"
-    return "const ::opforge::TensorType&", "TensorInput"
-
-
-def _cpp_thunk(op: Op) -> list[str]:
-    arguments = [f"{_cpp_input(input_)[1]}({i})" for i, input_ in enumerate(op.inputs)]
-    if op.attrs:
-        arguments.append(f"*context.attrs<{names.cpp_struct(op.attrs)}>()")
-    function = f"::{names.cpp_namespace(op.origin.set_name)}::rules::{op.cpp_rule}"
-    return list(blocks.wrap(f"context.Return(Typed({function}({', '.join(arguments)})));", "  "))
+    name: str
+    role: Role
+    text: str
+    owners: list[str]
 
 
 class _ShardWriter:
     def __init__(self) -> None:
-        self._taken: set[str] = set()
-        self._entry_names: dict[Routine, str] = {}
-        self._entries: dict[tuple[str, ...], tuple[str, str]] = {}
-        self._function_names: dict[Routine, str] = {}
-        self._unwritten: list[Routine] = []
-        self._choices: dict[tuple[str, ...], str] = {}
+        self.symbols = Symbols()
+        self._entries: dict[Hashable, _Entry] = {}
+        self._written: dict[Routine, _Entry] = {}
+        self._cpp_rules: dict[str, tuple[str, str]] = {}
 
-    def entry(self, routine: Routine, name: str, suffix: str) -> str:
-        if routine not in self._entry_names:
-            parameter, lines = self._writer().entry(routine)
-            self._entry_names[routine] = self.define(name, suffix, parameter, lines)
-        return self._entry_names[routine]
-
-    def define(self, name: str, suffix: str, parameter: str, lines: list[str]) -> str:
+    def entry(self, routine: Routine, role: Role, owner: str) -> str:
         """Code that is already in the shard, as that of a family often is, is not repeated."""
-        key = tuple(lines)
-        if key not in self._entries:
-            name = self._new_name(names.camel_case(name), suffix)
-            self._entries[key] = (name, _definition(f"void {name}({parameter})", lines))
-        return self._entries[key][0]
+        if routine not in self._written:
+            name = self.symbols.new_name(names.camel_case(owner), role.name.capitalize())
+            lines = FunctionWriter(routine, self.symbols).entry(name)
+            entry = _Entry(name, role, blocks.located(lines, _file_of(routine)), [])
+            key = (routine.source, role, *lines[1:])
+            self._written[routine] = self._entries.setdefault(key, entry)
+        self._written[routine].owners.append(owner)
+        return self._written[routine].name
 
-    def finish(self) -> str:
-        functions = []
-        for routine in self._unwritten:  # Grows as functions turn out to call others.
-            parameters, lines = self._writer().function(routine)
-            result = "void" if routine.result is types.NONE else cpp_type(routine.result)
-            head = f"{result} {self._function_names[routine]}({parameters})"
-            functions.append((routine.effects.call_depth, _definition(head, lines)))
-        parts = [_choice_table(name, choices) for choices, name in self._choices.items()]
-        parts += [text for _, text in sorted(functions, key=lambda pair: pair[0])]
-        return "\n\n".join(parts + [text for _, text in self._entries.values()])
+    def cpp_rule(self, op: Op, owner: str) -> str:
+        text = "\n".join(syntax.lines(cpp_rules.statement(op, self.symbols), "  "))
+        if text not in self._cpp_rules:
+            name = self.symbols.new_name(names.camel_case(owner), "Rule")
+            self._cpp_rules[text] = (name, f"void {name}(Context& context) {{\n{text}\n}}")
+        return self._cpp_rules[text][0]
 
-    def _writer(self) -> FunctionWriter:
-        return FunctionWriter(self._function_name, self._choices_name)
+    def definitions(self, functions: Sequence[Routine], set_name: str) -> str:
+        entries = [
+            layout.comment(f"The {entry.role.value} of {', '.join(entry.owners)}.")
+            + f"\n{entry.text}"
+            for entry in self._entries.values()
+        ]
+        own = _namespace(function_namespace(set_name), map(self._function, functions))
+        return _paragraphs([own, _hidden(entries)])
 
-    def _function_name(self, routine: Routine) -> str:
-        if routine not in self._function_names:
-            self._function_names[routine] = self._new_name(names.camel_case(routine.name), "Fn")
-            self._unwritten.append(routine)
-        return self._function_names[routine]
+    def declarations(self) -> str:
+        """What the definitions and the shard's tables refer to."""
+        by_set: dict[str, list[Code]] = defaultdict(list)
+        for routine in self.symbols.called:
+            by_set[routine.set_name].append(self.symbols.function_head(routine))
+        entries = _statements(f"void {e.name}(Context& context)" for e in self._entries.values())
+        return _paragraphs(
+            [
+                *(_namespace(function_namespace(s), [_statements(h)]) for s, h in by_set.items()),
+                _statements(self.symbols.choice_tables()),
+                _hidden([entries, *(text for _, text in self._cpp_rules.values())]),
+            ]
+        )
 
-    def _choices_name(self, enum: Enum) -> str:
-        if enum.values not in self._choices:
-            name = self._new_name("k" + names.camel_case(enum.field_name), "Choices")
-            self._choices[enum.values] = name
-        return self._choices[enum.values]
-
-    def _new_name(self, stem: str, suffix: str) -> str:
-        stem = stem if stem[:1].isalpha() else "Some" + stem
-        name, number = stem + suffix, 1
-        while name in self._taken:
-            number += 1
-            name = f"{stem}{suffix}{number}"
-        self._taken.add(name)
-        return name
-
-
-def _definition(head: str, lines: list[str]) -> str:
-    return "\n".join([*blocks.wrap(head + " {", ""), *lines, "}"])
+    def _function(self, routine: Routine) -> str:
+        remarks = [*comments.of_statement(routine.source, routine.line, routine.line), routine.doc]
+        lines = [line for text in remarks for line in blocks.comment_lines(text)]
+        lines += FunctionWriter(routine, self.symbols).function()
+        return blocks.located(lines, _file_of(routine))
 
 
-def _choice_table(name: str, choices: tuple[str, ...]) -> str:
-    items = ", ".join(map(string_constant, choices))
-    return "\n".join(blocks.wrap(f"constexpr Str {name}[] = {{{items}}};", ""))
+def _file_of(routine: Routine) -> str:
+    source = routine.source.start.source
+    return source.relative or source.path
+
+
+def _statements(codes: Iterable[Code]) -> str:
+    return "\n".join(line for code in codes for line in syntax.lines((code, ";")))
+
+
+def _paragraphs(texts: Iterable[str]) -> str:
+    return "\n\n".join(filter(None, texts))
+
+
+def _namespace(name: str, texts: Iterable[str]) -> str:
+    inside = _paragraphs(texts)
+    return inside and f"namespace {name} {{\n\n{inside}\n\n}}  // namespace {name}"
+
+
+def _hidden(texts: Iterable[str]) -> str:
+    inside = _namespace("compiled", texts)
+    return inside and f"namespace {{\n{inside}\n}}  // namespace"

@@ -1,151 +1,169 @@
-"""The lines of one C++ function, and where its variables are declared.
+"""The statements of one C++ function, laid out as lines that a debugger maps to the schema.
 
-In the text of a line each variable's name follows MARK. That is how a block knows which variables
-it uses, so that each is declared in the innermost block that holds all its uses.
+Each variable is declared in the innermost block that holds all its uses.
 """
 
 from __future__ import annotations
 
-import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
-MARK = "\0"
-
-_COLUMNS = 100
-_USE = re.compile(MARK + r"(\w+)")
-_TOKEN = re.compile(r'"(?:[^"\\]|\\.)*"|[({]|[)}]|, | (?:&&|\|\||[?:=]) ')
+from opforge_codegen.emit.cpp import layout
+from opforge_codegen.emit.cpp.compiled import syntax
+from opforge_codegen.emit.cpp.compiled.syntax import Code, Joined, Local
+from opforge_codegen.emit.prose import COLUMNS
 
 
 @dataclass(eq=False)
-class Text:
-    """One statement. Without text, it is nothing."""
+class Simple:
+    """One statement from this `line` of the schema file. Without code, it is nothing."""
 
-    text: str
-    target: str | None = None
-    """The variable that `text` is assigned to."""
+    line: int
+    code: Code = ""
+    target: Local | None = None
+    """The variable that `code` is assigned to."""
 
 
 @dataclass(eq=False)
 class Nest:
-    """`head {body} else {otherwise}`."""
+    """`keyword (code) {body} else {otherwise}`."""
 
-    head: str
+    line: int
+    keyword: str
+    code: Code
     body: list[Item]
     otherwise: list[Item] = field(default_factory=list)
 
 
-Item: TypeAlias = Text | Nest
+@dataclass(eq=False)
+class Remark:
+    text: str
 
 
-def uses(text: str) -> list[str]:
-    return _USE.findall(text)
+Item: TypeAlias = Simple | Nest | Remark
 
 
-class Layout:
-    """Lays out a function's body. `types` has the C++ type of each variable to be declared."""
+class Line(NamedTuple):
+    """`source` is its line of the schema file, or None if it holds nothing that runs."""
 
-    def __init__(self, body: Sequence[Item], types: dict[str, str]) -> None:
-        self._types = types
-        self._names: dict[Item, dict[str, None]] = {}
-        self._assignments: Counter[str] = Counter()
-        self.read: set[str] = set()
-        """The variables whose value is used."""
-        self.used = set(self._survey(body))
-        self.lines = list(self._block(body, self.used & types.keys(), "  "))
+    text: str
+    source: int | None = None
 
-    def _survey(self, items: Sequence[Item]) -> dict[str, None]:
-        found: dict[str, None] = {}
+
+class Uses:
+    """Which variables each statement names."""
+
+    def __init__(self, body: Sequence[Item]) -> None:
+        self.of: dict[Item, dict[Local, None]] = {}
+        self.assignments: Counter[Local] = Counter()
+        self.read: set[Local] = set()
+        self.all = set(self._survey(body))
+
+    def _survey(self, items: Sequence[Item]) -> dict[Local, None]:
+        found: dict[Local, None] = {}
         for item in items:
-            names = dict.fromkeys(uses(item.text if isinstance(item, Text) else item.head))
+            names = {} if isinstance(item, Remark) else dict.fromkeys(syntax.locals_in(item.code))
             self.read.update(names)
             if isinstance(item, Nest):
                 names |= self._survey(item.body) | self._survey(item.otherwise)
-            elif item.target:
-                self._assignments[item.target] += 1
+            elif isinstance(item, Simple) and item.target:
+                self.assignments[item.target] += 1
                 names[item.target] = None
-            self._names[item] = names
+            self.of[item] = names
             found |= names
         return found
 
-    def _block(self, items: Sequence[Item], undeclared: set[str], indent: str) -> Iterator[str]:
-        counts = Counter(name for item in items for name in self._names[item])
+
+class Layout:
+    def __init__(self, body: Sequence[Item]) -> None:
+        self.uses = Uses(body)
+        undeclared = {local for local in self.uses.all if not local.declared}
+        self.lines = list(self._block(body, undeclared, "  "))
+
+    def _block(self, items: Sequence[Item], undeclared: set[Local], indent: str) -> Iterator[Line]:
+        counts = Counter(local for item in items for local in self.uses.of[item])
         pending = set(undeclared)
         for item in items:
-            new = [name for name in self._names[item] if name in pending]
+            if isinstance(item, Remark):
+                yield from comment_lines(item.text, len(indent))
+                continue
+            new = [local for local in self.uses.of[item] if local in pending]
             pending.difference_update(new)
             if isinstance(item, Nest):
-                inner = self._local_to(item) & {name for name in new if counts[name] == 1}
-                yield from (self._declare(name, indent) for name in new if name not in inner)
+                inner = self._local_to(item) & {local for local in new if counts[local] == 1}
+                yield from self._declare((x for x in new if x not in inner), item.line, indent)
                 yield from self._nest(item, inner, indent, "")
                 continue
-            defines = item.target in new and item.target not in uses(item.text)
-            yield from (self._declare(n, indent) for n in new if not (defines and n == item.target))
-            if item.target:
-                start = self._declarator(item.target, True) if defines else item.target
-                yield from wrap(f"{start} = {item.text};", indent)
-            elif item.text:
-                yield from wrap(f"{item.text};", indent)
+            code, target = item.code, item.target
+            defined = target if target in new and target not in syntax.locals_in(code) else None
+            yield from self._declare((x for x in new if x is not defined), item.line, indent)
+            if target:
+                code = Joined([self._declarator(target, True) if defined else target, code], " = ")
+            if code:
+                yield from code_lines((code, ";"), item.line, indent)
 
-    def _local_to(self, nest: Nest) -> set[str]:
-        """The names that only one arm uses."""
+    def _local_to(self, nest: Nest) -> set[Local]:
+        """The variables that only one arm uses."""
         body, otherwise = (
-            {name for item in arm for name in self._names[item]}
+            {local for item in arm for local in self.uses.of[item]}
             for arm in (nest.body, nest.otherwise)
         )
-        return (body ^ otherwise).difference(uses(nest.head))
+        return (body ^ otherwise).difference(syntax.locals_in(nest.code))
 
-    def _nest(self, nest: Nest, undeclared: set[str], indent: str, opening: str) -> Iterator[str]:
+    def _nest(self, nest: Nest, undeclared: set[Local], indent: str, start: str) -> Iterator[Line]:
         body = list(self._block(nest.body, undeclared, indent + "  "))
-        head = opening + nest.head.replace(MARK, "")
-        if len(body) == 1 and not nest.otherwise and head.startswith("if") and not undeclared:
-            line = f"{indent}{head} {body[0].lstrip()}"
-            if len(line) <= _COLUMNS and isinstance(nest.body[-1], Text):
+        head = (start, nest.keyword, " ", syntax.bracketed(nest.code))
+        is_plain_if = nest.keyword == "if" and not (start or nest.otherwise or undeclared)
+        if is_plain_if and len(body) == 1 and body[0].source == nest.line:
+            (line, *more) = code_lines((head, " ", body[0].text.lstrip()), nest.line, indent)
+            if not more and len(line.text) <= COLUMNS and isinstance(nest.body[-1], Simple):
                 yield line
                 return
-        yield from wrap(head + " {", indent)
+        yield from code_lines((head, " {"), nest.line, indent)
         yield from body
-        match [item for item in nest.otherwise if isinstance(item, Nest) or item.text]:
+        match [item for item in nest.otherwise if isinstance(item, Remark) or item.code]:
             case []:
-                yield indent + "}"
-            case [Nest() as inner] if inner.head.startswith("if") and (
-                undeclared.intersection(self._names[inner]) <= self._local_to(inner)
-            ):
+                yield Line(indent + "}")
+            case [Nest(keyword="if") as inner] if undeclared.intersection(
+                self.uses.of[inner]
+            ) <= self._local_to(inner):
                 yield from self._nest(inner, undeclared, indent, "} else ")
             case _:
-                yield indent + "} else {"
+                yield Line(indent + "} else {")
                 yield from self._block(nest.otherwise, undeclared, indent + "  ")
-                yield indent + "}"
+                yield Line(indent + "}")
 
-    def _declare(self, name: str, indent: str) -> str:
-        return f"{indent}{self._declarator(name, False)} = {{}};"
+    def _declare(self, variables: Iterable[Local], line: int, indent: str) -> Iterator[Line]:
+        for local in variables:
+            yield Line(f"{indent}{self._declarator(local, False)} = {{}};", line)
 
-    def _declarator(self, name: str, initialised: bool) -> str:
-        type_ = self._types[name]
-        changes = self._assignments[name] > 1 or type_.startswith(("Vector", "const"))
-        unused = "" if name in self.read else "[[maybe_unused]] "
-        return f"{unused}{'const ' * (initialised and not changes)}{type_} {name}"
+    def _declarator(self, local: Local, initialised: bool) -> str:
+        is_const = initialised and local.may_be_const and self.uses.assignments[local] == 1
+        return f"{self.unused(local)}{'const ' * is_const}{local.type} {local.name}"
+
+    def unused(self, local: Local) -> str:
+        """What keeps the compiler from warning of a variable that is never read."""
+        return "" if local in self.uses.read else "[[maybe_unused]] "
 
 
-def wrap(text: str, indent: str) -> Iterator[str]:
-    """Breaks a long statement, as far outside any brackets as will fit."""
-    text = text.replace(MARK, "")
-    if len(indent) + len(text) <= _COLUMNS:
-        yield indent + text
-        return
-    breaks, depth = [], 0
-    for token in _TOKEN.finditer(text):
-        depth += (token[0] in "({") - (token[0] in ")}")
-        if token[0].endswith(" "):
-            breaks.append((token.end(), depth))
-    start, first, margin = 0, 0, indent
-    while len(margin) + len(text) - start > _COLUMNS and first < len(breaks):
-        room, last = start + _COLUMNS - len(margin) + 1, first
-        while last + 1 < len(breaks) and breaks[last + 1][0] <= room:
-            last += 1
-        chosen = min(range(last, first - 1, -1), key=lambda i: breaks[i][1])
-        yield margin + text[start : breaks[chosen][0]].rstrip()
-        start, first, margin = breaks[chosen][0], chosen + 1, indent + "    "
-    yield margin + text[start:]
+def code_lines(code: Code, source: int, indent: str = "") -> list[Line]:
+    return [Line(text, source) for text in syntax.lines(code, indent)]
+
+
+def comment_lines(text: str, indent: int = 0) -> list[Line]:
+    return [Line(line) for line in layout.comment(text, indent).splitlines()]
+
+
+def located(lines: Iterable[Line], file: str) -> str:
+    """The text, with a `#line` wherever the compiler would count its way to another line."""
+    out, counted = [], None
+    for text, source in lines:
+        if source is not None and source != counted:
+            named = f" {layout.string_literal(file)}" if counted is None else ""
+            out.append(f"#line {source}{named}")
+            counted = source
+        out.append(text)
+        counted = counted and counted + 1
+    return "\n".join(out)

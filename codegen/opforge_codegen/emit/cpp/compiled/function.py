@@ -6,107 +6,82 @@ import re
 from collections.abc import Callable, Sequence
 
 from opforge_codegen import names
-from opforge_codegen.emit.cpp.compiled import blocks
-from opforge_codegen.emit.cpp.compiled.blocks import MARK, Item, Nest, Text
+from opforge_codegen.emit.cpp.compiled import blocks, comments, syntax
+from opforge_codegen.emit.cpp.compiled.blocks import Item, Line, Nest, Remark, Simple
+from opforge_codegen.emit.cpp.compiled.symbols import Symbols, string_constant
+from opforge_codegen.emit.cpp.compiled.syntax import Code, Joined, Local, call
 from opforge_codegen.emit.cpp.layout import string_literal
 from opforge_codegen.emit.cpp.spelling import dtype_constant, number
-from opforge_codegen.model import Enum
-from opforge_codegen.rules import conversions, tree, types
-from opforge_codegen.rules.tree import Expr, Routine, Variable
-from opforge_codegen.rules.types import Tag, Type
+from opforge_codegen.rules import conditions, conversions, intrinsics, tree, types
+from opforge_codegen.rules.tree import Effect, Expr, Notation, Routine, Variable
+from opforge_codegen.rules.types import Tag
 
-_CPP_TYPES = {
-    Tag.BOOL: "bool",
-    Tag.TRUTH: "Truth",
-    Tag.INT: "Int",
-    Tag.FLOAT: "double",
-    Tag.NUMBER: "double",
-    Tag.DIM: "Dim",
-    Tag.SCALED: "Scaled",
-    Tag.STR: "Str",
-    Tag.BYTES: "Str",
-    Tag.DTYPE: "DType",
-    Tag.TENSOR: "Tensor",
-    Tag.ANY: "Tensor",
-    Tag.INDEX_MAP: "const IndexMap*",
-    Tag.INT_OR_LIST: "IntOrList",
-    Tag.NONE: "None",
-    Tag.NOTHING: "None",
-    Tag.LIST: "List",
-    Tag.TUPLE: "Tuple",
-    Tag.OPTIONAL: "Optional",
-}
-_HELPERS_WITHOUT_FAULTS = """
-    AsInt AsList Bits ByteCount Certainly DTypeOf Equal Fields Greater GreaterEqual HasType IsInt
-    IsKnown IsNone IsTensor IsUnknown Kind Len Less LessEqual Pack Possibly Rank Shape Some ToDim
-    ToDims ToFloat ToInt ToTruth Unwrap
-"""
-_FAULTLESS = frozenset(_HELPERS_WITHOUT_FAULTS.split())
-"""Helpers whose errors name no line, so that a statement made of them need not record its own."""
-_JUDGES = frozenset(("Broadcast", "Exactly", "Known", "Relayout", "Unify", "WrapAxis"))
-"""Helpers that, like functions and ops, are there to refuse a bad call."""
-_ONLY_READ_THEIR_LIST = frozenset(("At", "Concat", "Contains", "Count", "Len", "Prod", "Sum"))
 _UNCOUNTED_CALLS = 100
 """A function that makes more calls than this counts them as steps of the run."""
 
 
-def cpp_type(type_: Type) -> str:
-    if type_.struct:
-        return f"const {names.cpp_struct(type_.struct)}*"
-    arguments = f"<{', '.join(map(cpp_type, type_.parts))}>" if type_.parts else ""
-    return _CPP_TYPES[type_.tag] + arguments
-
-
 class FunctionWriter:
-    """Statements go to the current block, and an expression gives its text.
+    """Statements go to the current block, and an expression gives its code.
 
     An expression that needs statements, as a comprehension does, puts them in the block first.
     """
 
-    def __init__(
-        self, function_name: Callable[[Routine], str], choices_name: Callable[[Enum], str]
-    ) -> None:
-        self._function_name = function_name
-        self._choices_name = choices_name
+    def __init__(self, routine: Routine, symbols: Symbols) -> None:
+        self._routine = routine
+        self._symbols = symbols
         self._block: list[Item] = []
-        self._names: dict[Variable, str] = {}
-        self._taken = {"context": 1}
-        self._types: dict[str, str] = {}
-        self._is_entry = False
-        self._line = (Text(""), 0)
+        self._locals: dict[Variable, Local] = {}
+        self._context = Local("context", "Context&", declared=True)
+        self._place = self._context
+        """What holds the line that is running, for errors."""
+        self._taken = {"context": 1, "frame": 1}
+        self._start = self._line = self._file_line(routine.line)
+        self._mark = (Simple(self._line), 0)
+        """The statement that records the current line, if that turns out to be needed."""
         self._judgements = 0
 
-    def entry(self, routine: Routine) -> tuple[str, list[str]]:
-        """The parameter list and the lines of a rule, check or body."""
-        self._is_entry = True
-        for given in routine.given:
-            self._variable(given.variable)
-        body = self._nested(routine.statements)
-        used = blocks.Layout(body, {}).used
-        loads: list[Item] = []
-        for given in reversed(routine.given):
-            if self._names[given.variable] in used:
-                loads[:0] = self._nested([given])
-                used.update(blocks.Layout(loads[:1], {}).used)
-        lines = blocks.Layout(loads + body, self._types).lines
-        uses_context = any("context." in line for line in lines)
-        return "Context& context" if uses_context else "Context&", lines
+    def entry(self, name: str) -> list[Line]:
+        """Code that the runtime starts: a rule, a check, a body and so on."""
+        given = self._routine.given
+        for load in given:
+            self._local(load.variable)
+        body = self._nested(self._routine.statements)
+        used = blocks.Uses(body).all
+        self._line = self._start
+        for load in reversed(given):
+            if self._locals[load.variable] in used:
+                body[:0] = self._nested([load])
+                used |= blocks.Uses(body[:1]).all
+        layout = blocks.Layout(body)
+        head = call(f"void {name}", f"{layout.unused(self._context)}Context& context")
+        return self._definition(head, layout)
 
-    def function(self, routine: Routine) -> tuple[str, list[str]]:
-        """The parameter list and the lines of a function."""
-        parameters = [self._variable(parameter)[1:] for parameter in routine.parameters]
-        declared = {name: self._types.pop(name) for name in parameters}
-        body = self._nested(routine.statements)
+    def function(self) -> list[Line]:
+        routine, self._place = self._routine, Local("frame", "Frame", declared=True)
+        parameters, copies = [self._context], []
+        for variable in routine.parameters:
+            given = Variable(f"given {variable.name}", variable.type) if variable.mutated else None
+            copies += [tree.Assign(variable, tree.read(given))] if given else []
+            parameters.append(self._local(given or variable, declared=True))
+        body = self._nested([*copies, *routine.statements])
         if routine.effects.calls > _UNCOUNTED_CALLS:
-            body.insert(0, Text(f"Steps({_UNCOUNTED_CALLS})"))
-        layout = blocks.Layout(body, self._types)
-        return ", ".join(
-            f"{'' if name in layout.read else '[[maybe_unused]] '}{type_} {name}"
-            for name, type_ in declared.items()
-        ), layout.lines
+            body.insert(0, Simple(self._start, f"Steps({_UNCOUNTED_CALLS})"))
+        if self._place in blocks.Uses(body).all:
+            where = map(string_literal, (routine.name, routine.source.start.source.relative))
+            frame = call("Frame frame", self._context, *where, str(self._start))
+            body.insert(0, Simple(self._start, frame))
+        layout = blocks.Layout(body)
+        declared = [f"{layout.unused(local)}{local.type} {local.name}" for local in parameters]
+        return self._definition(self._symbols.function_head(routine, declared), layout)
 
-    def _variable(self, variable: Variable) -> str:
-        if variable not in self._names:
+    def _definition(self, head: Code, layout: blocks.Layout) -> list[Line]:
+        return [*blocks.code_lines((head, " {"), self._start), *layout.lines, Line("}")]
+
+    def _file_line(self, line: int) -> int:
+        return self._routine.source.locate_character(line, 0).line
+
+    def _local(self, variable: Variable, declared: bool = False) -> Local:
+        if variable not in self._locals:
             # Lower case keeps clear of the helpers and of most macros.
             base = "_".join(re.findall("[a-z0-9]+", variable.name.lower()))
             name = base = names.cpp_name(base if base[:1].isalpha() else "v" + base)
@@ -114,19 +89,23 @@ class FunctionWriter:
                 self._taken[base] += 1
                 name = f"{base.rstrip('_')}_{self._taken[base]}"
             self._taken[name] = 1
-            self._names[variable] = name
-            type_ = cpp_type(variable.type)
-            self._types[name] = type_.replace("List", "Vector", 1) if variable.mutated else type_
-        return MARK + self._names[variable]
+            type_, spell = variable.type, self._symbols.type
+            spelt = f"Vector<{spell(type_.element)}>" if variable.mutated else spell(type_)
+            may_be_const = not variable.mutated and type_.tag not in (Tag.STRUCT, Tag.INDEX_MAP)
+            self._locals[variable] = Local(name, spelt, declared, may_be_const)
+        return self._locals[variable]
 
-    def _assignment(self, variable: Variable, text: str) -> Text:
-        return Text(text, self._variable(variable)[1:])
+    def _add(self, code: Code) -> None:
+        self._block.append(Simple(self._line, code))
 
-    def _may_fault(self, judges: bool = False) -> None:
-        self._judgements += judges
-        mark, line = self._line
-        if self._is_entry:
-            mark.text = f"context.line = {line}"
+    def _assignment(self, variable: Variable, code: Code) -> Simple:
+        return Simple(self._line, code, self._local(variable))
+
+    def _note(self, effects: Effect) -> None:
+        self._judgements += Effect.JUDGES in effects
+        if Effect.FAULTS in effects:
+            mark, line = self._mark
+            mark.code = (self._place, f".line = {line}")
 
     def _nested(self, statements: Sequence[tree.Statement]) -> list[Item]:
         outer, self._block = self._block, []
@@ -136,209 +115,227 @@ class FunctionWriter:
         return inner
 
     def _statement(self, statement: tree.Statement) -> None:
-        item: Item | None = None
+        line = self._line
         match statement:
-            case tree.Line(number=line):
-                self._line = (item := Text(""), line)
+            case tree.Line(first=first, last=last):
+                self._block += map(Remark, comments.of_statement(self._routine.source, first, last))
+                self._line = self._file_line(first)
+                self._mark = (Simple(self._line), first - self._routine.line + 1)
+                self._block.append(self._mark[0])
             case tree.Assign(variable=variable, value=value):
-                item = self._assignment(variable, self._text(value))
+                self._block.append(self._assignment(variable, self._code(value)))
             case tree.If(test=test, if_true=if_true, if_false=if_false):
-                item = Nest(
-                    f"if ({self._text(test)})", self._nested(if_true), self._nested(if_false)
-                )
+                parts = self._code(test), self._nested(if_true), self._nested(if_false)
+                self._block.append(Nest(line, "if", *parts))
             case tree.Fail(message=tree.Format(pieces=pieces)):
-                item = Text(f"Fail({self._format(pieces)})")
+                self._add(call("Fail", *self._format(pieces)))
             case tree.Fail(message=message):
-                piece = message.value if isinstance(message, tree.Const) else None
-                item = Text(f"Fail({self._format([piece if isinstance(piece, str) else message])})")
+                text = message.value if isinstance(message, tree.Const) else None
+                self._add(call("Fail", *self._format([text if isinstance(text, str) else message])))
             case tree.Return(value=value):
-                item = Text(self._return(value))
-            case tree.Mutate(variable=variable, method=method, arguments=arguments):
-                self._may_fault()
-                item = Text(f"{self._variable(variable)}.{method}({self._list(arguments)})")
+                self._add(self._return(value))
             case tree.Loop():
-                item = self._loop(statement)
-            case tree.Jump(keyword=keyword):
-                item = Text(keyword)
+                self._loop(statement)
+            case tree.Jump(leaves_loop=leaves_loop):
+                self._add("break" if leaves_loop else "continue")
             case tree.Evaluate(value=value):
                 self._evaluate(value)
-        if item:
-            self._block.append(item)
 
     def _evaluate(self, value: Expr) -> None:
-        text = self._text(value)
-        while isinstance(value, tree.Block):
-            value = value.result
+        code, value = self._code(value), _result_of(value)
         if value.type is not types.NONE and not isinstance(value, tree.Const):
             is_call = isinstance(value, tree.Call | tree.CallFunction | tree.CallOp)
-            self._block.append(Text(text if is_call else f"static_cast<void>({text})"))
+            is_plain = is_call and not _is_operator(value)
+            self._add(code if is_plain else call("static_cast<void>", code))
 
-    def _return(self, value: Expr) -> str:
-        text = self._text(value)
+    def _return(self, value: Expr) -> Code:
+        code = self._code(value)
         if value.type is types.NONE:
             return "return"
-        return f"return context.Return({text})" if self._is_entry else f"return {text}"
+        if self._place is self._context:
+            code = call((self._context, ".Answer" if value.type is types.BOOL else ".Return"), code)
+        return "return ", code
 
-    def _loop(self, loop: tree.Loop) -> Nest:
-        self._may_fault()
-        count = self._text(loop.count)
-        index = self._variable(loop.index)
-        end = self._variable(Variable(index[1:] + "_end", types.INT))
-        for name in index, end:
-            self._types.pop(name[1:], None)
-        head = f"for (Int {index} = 0, {end} = Steps({count}); {index} < {end}; ++{index})"
-        return Nest(head, self._nested(loop.body))
+    def _loop(self, loop: tree.Loop) -> None:
+        self._note(Effect.FAULTS)
+        line, count = self._line, call("Steps", self._code(loop.count))
+        index = self._local(loop.index, declared=True)
+        end = self._local(Variable(f"{index.name} end", types.INT), declared=True)
+        start = Joined([("Int ", index, " = 0"), (end, " = ", count)])
+        head = Joined([start, (index, " < ", end), ("++", index)], "; ")
+        body = self._nested(loop.body)
+        self._block.append(Nest(line, "for", head, body))
 
-    def _list(self, values: Sequence[Expr]) -> str:
-        return ", ".join(self._in_order(values, self._text))
-
-    def _in_order(self, values: Sequence[Expr], spell: Callable[[Expr], str]) -> list[str]:
+    def _in_order(
+        self, values: Sequence[Expr], spell: Callable[[Expr], Code] | None = None
+    ) -> list[Code]:
         """C++ computes arguments in any order, and the first error must be Python's.
 
         So of two arguments that may refuse the call, the earlier goes to a variable.
         """
-        texts: list[str] = []
+        codes: list[Code] = []
         earlier = None
         for value in values:
             place, before = len(self._block), self._judgements
-            texts.append(spell(value))
+            codes.append((spell or self._code)(value))
             if self._judgements == before:
                 continue
             if earlier is not None:
                 variable = Variable("checked", values[earlier].type)
-                self._block.insert(place, self._assignment(variable, texts[earlier]))
-                texts[earlier] = self._variable(variable)
-            earlier = len(texts) - 1
-        return texts
+                self._block.insert(place, self._assignment(variable, codes[earlier]))
+                codes[earlier] = self._local(variable)
+            earlier = len(codes) - 1
+        return codes
 
-    def _operand(self, value: Expr) -> str:
-        """The text of a value, in brackets unless it is one term."""
-        text = self._text(value)
-        while isinstance(value, tree.Block):
-            value = value.result
-        compound = isinstance(value, tree.Operator | tree.Logic | tree.Conditional)
-        return f"({text})" if compound else text
+    def _operand(self, value: Expr) -> Code:
+        """The code of a value, in brackets unless it is one term."""
+        code, value = self._code(value), _result_of(value)
+        is_compound = _is_operator(value) or isinstance(value, tree.Logic | tree.Conditional)
+        return syntax.bracketed(code) if is_compound else code
 
-    def _apart(self, value: Expr) -> tuple[list[Item], str]:
-        """A value that may not be needed: the statements that it takes, and its text."""
+    def _apart(self, value: Expr) -> tuple[list[Item], Code]:
+        """A value that may not be needed: the statements that it takes, and its code."""
         outer, self._block = self._block, []
-        loose = isinstance(value, tree.Operator) and value.symbol not in "&|^"
-        text = self._text(value) if loose else self._operand(value)
+        binds_tightly = _is_operator(value) and not tree.is_call(
+            value, intrinsics.BIT_AND, intrinsics.BIT_OR, intrinsics.BIT_XOR
+        )
+        code = self._code(value) if binds_tightly else self._operand(value)
         inner, self._block = self._block, outer
-        return inner, text
+        return inner, code
 
-    def _text(self, value: Expr) -> str:
+    def _code(self, value: Expr, borrowed: bool = False) -> Code:
+        """`borrowed` says that nothing will keep a hold on the value."""
+        symbols = self._symbols
         match value:
             case tree.Read(variable=variable):
-                return self._variable(variable) + ".Share()" * variable.mutated
+                return self._local(variable), ".Share()" * (variable.mutated and not borrowed)
             case tree.Const():
-                return _constant(value)
+                return self._constant(value)
             case tree.Call():
                 return self._call(value)
-            case tree.Operator(symbol=symbol, operands=[operand]):
-                return symbol + self._operand(operand)
-            case tree.Operator(symbol=symbol, operands=operands):
-                return f" {symbol} ".join(self._in_order(operands, self._operand))
             case tree.Block(statements=statements, result=result):
                 for statement in statements:
                     self._statement(statement)
-                return self._text(result)
+                return self._code(result, borrowed)
             case tree.CallFunction(function=function, arguments=arguments):
-                self._may_fault(judges=True)
-                return self._called(
-                    value, f"{self._function_name(function)}({self._list(arguments)})"
-                )
+                self._note(Effect.FAULTS | Effect.JUDGES)
+                name = symbols.function(function)
+                return self._called(value, call(name, self._context, *self._in_order(arguments)))
             case tree.Display(items=items) if value.type.tag is Tag.LIST:
-                return f"MakeList<{cpp_type(value.type.element)}>({{{self._list(items)}}})"
+                element = symbols.type(value.type.element)
+                return call(f"MakeList<{element}>", syntax.braced(self._in_order(items)))
             case tree.Display(items=items):
-                return f"{cpp_type(value.type)}({self._list(items)})"
+                return call(symbols.type(value.type), *self._in_order(items))
+            case tree.Item(items=whole, index=index):
+                return call(f"Get<{index}>", self._code(whole))
             case tree.Logic():
                 return self._logic(value)
             case tree.Conditional():
                 return self._conditional(value)
-            case tree.Member(struct=struct, field=field):
+            case tree.Input(index=index):
+                kind = "optional_input" if value.type.tag is Tag.OPTIONAL else "input"
+                return call((self._context, f".{kind}"), str(index))
+            case tree.Attrs(type=types.Type(struct=struct), index=which) if struct:
+                member = (self._context, f".attrs<{symbols.struct(struct)}>")
+                return call(member) if which is None else call(member, str(which))
+            case tree.Member(struct=holder, field=field):
                 enum = field.type.innermost.enum
-                choices = f", {self._choices_name(enum)}" if enum else ""
-                return f"Load({self._operand(struct)}->{names.cpp_name(field.name)}{choices})"
+                member = (self._operand(holder), f"->{names.cpp_name(field.name)}")
+                return call("Load", member, *([symbols.choices(enum)] if enum else []))
             case tree.Format(pieces=pieces):
-                return f"Format({self._format(pieces)})"
+                return call("Format", *self._format(pieces))
         assert isinstance(value, tree.CallOp)
-        self._may_fault(judges=True)
-        fields = ", ".join([f'{{"{name}", {self._text(field)}}}' for name, field in value.fields])
-        return f'CallOp("{value.name}", {{{self._list(value.inputs)}}}, {{{fields}}})'
+        return self._call_op(value)
 
-    def _call(self, call: tree.Call) -> str:
-        helper = call.helper
-        if helper not in _FAULTLESS and not helper.startswith(("context.", "Get<")):
-            self._may_fault(judges=helper in _JUDGES)
-        arguments = self._in_order(call.arguments, self._text)
-        if helper in _ONLY_READ_THEIR_LIST:
-            arguments = [text.removesuffix(".Share()") for text in arguments[:1]] + arguments[1:]
-        if call.typed:
-            named = call.type.struct and names.cpp_struct(call.type.struct)
-            helper += f"<{named or cpp_type(call.type.element)}>"
-        return self._called(call, f"{helper}({', '.join(arguments)})")
+    def _call(self, value: tree.Call) -> Code:
+        intrinsic, given = value.intrinsic, value.arguments
+        self._note(intrinsic.effects)
+        if intrinsic.notation is Notation.OPERATOR:
+            operands = self._in_order(given, self._operand)
+            if len(operands) == 1:
+                return intrinsic.spelling, operands[0]
+            return Joined(operands, f" {intrinsic.spelling} ")
+        borrowed = given[0] if Effect.BORROWS in intrinsic.effects else None
+        arguments = self._in_order(given, lambda item: self._code(item, item is borrowed))
+        function: Code = intrinsic.spelling
+        if intrinsic.notation is Notation.METHOD:
+            function = (arguments.pop(0), ".", function)
+        elif intrinsic.notation is Notation.TEMPLATE:
+            function = (function, f"<{self._symbols.type(value.type.element)}>")
+        return self._called(value, call(function, *arguments))
 
-    def _called(self, call: Expr, text: str) -> str:
+    def _call_op(self, value: tree.CallOp) -> Code:
+        self._note(Effect.FAULTS | Effect.JUDGES)
+        inputs = self._in_order(value.inputs)
+        fields = [syntax.braced([f'"{name}"', self._code(given)]) for name, given in value.fields]
+        form = f'"{value.op.name}"', str(value.op.since)
+        return call("CallOp", *form, syntax.braced(inputs), syntax.braced(fields))
+
+    def _called(self, value: Expr, code: Code) -> Code:
         """What gives None is a void function in C++."""
-        if call.type is not types.NONE:
-            return text
-        self._block.append(Text(text))
+        if value.type is not types.NONE:
+            return code
+        self._add(code)
         return "None{}"
 
-    def _format(self, pieces: Sequence[str | Expr]) -> str:
-        pattern, items = "", []
+    def _format(self, pieces: Sequence[str | Expr]) -> list[Code]:
+        pattern = ""
+        items: list[Code] = []
         for piece in pieces:
             if isinstance(piece, str) and "{" not in piece and "\0" not in piece:
                 pattern += piece
-            else:
-                pattern += "{}"
-                items.append(
-                    string_constant(piece) if isinstance(piece, str) else self._text(piece)
-                )
-        return string_literal(pattern) + (f", {{{', '.join(items)}}}" if items else "")
+                continue
+            pattern += "{}"
+            items.append(string_constant(piece) if isinstance(piece, str) else self._code(piece))
+        return [string_literal(pattern), *([syntax.braced(items)] if items else [])]
 
-    def _logic(self, logic: tree.Logic) -> str:
+    def _logic(self, logic: tree.Logic) -> Code:
         operands = [self._apart(conversions.widen(item, logic.type)) for item in logic.operands]
         self._block += operands[0][0]
         if logic.type is types.BOOL and not any(setup for setup, _ in operands[1:]):
-            return (" && " if logic.is_and else " || ").join(text for _, text in operands)
+            return Joined([code for _, code in operands], " && " if logic.is_and else " || ")
         result = Variable("holds", logic.type)
-        name = self._variable(result)
+        so_far = conditions.outcome(tree.read(result), certain=not logic.is_and)
+        goes_on = self._code(so_far if logic.is_and else intrinsics.NOT(so_far))
         self._block.append(self._assignment(result, operands[0][1]))
-        for setup, text in operands[1:]:
-            test = name if logic.is_and else f"!{name}"
+        for setup, code in operands[1:]:
             if logic.type is types.TRUTH:
-                test = f"Possibly({test})"
-                text = f"{'And' if logic.is_and else 'Or'}({name}, {text})"
-            self._block.append(Nest(f"if ({test})", [*setup, self._assignment(result, text)]))
-        return name
+                combine = intrinsics.AND if logic.is_and else intrinsics.OR
+                code = call(combine.spelling, self._local(result), code)
+            arm = [*setup, self._assignment(result, code)]
+            self._block.append(Nest(self._line, "if", goes_on, arm))
+        return self._local(result)
 
-    def _conditional(self, value: tree.Conditional) -> str:
+    def _conditional(self, value: tree.Conditional) -> Code:
         setup, test = self._apart(value.test)
         self._block += setup
         branches = [self._apart(value.if_true), self._apart(value.if_false)]
         if not any(setup for setup, _ in branches):
-            return f"{test} ? {branches[0][1]} : {branches[1][1]}"
+            return Joined([test, Joined([code for _, code in branches], " : ")], " ? ")
         result = Variable("chosen", value.type)
-        arms = [[*setup, self._assignment(result, text)] for setup, text in branches]
-        self._block.append(Nest(f"if ({test})", *arms))
-        return self._variable(result)
+        arms = [[*setup, self._assignment(result, code)] for setup, code in branches]
+        self._block.append(Nest(self._line, "if", test, *arms))
+        return self._local(result)
+
+    def _constant(self, constant: tree.Const) -> str:
+        value, type_ = constant.value, constant.type
+        if value is None:
+            return "kUnknown" if type_ is types.DIM else self._symbols.type(type_) + "{}"
+        if isinstance(value, bool):
+            return str(value).lower()
+        if isinstance(value, str | bytes):
+            return dtype_constant(str(value)) if type_ is types.DTYPE else string_constant(value)
+        if value == 2**63 - 1 and type_ is types.INT:
+            return "INT64_MAX"
+        return f"Dim({number(value)})" if type_ is types.DIM else number(value)
 
 
-def string_constant(text: str | bytes) -> str:
-    return string_literal(text) + "_s"
+def _result_of(value: Expr) -> Expr:
+    """The value without the statements that prepare it."""
+    while isinstance(value, tree.Block):
+        value = value.result
+    return value
 
 
-def _constant(constant: tree.Const) -> str:
-    value, type_ = constant.value, constant.type
-    if value is None:
-        return "kUnknown" if type_ is types.DIM else cpp_type(type_) + "{}"
-    if isinstance(value, bool):
-        return str(value).lower()
-    if isinstance(value, str | bytes):
-        return dtype_constant(str(value)) if type_ is types.DTYPE else string_constant(value)
-    if value == 2**63 - 1 and type_ is types.INT:
-        return "INT64_MAX"
-    text = number(value)
-    return f"Dim({text})" if type_ is types.DIM else text
+def _is_operator(value: Expr) -> bool:
+    return isinstance(value, tree.Call) and value.intrinsic.notation is Notation.OPERATOR
