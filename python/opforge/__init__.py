@@ -206,5 +206,10 @@ def evaluate(program: Expr | Module, /, *args: TensorLike, **kwargs: TensorLike)
     return prepare(program)(*args, **kwargs)
 
 
-def _unpickle(text: str) -> object:
-    return _native.from_json(text)
+def _unpickle(
+    text: str,
+    variables: tuple[Var, ...] = (),
+    type_vars: tuple[TypeVar, ...] = (),
+    tensors: tuple[tuple[TensorType, bytes], ...] = (),
+) -> object:
+    return _native.from_json_parts(text, variables, type_vars, tensors)

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+from os import PathLike
+
 from opforge import _native
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from os import PathLike
     from typing import Any
 
 __all__ = ["load_json", "load_params"]
@@ -19,11 +20,14 @@ def load_json(source: str | bytes | PathLike[str], *, entry: str | None = None) 
     references, `match` or an op, is refused by name. With `entry`, the module has only that
     function and those that it needs, which leaves Relay's prelude behind.
     """
-    return _native.load_relay_json(source, entry)
+    options = {"entry": entry}
+    if isinstance(source, PathLike):
+        return _native.load(source, format="relay_json", options=options)
+    return _native.load_contents(source, "", format="relay_json", options=options)
 
 
 def load_params(
     source: bytes | bytearray | memoryview | str | PathLike[str],
 ) -> dict[str, _native.Tensor]:
     """Reads what `relay.save_param_dict` wrote, given as the bytes themselves or as a path."""
-    return _native.load_relay_params(source)
+    return _native.load_tensors(source, "relay_params")

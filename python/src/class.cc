@@ -81,7 +81,8 @@ PyTypeObject* Class::Finish(nb::handle module) {
 
 nb::object ReduceToJson(nb::handle self) {
   const nb::module_ package = nb::module_::import_("opforge");
-  return nb::make_tuple(package.attr("_unpickle"), nb::make_tuple(package.attr("to_json")(self)));
+  return nb::make_tuple(package.attr("_unpickle"),
+                        package.attr("_native").attr("to_json_parts")(self));
 }
 
 nb::object TextOf(PyObject* self) {

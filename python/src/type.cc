@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "absl/container/flat_hash_map.h"
 #include "python/src/bindings.h"
 #include "python/src/class.h"
 #include "python/src/convert.h"
@@ -98,6 +99,14 @@ nb::object MakeTypeVar(nb::handle name) {
 
 nb::object VarName(PyObject* self) { return ToStr(Self<TypeVar>(self).name()); }
 
+// The object of each type variable that has one now, by which pickle knows it. The GIL guards it.
+auto& variables = *new absl::flat_hash_map<const TypeNode*, PyObject*>();
+
+void DeleteVariable(PyObject* self) {
+  variables.erase(Box<Type>::Of(self).get());
+  Box<Type>::Delete(self);
+}
+
 PyTypeObject*& ClassOf(TypeKind kind) { return classes[static_cast<int>(kind)]; }
 
 }  // namespace
@@ -120,7 +129,14 @@ Ref<TypeVar> ToTypeVar(nb::handle value, const Place& place) {
 }
 
 nb::object ToPython(const Type& type) {
-  return type ? Box<Type>::New(ClassOf(type->kind()), type) : nb::none();
+  if (!type) return nb::none();
+  if (type->kind() != TypeKind::kVar) return Box<Type>::New(ClassOf(type->kind()), type);
+  if (const auto at = variables.find(type.get()); at != variables.end()) {
+    return nb::borrow(at->second);
+  }
+  nb::object object = Box<Type>::New(ClassOf(TypeKind::kVar), type);
+  variables.emplace(type.get(), object.ptr());
+  return object;
 }
 
 void BindType(nb::module_& module) {
@@ -191,6 +207,7 @@ void BindType(nb::module_& module) {
   ClassOf(TypeKind::kVar) =
       Class({.name = "opforge.TypeVar",
              .doc = "A type parameter of a function. Each one is distinct, whatever its name.",
+             .layout = {sizeof(Box<Type>), DeleteVariable},
              .base = type_class,
              .constructor = ConstructorOf<MakeTypeVar>("TypeVar", {"name"}, 1)})
           .Property<VarName>("name", "The name that it prints with.")

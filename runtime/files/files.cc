@@ -1,151 +1,128 @@
 #include "opforge/files/files.h"
 
-#include <fcntl.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
-#include <atomic>
-#include <cerrno>
 #include <cstdint>
-#include <cstdio>
-#include <system_error>
+#include <tuple>
+#include <utility>
 
-#include "absl/cleanup/cleanup.h"
 #include "absl/strings/ascii.h"
-#include "absl/strings/cord.h"
 #include "absl/strings/str_cat.h"
 #include "opforge/core/errors.h"
-#include "opforge/files/json.h"
-#include "opforge/files/json/reader.h"
-#include "opforge/files/relay/reader.h"
+#include "opforge/files/input_file.h"
+#include "opforge/files/json/program.h"
 #include "opforge/files/support/encoding.h"
-#include "opforge/files/support/json_document.h"
-#include "opforge/files/text.h"
+#include "opforge/files/support/other_formats.h"
+#include "opforge/files/support/safetensors.h"
+#include "opforge/files/text/program.h"
 
 namespace opforge {
 namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::string_view kErrnoPayload = "opforge/errno";
+// How often Load starts over because a save replaced the file under it.
+constexpr int kMaxLoadAttempts = 100;
 
-absl::Status SystemError(const fs::path& path, int number = errno) {
-  absl::Status status = absl::ErrnoToStatus(number, path.native());
-  status.SetPayload(kErrnoPayload, absl::Cord(absl::StrCat(number)));
-  return status;
+std::string_view FormatByName(const fs::path& path) {
+  const std::string extension = absl::AsciiStrToLower(path.extension().native());
+  if (extension == ".json") return kJsonFormat;
+  if (extension.empty()) return kTextFormat;
+  const FileFormat* format =
+      FindFileFormat([&](const FileFormat& other) { return other.extension == extension; });
+  return format != nullptr ? format->name : kTextFormat;
 }
 
-// The system would stop at the NUL, and so use another file than the one that was named.
-absl::Status CheckPath(const fs::path& path) {
-  if (path.native().find('\0') == std::string::npos) return absl::OkStatus();
-  return ValueError("the path ", files::Quoted(path.native()), " holds a NUL character");
+std::string_view FormatByContents(std::string_view contents) {
+  if (const FileFormat* format = files::OtherFormatOf(contents)) return format->name;
+  return files::IsJson(files::TextOf(contents).value_or("")) ? kJsonFormat : kTextFormat;
 }
 
-// Writes and closes `file`. Returns 0 or an errno.
-int WriteAndClose(int file, std::string_view contents, bool sync) {
-  int error = 0;
-  while (!contents.empty() && error == 0) {
-    const ssize_t written = write(file, contents.data(), contents.size());
-    if (written >= 0) contents.remove_prefix(written);
-    if (written < 0 && errno != EINTR) error = errno;
+absl::Status WriteOwnFormat(const Object& object, bool as_json, OutputFile& file) {
+  files::WeightSink sink;
+  if (!file.is_stream()) {
+    sink = [&](std::span<const Tensor> tensors) { return files::WriteWeightFile(tensors, file); };
   }
-  if (error == 0 && sync && fsync(file) != 0) error = errno;
-  if (close(file) != 0 && error == 0) error = errno;
-  return error;
+  OPFORGE_ASSIGN_OR_RETURN(const std::string contents,
+                           as_json ? files::WriteJson(object, sink)
+                                   : files::WriteText(object, {.defaults = true}, sink));
+  return file.Write(contents);
 }
 
-// Unlike fs::canonical, this also follows a link to a file that does not exist yet.
-fs::path FollowLinks(fs::path path) {
-  std::error_code not_a_link;
-  for (fs::path target; target = fs::read_symlink(path, not_a_link), !not_a_link;) {
-    path = path.parent_path() / target;
+absl::StatusOr<Object> Read(const FileContents& file, std::string_view name) {
+  const std::string_view chosen =
+      file.options.format.empty() ? FormatByContents(file.bytes) : file.options.format;
+  const auto named = [&](absl::StatusOr<Object> object) -> absl::StatusOr<Object> {
+    if (object.ok() || name.empty()) return object;
+    return Annotate(object.status(), absl::StrCat(name, ": "));
+  };
+  if (chosen != kJsonFormat && chosen != kTextFormat) {
+    OPFORGE_ASSIGN_OR_RETURN(const FileFormat* format, GetFileFormat(chosen));
+    if (format->read != nullptr) return named(format->read(file));
+    return named(ValueError("this is ", files::DescriptionOf(*format), ", not a program"));
   }
-  return path;
+  OPFORGE_RETURN_IF_ERROR(CheckOptions(file.options.extra, {}));
+  const files::WeightSource source = [&](const files::Json& weights, const auto& types) {
+    return files::ReadWeightFile(weights, types, file.path, file.options.mmap);
+  };
+  if (chosen == kTextFormat) return files::ReadText(file.bytes, name, source);
+  return named(files::ReadJson(file.bytes, source));
 }
 
-absl::StatusOr<Object> LoadJson(std::string_view text) {
-  OPFORGE_ASSIGN_OR_RETURN(const auto document, files::JsonDocument::Parse(text));
-  if (document.root()["b64ndarrays"].is_null()) return files::ReadJson(document);
-  return files::ReadRelayJson(document, std::nullopt);
+// Changes whenever a regular file is replaced, and is zero for anything else.
+std::tuple<ino_t, int64_t, int64_t> IdentityOf(const fs::path& path) {
+  struct stat info{};
+  if (stat(path.c_str(), &info) != 0 || !S_ISREG(info.st_mode)) return {};
+  return {info.st_ino, info.st_ctim.tv_sec, info.st_ctim.tv_nsec};
 }
 
 }  // namespace
 
-absl::Status Save(const Object& object, const fs::path& path) {
-  const bool json = absl::AsciiStrToLower(path.extension().native()) == ".json";
-  OPFORGE_ASSIGN_OR_RETURN(const std::string contents, json ? ToJson(object) : ToText(object));
-  return WriteFile(path, contents);
+absl::Status Save(const Object& object, const fs::path& path, const SaveOptions& options) {
+  const std::string_view chosen = options.format.empty() ? FormatByName(path) : options.format;
+  const FileFormat* format = nullptr;
+  if (chosen == kJsonFormat || chosen == kTextFormat) {
+    OPFORGE_RETURN_IF_ERROR(CheckOptions(options.extra, {}));
+  } else {
+    OPFORGE_ASSIGN_OR_RETURN(format, GetFileFormat(chosen));
+    if (format->write == nullptr) {
+      return absl::UnimplementedError(
+          absl::StrCat("opforge cannot write ", files::DescriptionOf(*format)));
+    }
+  }
+  OPFORGE_ASSIGN_OR_RETURN(OutputFile file, OutputFile::Create(path));
+  OPFORGE_RETURN_IF_ERROR(format != nullptr ? format->write(object, options.extra, file)
+                                            : WriteOwnFormat(object, chosen == kJsonFormat, file));
+  return std::move(file).Commit();
 }
 
-absl::StatusOr<Object> Load(const fs::path& path) {
-  OPFORGE_ASSIGN_OR_RETURN(const std::string contents, ReadFile(path));
-  return LoadContents(contents, path.native());
-}
-
-absl::StatusOr<Object> LoadContents(std::string_view contents, std::string_view name) {
-  if (!files::IsJson(files::TextOf(contents).value_or(""))) return Parse(contents, name);
-  absl::StatusOr<Object> object = LoadJson(contents);
-  if (!object.ok()) return Annotate(object.status(), absl::StrCat(name, ": "));
-  return object;
-}
-
-absl::StatusOr<std::string> ReadFile(const fs::path& path) {
-  OPFORGE_RETURN_IF_ERROR(CheckPath(path));
-  const int file = open(path.c_str(), O_RDONLY | O_CLOEXEC);
-  if (file < 0) return SystemError(path);
-  const absl::Cleanup closer = [file] { close(file); };
-  struct stat info{};
-  if (fstat(file, &info) != 0) return SystemError(path);
-
-  // A pipe has no size, and a file may grow, so only an empty read means the end.
-  std::string contents(info.st_size + 4096, '\0');
-  for (size_t size = 0;;) {
-    if (size == contents.size()) contents.resize(2 * size);
-    const ssize_t count = read(file, contents.data() + size, contents.size() - size);
-    if (count < 0 && errno != EINTR) return SystemError(path);
-    if (count > 0) size += count;
-    if (count == 0) {
-      contents.resize(size);
-      return contents;
+absl::StatusOr<Object> Load(const fs::path& path, const LoadOptions& options) {
+  // A save that comes between the reading of a program and of its weights removes those weights.
+  for (int attempt = 1;; ++attempt) {
+    const auto identity = IdentityOf(path);
+    OPFORGE_ASSIGN_OR_RETURN(const Tensor contents, ContentsOf(path));
+    absl::StatusOr<Object> object = Read({contents.bytes(), path, options}, path.native());
+    if (object.ok()) return object;
+    if (attempt == kMaxLoadAttempts || identity == IdentityOf(path)) {
+      return WithoutErrno(object.status());
     }
   }
 }
 
-absl::Status WriteFile(const fs::path& path, std::string_view contents) {
-  OPFORGE_RETURN_IF_ERROR(CheckPath(path));
-  struct stat old{};
-  const bool exists = stat(path.c_str(), &old) == 0;
-  // This also refuses a loop of links, before FollowLinks could go round it.
-  if (!exists && errno != ENOENT) return SystemError(path);
-  if (exists && !S_ISREG(old.st_mode)) {
-    const int file = open(path.c_str(), O_WRONLY | O_CLOEXEC);
-    const int error = file < 0 ? errno : WriteAndClose(file, contents, /*sync=*/false);
-    return error == 0 ? absl::OkStatus() : SystemError(path, error);
-  }
-  if (exists && access(path.c_str(), W_OK) != 0) return SystemError(path);
-
-  static std::atomic<uint64_t> counter = 0;
-  const fs::path target = FollowLinks(path);
-  fs::path temporary;
-  int file = -1;
-  do {
-    temporary = target.parent_path() / absl::StrCat(".opforge-", getpid(), "-", counter++, ".tmp");
-    // A file that others may not read stays so while it is being written.
-    file = open(temporary.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, exists ? 0600 : 0666);
-  } while (file < 0 && errno == EEXIST);
-  if (file < 0) return SystemError(path);
-
-  int error = WriteAndClose(file, contents, /*sync=*/true);
-  if (error == 0 && exists && chmod(temporary.c_str(), old.st_mode & 0777) != 0) error = errno;
-  if (error == 0 && std::rename(temporary.c_str(), target.c_str()) != 0) error = errno;
-  if (error == 0) return absl::OkStatus();
-  unlink(temporary.c_str());
-  return SystemError(path, error);
+absl::StatusOr<Object> LoadContents(std::string_view contents, std::string_view name,
+                                    const LoadOptions& options) {
+  return Read({.bytes = contents, .options = options}, name);
 }
 
-std::optional<int> ErrnoOf(const absl::Status& status) {
-  const auto payload = status.GetPayload(kErrnoPayload);
-  return payload ? files::ReadNumber<int>(std::string(*payload)) : std::nullopt;
+absl::StatusOr<std::string> ReadFile(const fs::path& path) {
+  OPFORGE_ASSIGN_OR_RETURN(const Tensor contents, ContentsOf(path));
+  return std::string(contents.bytes());
+}
+
+absl::Status WriteFile(const fs::path& path, std::string_view contents) {
+  OPFORGE_ASSIGN_OR_RETURN(OutputFile file, OutputFile::Create(path));
+  OPFORGE_RETURN_IF_ERROR(file.Write(contents));
+  return std::move(file).Commit();
 }
 
 }  // namespace opforge

@@ -7,34 +7,35 @@
 #define OPFORGE_FILES_FILES_H_
 
 #include <filesystem>
-#include <optional>
 #include <string>
 #include <string_view>
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
+#include "opforge/files/formats.h"
 #include "opforge/files/object.h"
+#include "opforge/files/system.h"
 
 namespace opforge {
 
-// Writes JSON if the path ends in ".json", and text otherwise, as WriteFile does.
-absl::Status Save(const Object& object, const std::filesystem::path& path);
+// Writes JSON if the path ends in ".json", an op set's format if it ends as that format's files do,
+// and text otherwise. Large tensors go to a weight file beside it. The save is atomic as a whole,
+// as "opforge/files/output_file.h" describes.
+absl::Status Save(const Object& object, const std::filesystem::path& path,
+                  const SaveOptions& options = {});
 
-// Reads opforge's JSON, Relay's JSON or text, which it tells apart by their contents.
-absl::StatusOr<Object> Load(const std::filesystem::path& path);
+// Reads opforge's JSON, text or an op set's format, which it tells apart by their contents.
+absl::StatusOr<Object> Load(const std::filesystem::path& path, const LoadOptions& options = {});
 
-// As Load, for contents that have been read. Errors start with `name`.
-absl::StatusOr<Object> LoadContents(std::string_view contents, std::string_view name);
+// As Load, for contents that have been read, and so can have no weight file. Errors start with
+// `name`, unless that is empty.
+absl::StatusOr<Object> LoadContents(std::string_view contents, std::string_view name,
+                                    const LoadOptions& options = {});
 
 absl::StatusOr<std::string> ReadFile(const std::filesystem::path& path);
 
-// Replaces the file atomically: after a failure or a crash it holds all of the old contents or all
-// of the new. It keeps its permissions, and a symbolic link to it stays one. A device or a pipe,
-// which cannot be replaced, is written to.
+// Writes an OutputFile in one piece.
 absl::Status WriteFile(const std::filesystem::path& path, std::string_view contents);
-
-// The errno behind an error, if it came from the operating system.
-std::optional<int> ErrnoOf(const absl::Status& status);
 
 }  // namespace opforge
 

@@ -11,6 +11,7 @@
 
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "absl/status/statusor.h"
 #include "opforge/files/object.h"
@@ -18,13 +19,25 @@
 namespace opforge {
 
 // The version that ToJson writes, and the newest that FromJson reads.
-inline constexpr int kJsonVersion = 1;
+inline constexpr int kJsonVersion = 2;
 
-// The same graph always gives the same text. A null object is an error.
+// The same graph always gives the same text. A null object is an error, and so is a text of 4 GiB.
 absl::StatusOr<std::string> ToJson(const Object& object);
 
 // Each node is checked as it is made, just as when a program is built by hand.
 absl::StatusOr<Object> FromJson(std::string_view json);
+
+// JSON that leaves variables and large tensors to its caller, who stores them once for several
+// objects. This is how objects that are pickled together still share their variables.
+struct JsonParts {
+  std::string json;
+  // Each in the order of the JSON. A variable is not among its own parts.
+  std::vector<Ref<Var>> vars = {};
+  std::vector<Ref<TypeVar>> type_vars = {};
+  std::vector<Tensor> tensors = {};
+};
+absl::StatusOr<JsonParts> ToJsonParts(const Object& object);
+absl::StatusOr<Object> FromJsonParts(const JsonParts& parts);
 
 }  // namespace opforge
 

@@ -1,9 +1,10 @@
-// Relay's text format, extended so that every round trip is exact. docs/files.md specifies it.
+// The text format: TVM's syntax, extended so that every round trip is exact. docs/files.md
+// specifies it.
 //
 //   OPFORGE_ASSIGN_OR_RETURN(Object object, Parse("fn (%x: float32) { exp(%x) }", "exp.relay"));
 //   OPFORGE_ASSIGN_OR_RETURN(std::string text, ToText(object));
 //
-// As in Relay, fields at their default are left out, so JSON is the better format for keeping.
+// ToText leaves out the fields that are at their default, unless told otherwise. Save never does.
 
 #ifndef OPFORGE_FILES_TEXT_H_
 #define OPFORGE_FILES_TEXT_H_
@@ -22,8 +23,10 @@ inline constexpr int kMaxTextDepth = 1000;
 struct TextOptions {
   // Whether the known type of each result follows it in a comment.
   bool types = true;
-  // Whether the elements of constants are written. Without them the text is only for reading.
+  // Whether the elements of constants are written. Without them the text can be checked, not run.
   bool metadata = true;
+  // Whether fields at their default are written too, so that no later default can change them.
+  bool defaults = false;
 };
 
 // A null object is an error.

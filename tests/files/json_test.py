@@ -14,7 +14,7 @@ from opforge import ops
 
 FUNCTION = function_of(lambda x: sample.ops.shift(ops.add(x, of.const([1.0, 2.0])), amount=3))
 SAVED = """\
-{"format":"opforge","version":1,"root":{"expr":6},
+{"format":"opforge","version":2,"root":{"expr":6},
 "types":[
 ["tensor","float32",[2]]],
 "attrs":[
@@ -101,8 +101,8 @@ def test_a_file_loads_as_people_save_it(variant):
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ('"version":1', '"version":2', "format version 2, newer than version 1"),
-        ('"version":1', '"version":"1"', "expected a format version"),
+        ('"version":2', '"version":3', "format version 3, newer than version 2"),
+        ('"version":2', '"version":"1"', "expected a format version"),
         ('"opforge"', '"onnx"', "not opforge's JSON"),
         ('"types"', '"extra":1,"types"', "unknown key 'extra'"),
         ('"types"', '"nodes":[],"types"', "'nodes' is given twice"),
@@ -163,7 +163,7 @@ def test_every_truncation_is_refused():
         (SAVED.encode().replace(b"x0", b"\xe9"), "UTF-8"),
         (SAVED + SAVED, "invalid JSON"),
         ("5", "must start with '{'"),
-        ((TESTDATA / "tvm_0.16" / "generic.json").read_text(), "relay.load_json"),
+        ((TESTDATA / "tvm_0.16" / "generic.json").read_text(), "this is Relay's JSON"),
         (None, "must be a str or bytes"),
     ],
     ids=lambda value: str(value)[:20],

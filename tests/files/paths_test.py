@@ -67,6 +67,41 @@ def test_permissions_and_links_are_kept(tmp_path):
     assert stat.S_IMODE(real.stat().st_mode) == 0o640
 
 
+@pytest.mark.skipif(os.geteuid() != 0, reason="only root can give a file away")
+def test_the_owner_is_kept(tmp_path):
+    (path := tmp_path / "a.json").touch()
+    os.chown(path, 1234, 4321)
+    of.save(SMALL, path)
+    assert (path.stat().st_uid, path.stat().st_gid) == (1234, 4321)
+
+
+@pytest.mark.parametrize("folder", ["/dev/fd", "/proc/self/fd"])
+def test_an_open_descriptor_is_written_to_where_it_stands(tmp_path, folder):
+    with (tmp_path / "log").open("w", buffering=1) as log:
+        log.write("before\n")
+        (tmp_path / "link").symlink_to(f"{folder}/{log.fileno()}")
+        of.save(SMALL, tmp_path / "link")
+        log.write("after\n")
+    assert (tmp_path / "log").read_text() == f"before\n{SMALL}after\n"
+
+
+def test_saved_text_spells_out_every_field(tmp_path):
+    of.save(function_of(ops.nn.softmax), tmp_path / "a.relay")
+    assert "nn.softmax(%x0, axis=-1)" in (tmp_path / "a.relay").read_text()
+
+
+def test_a_format_can_be_named(tmp_path):
+    of.save(SMALL, tmp_path / "a.txt", format="json")
+    assert (tmp_path / "a.txt").read_text() == of.to_json(SMALL)
+    assert "this is JSON" in refusal(of.load, tmp_path / "a.txt", format="text")
+    assert "did you mean 'json'" in refusal(of.load, tmp_path / "a.txt", format="jsno")
+    assert "no option 'entry'" in refusal(of.load, tmp_path / "a.txt", options={"entry": "f"})
+    assert "cannot write Relay's JSON" in refusal(
+        of.save, SMALL, tmp_path / "b", format="relay_json"
+    )
+    assert os.listdir(tmp_path) == ["a.txt"]
+
+
 def test_a_pipe_is_written_to_and_read_from(tmp_path):
     os.mkfifo(pipe := tmp_path / "pipe")
     with ThreadPoolExecutor(1) as pool:

@@ -1,15 +1,26 @@
 """The text format: what is printed, what is accepted, and how errors read."""
 
 import gzip
+import threading
 
 import numpy as np
 import pytest
-from support import VECTOR, function_of, refusal
+from support import VECTOR, assert_round_trips, function_of, refusal
 
 import opforge as of
 from opforge import attrs, ops
 
 HEADER = '#[version = "0.0.5"]\n'
+
+
+def on_a_small_stack(function, *args):
+    results = []
+    usual = threading.stack_size(512 * 1024)
+    thread = threading.Thread(target=lambda: results.append(function(*args)))
+    thread.start()
+    threading.stack_size(usual)
+    thread.join()
+    return results[0]
 
 
 def test_a_function_prints_as_relay_would_print_it():
@@ -48,10 +59,29 @@ def test_attrs_print_with_their_type_key():
     assert of.to_text(attrs.TakeAttrs(axis=1)) == HEADER + "relay.attrs.TakeAttrs(axis=1)\n"
 
 
-def test_text_without_metadata_is_only_for_reading():
-    text = of.to_text(of.const([1, 2]), metadata=False)
-    assert text == HEADER + "meta[relay.Constant][0] /* ty=Tensor[(2), int32] */\n"
-    assert "no #[metadata] section" in refusal(of.parse, text)
+def test_text_without_metadata_is_checked_but_does_not_run():
+    function = function_of(lambda x: ops.add(x, of.const([[1.0], [2.0], [3.0]])))
+    text = of.to_text(function, metadata=False)
+    assert "add(%x0, meta[Constant][0] /* ty=Tensor[(3, 1), float32] */)" in text
+    bare = of.parse(text)
+    assert bare.checked_type == function.checked_type
+    assert_round_trips(bare)
+    for program in bare, of.fold_constants(bare):
+        assert "constant_without_metadata" in refusal(of.evaluate, program, [1.0, 2.0])
+    assert "no #[metadata] section" in refusal(
+        of.parse, of.to_text(function, types=False, metadata=False)
+    )
+
+
+def test_a_module_from_tvm_without_metadata_is_checked():
+    module = of.parse("""def @main(%x: Tensor[(1, 4), float32]) {
+      %0 = nn.dense(%x, meta[relay.Constant][0] /* ty=Tensor[(3, 4), float32] span=a:0:0 */);
+      (%0, meta[relay.Constant][0], meta[relay.Constant][1] /* ty=Tensor[(3, 4), float32] */)
+    }""")
+    product, first, second = of.infer_type(module)["main"].body.fields
+    assert product.checked_type == of.TensorType([1, 3], "float32")
+    assert first is product.args[1]
+    assert not of.structural_equal(first, second)
 
 
 def test_a_huge_type_is_cut_short_in_comments():
@@ -155,6 +185,8 @@ def test_the_longest_name_in_scope_wins():
         ("def @f = { 1 }", 1, "must be a function"),
         ("def @f() { 1 } def @f() { 2 }", 21, "defined twice"),
         ('#[version = "0.1.0"] 1', 13, "format version '0.1.0'"),
+        ("v0.0.4 1", 1, "format version '0.0.4'"),
+        ("1 #{nmae=1}", 3, "a label may have a name"),
         ("match (1) { _ => 1, }", 1, "'match': opforge has no match"),
         ("ref(1)", 1, "'ref': opforge has no references"),
         ("type Pair { Make(int8, int8), }", 1, "'type Pair': opforge has no data types"),
@@ -197,15 +229,33 @@ def test_every_truncation_is_refused():
     ],
 )
 def test_nesting_has_a_limit(make):
-    assert isinstance(of.parse(make(990)), of.Expr)
-    assert "nests more than 1000 deep" in refusal(of.parse, make(100_000))
+    assert isinstance(on_a_small_stack(of.parse, make(990)), of.Expr)
+    assert "nests more than 1000 deep" in on_a_small_stack(refusal, of.parse, make(100_000))
 
 
 @pytest.mark.parametrize(
-    "start", ["fn (k=" + "[" * 10**6, "fn (k=" + "{k=" * 10**6, "type = " + "(" * 10**6], ids=len
+    ("start", "level"),
+    [
+        ("fn (k=", "["),
+        ("fn (k=", "{k="),
+        ("fn (k=", "DictAttrs(dict="),
+        ("type = ", "("),
+        ("type = ", "Optional["),
+        ("type = ", "fn ("),
+    ],
 )
-def test_nesting_of_values_and_types_has_a_limit(start):
-    assert "nests more than 1000 deep" in refusal(of.parse, start)
+def test_nesting_of_values_and_types_has_a_limit(start, level):
+    text = "(" * 990 * start.startswith("fn") + start + level * 10**5
+    limit = 64 if "Attrs" in level else 256
+    assert f"nests more than {limit} deep" in on_a_small_stack(refusal, of.parse, text)
+
+
+def test_the_deepest_type_and_metadata_are_read_on_a_small_stack():
+    dim = "max(n, " * 99 + "m" + ")" * 99
+    text = "type = " + "(" * 255 + f"Tensor[({dim}), int8]" + ",)" * 255
+    assert isinstance(on_a_small_stack(of.parse, text), of.TupleType)
+    text = "1\n#[metadata]\n" + '{"a":' * 1001 + "1" + "}" * 1001
+    assert "nests more than 1000 deep" in on_a_small_stack(refusal, of.parse, text)
 
 
 def test_rank_has_a_limit():

@@ -11,12 +11,14 @@ from typing import Any
 from opforge_codegen.diagnostics import UsageError
 from opforge_codegen.native.installation import opforge_folder
 
-_FORMATS = {".json": "json", ".dot": "dot", ".gv": "dot"}
+_DOT_SUFFIXES = (".dot", ".gv")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "file", metavar="FILE", help="text, opforge's JSON or Relay's JSON; - is standard input"
+        "file",
+        metavar="FILE",
+        help="a program in any format that opforge reads; - is standard input",
     )
     parser.add_argument(
         "--load",
@@ -77,26 +79,25 @@ def _import_op_set(package: str) -> None:
 def _read(file: str, entry: str | None) -> Any:
     import opforge as of
 
+    options = {} if entry is None else {"entry": entry}
     if file != "-":
-        return of.load(file) if entry is None else of.relay.load_json(Path(file), entry=entry)
-    data = sys.stdin.buffer.read()
-    if entry is None:
-        return of._native.load_contents(data, "<stdin>")
-    return of.relay.load_json(data, entry=entry)
+        return of.load(file, options=options)
+    return of._native.load_contents(sys.stdin.buffer.read(), "<stdin>", options=options)
 
 
 def _write(program: Any, chosen: str | None, output: Path | None) -> None:
     import opforge as of
 
-    match chosen or _FORMATS.get(output.suffix.lower() if output else ""):
-        case "json":
-            text = of.to_json(program)
-        case "dot":
-            text = of.to_dot(program)
-        case _:
-            # Megabytes of base64 are of no use on a terminal, but a pipe must get all of it.
-            text = of.to_text(program, metadata=output is not None or not sys.stdout.isatty())
-    if output is None:
-        sys.stdout.write(text)
+    if chosen is None and output is not None and output.suffix.lower() in _DOT_SUFFIXES:
+        chosen = "dot"
+    if output is not None and chosen == "dot":
+        of._native.write_file(output, of.to_dot(program))
+    elif output is not None:
+        of.save(program, output, format=chosen)
+    elif chosen == "dot":
+        sys.stdout.write(of.to_dot(program))
+    elif chosen == "json":
+        sys.stdout.write(of.to_json(program))
     else:
-        of._native.write_file(output, text)
+        # Megabytes of base64 are of no use on a terminal, but a pipe must get all of it.
+        sys.stdout.write(of.to_text(program, metadata=not sys.stdout.isatty()))

@@ -1,5 +1,4 @@
-#include "opforge/files/json/reader.h"
-
+#include <algorithm>
 #include <cstdint>
 #include <span>
 #include <string>
@@ -8,62 +7,16 @@
 #include <vector>
 
 #include "opforge/files/json.h"
+#include "opforge/files/json/program.h"
 #include "opforge/files/json/values.h"
 #include "opforge/files/support/encoding.h"
+#include "opforge/files/support/missing_constant.h"
+#include "opforge/files/support/other_formats.h"
 #include "opforge/ir/op.h"
 
 namespace opforge {
 namespace files {
 namespace {
-
-absl::Status CheckHeader(const Json& file) {
-  if (file["format"].AsString().value_or("") != "opforge") {
-    if (!file["b64ndarrays"].is_null()) {
-      return ValueError("this is Relay's JSON, not opforge's: read it with relay.load_json");
-    }
-    return ValueError(R"(this is not opforge's JSON, which has "format": "opforge")");
-  }
-  const int64_t version = file["version"].AsInt().value_or(0);
-  if (version < 1) return file["version"].IsNot("a format version of 1 or more");
-  if (version > kJsonVersion) {
-    return ValueError("the file has format version ", version, ", newer than version ",
-                      kJsonVersion, " that this opforge reads; upgrade opforge");
-  }
-  return file.CheckKeys(
-      {"format", "version", "root", "types", "attrs", "nodes", "sources", "spans", "tensors"});
-}
-
-absl::StatusOr<Dim> ReadDim(const Json& json) {
-  if (json.is_null()) return Dim::Unknown();
-  if (json.kind() == Json::Kind::kInt) return Dim(json.integer());
-  OPFORGE_ASSIGN_OR_RETURN(const std::string_view text, json.AsString());
-  return Dim::Parse(text);
-}
-
-// The items of an array, each as `read` makes it.
-template <typename T, typename Read>
-absl::StatusOr<std::vector<T>> ReadEach(const Json& json, Read read) {
-  OPFORGE_ASSIGN_OR_RETURN(const auto items, json.AsArray());
-  std::vector<T> results(items.size());
-  for (size_t i = 0; i < items.size(); ++i) {
-    OPFORGE_ASSIGN_OR_RETURN(results[i], read(items[i]));
-  }
-  return results;
-}
-
-absl::StatusOr<Ref<TensorType>> ReadTensorType(const Json& dtype_json, const Json& shape_json) {
-  OPFORGE_ASSIGN_OR_RETURN(const DType dtype, ReadDType(dtype_json));
-  OPFORGE_ASSIGN_OR_RETURN(const std::vector<Dim> shape, ReadEach<Dim>(shape_json, ReadDim));
-  return TensorType::Make(shape, dtype);
-}
-
-absl::StatusOr<Tensor> ReadTensor(const Json& json) {
-  OPFORGE_ASSIGN_OR_RETURN(const auto parts, json.AsArray(3, 3));
-  OPFORGE_ASSIGN_OR_RETURN(Ref<TensorType> type, ReadTensorType(parts[0], parts[1]));
-  OPFORGE_ASSIGN_OR_RETURN(const std::string_view text, parts[2].AsString());
-  OPFORGE_ASSIGN_OR_RETURN(const Tensor bytes, DecodeBase64(text));
-  return TensorWithin(bytes, 0, std::move(type));
-}
 
 absl::StatusOr<Ref<Source>> ReadSource(const Json& json) {
   OPFORGE_ASSIGN_OR_RETURN(std::string name, ReadString(json));
@@ -75,19 +28,31 @@ absl::StatusOr<std::string_view> TagOf(const Json& entry) {
   return parts[0].AsString();
 }
 
+template <typename T>
+T TakeFirst(std::span<const T>& items) {
+  return std::exchange(items, items.subspan(1)).front();
+}
+
 class Reader {
  public:
-  explicit Reader(const Json& file) : file_(file) {}
+  // The variables of `shared` stand in for the file's own, as far as they go.
+  Reader(const Json& file, const JsonParts& shared)
+      : file_(file), shared_vars_(shared.vars), shared_type_vars_(shared.type_vars) {}
 
-  absl::StatusOr<Object> Read() {
-    OPFORGE_RETURN_IF_ERROR(CheckHeader(file_));
-    OPFORGE_RETURN_IF_ERROR(ReadTable("tensors", tensors_, ReadTensor));
-    OPFORGE_RETURN_IF_ERROR(ReadTable("sources", sources_, ReadSource));
-    OPFORGE_RETURN_IF_ERROR(ReadTable("types", types_, [&](const Json& j) { return ReadType(j); }));
+  absl::StatusOr<Object> Read(const WeightSource& source) {
+    OPFORGE_RETURN_IF_ERROR(CheckJsonHeader(file_));
+    OPFORGE_RETURN_IF_ERROR(file_.CheckKeys({"format", "version", "root", "types", "attrs", "nodes",
+                                             "sources", "spans", "weights", "tensors"}));
+    OPFORGE_ASSIGN_OR_RETURN(tensors_, ReadTensors(file_, source));
+    OPFORGE_RETURN_IF_ERROR(ReadTable(file_, "sources", sources_, ReadSource));
     OPFORGE_RETURN_IF_ERROR(
-        ReadTable("attrs", attrs_, [&](const Json& j) { return ReadAttrs(j, tensors_); }));
-    OPFORGE_RETURN_IF_ERROR(ReadTable("spans", spans_, [&](const Json& j) { return ReadSpan(j); }));
-    OPFORGE_RETURN_IF_ERROR(ReadTable("nodes", nodes_, [&](const Json& j) { return ReadNode(j); }));
+        ReadTable(file_, "types", types_, [&](const Json& j) { return ReadType(j); }));
+    OPFORGE_RETURN_IF_ERROR(
+        ReadTable(file_, "attrs", attrs_, [&](const Json& j) { return ReadAttrs(j, tensors_); }));
+    OPFORGE_RETURN_IF_ERROR(
+        ReadTable(file_, "spans", spans_, [&](const Json& j) { return ReadSpan(j); }));
+    OPFORGE_RETURN_IF_ERROR(
+        ReadTable(file_, "nodes", nodes_, [&](const Json& j) { return ReadNode(j); }));
     if (next_span_ < spans_.size()) {
       return ValueError("spans[", next_span_, "]: its node is out of range or out of order");
     }
@@ -101,19 +66,6 @@ class Reader {
     size_t node;
     Ref<Span> span;
   };
-
-  template <typename T, typename ReadEntry>
-  absl::Status ReadTable(std::string_view name, std::vector<T>& table, ReadEntry read) {
-    OPFORGE_ASSIGN_OR_RETURN(const auto entries, file_.ArrayAt(name));
-    table.reserve(entries.size());
-    for (const Json& json : entries) {
-      absl::StatusOr<T> entry = read(json);
-      if (!entry.ok())
-        return Annotate(entry.status(), absl::StrCat(name, "[", table.size(), "]: "));
-      table.push_back(*std::move(entry));
-    }
-    return absl::OkStatus();
-  }
 
   absl::StatusOr<Object> ReadRoot(const Json& root) {
     OPFORGE_ASSIGN_OR_RETURN(const auto members, root.AsObject());
@@ -152,7 +104,7 @@ class Reader {
   }
 
   absl::StatusOr<NodeSpan> ReadSpan(const Json& json) {
-    OPFORGE_ASSIGN_OR_RETURN(const auto parts, json.AsArray(6, 6));
+    OPFORGE_ASSIGN_OR_RETURN(const auto parts, json.AsArray(6, 9));
     OPFORGE_ASSIGN_OR_RETURN(const int64_t node, parts[0].AsInt());
     OPFORGE_ASSIGN_OR_RETURN(Ref<Source> source, EntryOf(sources_, parts[1], "sources"));
     int32_t place[4];
@@ -161,21 +113,46 @@ class Reader {
       if (!std::in_range<int32_t>(number)) return parts[2 + i].IsNot("a line or a column");
       place[i] = static_cast<int32_t>(number);
     }
-    return NodeSpan{static_cast<size_t>(node),
-                    Span::Make(std::move(source), place[0], place[1], place[2], place[3])};
+    Ref<Span> span = Span::Make(std::move(source), place[0], place[1], place[2], place[3]);
+    if (parts.size() > 6) {
+      OPFORGE_ASSIGN_OR_RETURN(Label label, ReadLabel(parts.subspan(6)));
+      span = Span::WithLabel(span, std::move(label));
+    }
+    return NodeSpan{static_cast<size_t>(node), std::move(span)};
+  }
+
+  absl::StatusOr<Label> ReadLabel(std::span<const Json> parts) const {
+    if (parts.size() < 2) return ValueError("a label needs a name and a list of results");
+    Label label;
+    OPFORGE_ASSIGN_OR_RETURN(label.name, ReadString(parts[0]));
+    OPFORGE_ASSIGN_OR_RETURN(label.results, ReadEach<std::string>(parts[1], ReadString));
+    OPFORGE_ASSIGN_OR_RETURN(label.metadata, AttrsOrNull(parts.size() > 2 ? parts[2] : Json()));
+    if (label.metadata && label.metadata.As<DictAttrs>() == nullptr) {
+      return ValueError("the metadata of a label must be a DictAttrs");
+    }
+    return label;
   }
 
   absl::StatusOr<Type> ReadType(const Json& json) {
     OPFORGE_ASSIGN_OR_RETURN(const std::string_view tag, TagOf(json));
     if (tag == "tensor") {
       OPFORGE_ASSIGN_OR_RETURN(const auto parts, json.AsArray(3, 3));
-      return ReadTensorType(parts[1], parts[2]);
+      if (!parts[2].is_null()) return ReadTensorType(parts[1], parts[2]);
+      OPFORGE_ASSIGN_OR_RETURN(const DType dtype, ReadDType(parts[1]));
+      return UnrankedType::Make(dtype);
     }
     if (tag == "function") return ReadFuncType(json);
+    if (tag == "sequence" || tag == "optional") {
+      OPFORGE_ASSIGN_OR_RETURN(const auto parts, json.AsArray(2, 2));
+      OPFORGE_ASSIGN_OR_RETURN(Type element, EntryOf(types_, parts[1], "types"));
+      return MakeContainerType(tag == "sequence" ? TypeKind::kSequence : TypeKind::kOptional,
+                               {std::move(element)});
+    }
     if (tag != "var" && tag != "tuple") return ValueError("unknown kind of type ", Quoted(tag));
     OPFORGE_ASSIGN_OR_RETURN(const auto parts, json.AsArray(2, 2));
     if (tag == "var") {
       OPFORGE_ASSIGN_OR_RETURN(std::string name, ReadString(parts[1]));
+      if (!shared_type_vars_.empty()) return TakeFirst(shared_type_vars_);
       return TypeVar::Make(std::move(name));
     }
     OPFORGE_ASSIGN_OR_RETURN(std::vector<Type> fields, TypesAt(parts[1]));
@@ -221,7 +198,7 @@ class Reader {
     OPFORGE_ASSIGN_OR_RETURN(const auto parts, json.AsArray(2, 2));
     if (tag == "op") {
       OPFORGE_ASSIGN_OR_RETURN(const std::string name, ReadString(parts[1]));
-      return Op::Get(name);
+      return name == kMissingConstant ? MissingConstantOp() : Op::Get(name);
     }
     if (tag == "constant") {
       OPFORGE_ASSIGN_OR_RETURN(Tensor data, EntryOf(tensors_, parts[1], "tensors"));
@@ -243,6 +220,7 @@ class Reader {
     OPFORGE_ASSIGN_OR_RETURN(const auto parts, json.AsArray(2, 3));
     OPFORGE_ASSIGN_OR_RETURN(std::string name, ReadString(parts[1]));
     OPFORGE_ASSIGN_OR_RETURN(Type type, TypeOrNull(parts.size() > 2 ? parts[2] : Json()));
+    if (tag == "var" && !shared_vars_.empty()) return TakeFirst(shared_vars_);
     if (tag == "var") return Var::Make(std::move(name), std::move(type), std::move(span));
     Ref<GlobalVar> global = GlobalVar::Make(std::move(name), std::move(type), std::move(span));
     if (global->checked_type()) typed_globals_.push_back(global.get());
@@ -317,6 +295,8 @@ class Reader {
   }
 
   const Json& file_;
+  std::span<const Ref<Var>> shared_vars_;
+  std::span<const Ref<TypeVar>> shared_type_vars_;
   std::vector<Tensor> tensors_;
   std::vector<Ref<Source>> sources_;
   std::vector<Type> types_;
@@ -331,15 +311,41 @@ class Reader {
 
 }  // namespace
 
-absl::StatusOr<Object> ReadJson(const JsonDocument& document) {
-  return Reader(document.root()).Read();
+absl::Status CheckJsonHeader(const Json& file) {
+  if (file["format"].AsString().value_or("") != "opforge") {
+    return ValueError(R"(this is not opforge's JSON, which has "format": "opforge")");
+  }
+  const int64_t version = file["version"].AsInt().value_or(0);
+  if (version < 1) return file["version"].IsNot("a format version of 1 or more");
+  if (version <= kJsonVersion) return absl::OkStatus();
+  return ValueError("the file has format version ", version, ", newer than version ", kJsonVersion,
+                    " that this opforge reads; upgrade opforge");
+}
+
+absl::StatusOr<Object> ReadJson(std::string_view json, const WeightSource& source) {
+  const absl::StatusOr<JsonDocument> document = JsonDocument::Parse(json);
+  if (!document.ok() || document->root()["format"].is_null()) {
+    OPFORGE_RETURN_IF_ERROR(CheckNoOtherFormat(json, "opforge's JSON"));
+  }
+  OPFORGE_RETURN_IF_ERROR(document.status());
+  return Reader(document->root(), {}).Read(source);
 }
 
 }  // namespace files
 
-absl::StatusOr<Object> FromJson(std::string_view json) {
-  OPFORGE_ASSIGN_OR_RETURN(const auto document, files::JsonDocument::Parse(json));
-  return files::ReadJson(document);
+absl::StatusOr<Object> FromJson(std::string_view json) { return files::ReadJson(json, {}); }
+
+absl::StatusOr<Object> FromJsonParts(const JsonParts& parts) {
+  const auto given = [&](const files::Json& /*weights*/,
+                         const auto& types) -> absl::StatusOr<std::vector<Tensor>> {
+    const auto fits = [](const Ref<TensorType>& type, const Tensor& tensor) {
+      return TypesEqual(type.get(), tensor.type().get());
+    };
+    if (std::ranges::equal(types, parts.tensors, fits)) return parts.tensors;
+    return ValueError("the tensors are not those of this JSON");
+  };
+  OPFORGE_ASSIGN_OR_RETURN(const auto document, files::JsonDocument::Parse(parts.json));
+  return files::Reader(document.root(), parts).Read(given);
 }
 
 }  // namespace opforge

@@ -80,6 +80,13 @@ absl::StatusOr<Value> ReadValue(const Json& json, const std::vector<Tensor>& ten
   return list;
 }
 
+absl::StatusOr<Dim> ReadDim(const Json& json) {
+  if (json.is_null()) return Dim::Unknown();
+  if (json.kind() == Json::Kind::kInt) return Dim(json.integer());
+  OPFORGE_ASSIGN_OR_RETURN(const std::string_view text, json.AsString());
+  return Dim::Parse(text);
+}
+
 }  // namespace
 
 absl::StatusOr<std::string> ReadString(const Json& json) {
@@ -94,6 +101,12 @@ absl::StatusOr<std::string> ReadString(const Json& json) {
 absl::StatusOr<DType> ReadDType(const Json& json) {
   OPFORGE_ASSIGN_OR_RETURN(const std::string_view name, json.AsString());
   return ParseDType(name);
+}
+
+absl::StatusOr<Ref<TensorType>> ReadTensorType(const Json& dtype_json, const Json& shape_json) {
+  OPFORGE_ASSIGN_OR_RETURN(const DType dtype, ReadDType(dtype_json));
+  OPFORGE_ASSIGN_OR_RETURN(const std::vector<Dim> shape, ReadEach<Dim>(shape_json, ReadDim));
+  return TensorType::Make(shape, dtype);
 }
 
 absl::StatusOr<Attrs> ReadAttrs(const Json& json, const std::vector<Tensor>& tensors) {

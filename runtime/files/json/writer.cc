@@ -1,5 +1,5 @@
-#include <cmath>
 #include <cstdint>
+#include <span>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -8,10 +8,13 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/strings/str_cat.h"
-#include "opforge/core/literals.h"
+#include "opforge/core/errors.h"
 #include "opforge/core/value.h"
 #include "opforge/files/json.h"
+#include "opforge/files/json/program.h"
+#include "opforge/files/json/spelling.h"
 #include "opforge/files/support/encoding.h"
+#include "opforge/files/support/other_formats.h"
 #include "opforge/files/support/writing.h"
 #include "opforge/ir/op.h"
 #include "opforge/passes/topology.h"
@@ -19,56 +22,6 @@
 namespace opforge {
 namespace files {
 namespace {
-
-void AppendTaggedBase64(std::string_view tag, std::string_view bytes, std::string& out) {
-  absl::StrAppend(&out, "{\"", tag, "\":\"");
-  AppendBase64(bytes, out);
-  out += "\"}";
-}
-
-void AppendString(std::string_view text, std::string& out) {
-  if (!IsUtf8(text)) return AppendTaggedBase64("str", text, out);
-  out += '"';
-  for (const char c : text) {
-    if (static_cast<uint8_t>(c) < ' ') {
-      absl::StrAppend(&out, "\\u", absl::Hex(c, absl::kZeroPad4));
-      continue;
-    }
-    if (c == '"' || c == '\\') out += '\\';
-    out += c;
-  }
-  out += '"';
-}
-
-void AppendTagged(std::string_view tag, std::string_view text, std::string& out) {
-  absl::StrAppend(&out, "{\"", tag, "\":");
-  AppendString(text, out);
-  out += '}';
-}
-
-// Tools that reformat JSON turn 1.0 into 1 and -0.0 into 0, so only a fraction goes untagged.
-void AppendFloat(double number, std::string& out) {
-  if (std::isfinite(number) && number != std::floor(number)) return AppendNumber(number, out);
-  out += R"({"float":")";
-  AppendExactFloat(number, out);
-  out += "\"}";
-}
-
-template <typename Range, typename AppendItem>
-void AppendArray(const Range& items, std::string& out, AppendItem append) {
-  out += '[';
-  bool first = true;
-  for (const auto& item : items) {
-    if (!std::exchange(first, false)) out += ',';
-    append(item);
-  }
-  out += ']';
-}
-
-template <typename Range>
-void AppendNumbers(const Range& numbers, std::string& out) {
-  AppendArray(numbers, out, [&](auto number) { AppendNumber(number, out); });
-}
 
 // One of the file's tables. Each entry has a line to itself, so that files can be compared.
 class Table {
@@ -111,22 +64,33 @@ class Writer {
         graph_(roots_),
         global_types_(GlobalTypesHold()) {}
 
-  std::string Write() {
+  absl::StatusOr<std::string> Write(const WeightSink& sink) {
     for (Topology::Id id = 0; id < graph_.size(); ++id) {
       AddNode(id);
       if (const Span* span = graph_.node(id).span().get()) AddSpan(id, *span);
     }
-    std::string out = absl::StrCat(R"({"format":"opforge","version":)", kJsonVersion, ",\"root\":");
+    std::string out = absl::StrCat(JsonHeader(), ",\"root\":");
     AppendRoot(out);
 
     const Table* tables[] = {&types_, &attrs_, &nodes_, &sources_, &spans_};
-    size_t size = out.size() + tensors_.SizeAsText() + 32;
+    size_t size = out.size() + 64;
     for (const Table* table : tables) size += table->SizeAsText();
     out.reserve(size);
     for (const Table* table : tables) table->AppendTo(out);
-    AppendTensors(out);
-    out += "}\n";
+    OPFORGE_RETURN_IF_ERROR(tensors_.Finish(sink, 0, out));
     return out;
+  }
+
+  // Call this after Write.
+  void ListVariables(JsonParts& parts) const {
+    for (Topology::Id id = 0; id < graph_.size(); ++id) {
+      if (const auto* var = graph_.node(id).As<Var>()) parts.vars.emplace_back(var);
+    }
+    parts.type_vars = type_vars_;
+    const auto* expr = std::get_if<Expr>(&object_);
+    const auto* type = std::get_if<Type>(&object_);
+    if (expr != nullptr && (*expr)->kind() == ExprKind::kVar) parts.vars.clear();
+    if (type != nullptr && (*type)->kind() == TypeKind::kVar) parts.type_vars.clear();
   }
 
  private:
@@ -148,18 +112,6 @@ class Writer {
       absl::StrAppend(&out, "{\"expr\":", graph_.roots()[0]);
     }
     out += '}';
-  }
-
-  void AppendTensors(std::string& out) const {
-    if (tensors_.tensors().empty()) return;
-    out += ",\n\"tensors\":";
-    AppendArray(tensors_.tensors(), out, [&](const Tensor& tensor) {
-      absl::StrAppend(&out, "\n[\"", tensor.dtype(), "\",");
-      AppendNumbers(tensor.shape(), out);
-      out += ",\"";
-      AppendBase64(tensor.bytes(), out);
-      out += "\"]";
-    });
   }
 
   void AddNode(Topology::Id id) {
@@ -250,7 +202,15 @@ class Writer {
     }
     const int64_t entry[] = {id,          at->second,    span.line,
                              span.column, span.end_line, span.end_column};
-    AppendNumbers(entry, spans_.Add());
+    std::string& out = spans_.Add();
+    AppendNumbers(entry, out);
+    if (span.label == nullptr) return;
+    out.back() = ',';
+    AppendString(span.label->name, out);
+    out += ',';
+    AppendStrings(span.label->results, out);
+    if (span.label->metadata) absl::StrAppend(&out, ",", AttrsIndex(span.label->metadata));
+    out += ']';
   }
 
   void AppendTypeOrNull(const TypeNode* type, std::string& out) {
@@ -270,6 +230,7 @@ class Writer {
     if (const auto at = type_indices_.find(&type); at != type_indices_.end()) return at->second;
     if (const auto* var = type.As<TypeVar>()) {
       // Never interned: two variables of one name are still two.
+      type_vars_.emplace_back(var);
       std::string& out = types_.Add();
       out += "[\"var\",";
       AppendString(var->name(), out);
@@ -288,6 +249,12 @@ class Writer {
         if (dim.is_symbolic()) return AppendString(dim.ToString(), out);
         out += dim.is_unknown() ? "null" : dim.ToString();
       });
+    } else if (const auto* unranked = type.As<UnrankedType>()) {
+      absl::StrAppend(&out, R"(["tensor",")", unranked->dtype(), "\",null");
+    } else if (const auto* sequence = type.As<SequenceType>()) {
+      absl::StrAppend(&out, "[\"sequence\",", TypeIndex(*sequence->element()));
+    } else if (const auto* optional = type.As<OptionalType>()) {
+      absl::StrAppend(&out, "[\"optional\",", TypeIndex(*optional->element()));
     } else if (const auto* tuple = type.As<TupleType>()) {
       out += "[\"tuple\",";
       AppendTypes(tuple->fields(), out);
@@ -374,17 +341,35 @@ class Writer {
 
   Table types_{"types"}, attrs_{"attrs"}, nodes_{"nodes"}, sources_{"sources"}, spans_{"spans"};
   TensorTable tensors_;
+  std::vector<Ref<TypeVar>> type_vars_;
   absl::flat_hash_map<const TypeNode*, size_t> type_indices_;
   absl::flat_hash_map<Attrs, size_t> attrs_indices_;
   absl::flat_hash_map<const Source*, int64_t> source_indices_;
 };
 
 }  // namespace
+
+std::string JsonHeader() { return absl::StrCat(kJsonStart, "\"version\":", kJsonVersion); }
+
+absl::StatusOr<std::string> WriteJson(const Object& object, const WeightSink& sink) {
+  OPFORGE_RETURN_IF_ERROR(CheckNotNull(object));
+  return Writer(object).Write(sink);
+}
+
 }  // namespace files
 
-absl::StatusOr<std::string> ToJson(const Object& object) {
+absl::StatusOr<std::string> ToJson(const Object& object) { return files::WriteJson(object, {}); }
+
+absl::StatusOr<JsonParts> ToJsonParts(const Object& object) {
   OPFORGE_RETURN_IF_ERROR(files::CheckNotNull(object));
-  return files::Writer(object).Write();
+  JsonParts parts;
+  files::Writer writer(object);
+  OPFORGE_ASSIGN_OR_RETURN(parts.json, writer.Write([&](std::span<const Tensor> tensors) {
+    parts.tensors.assign(tensors.begin(), tensors.end());
+    return "null";
+  }));
+  writer.ListVariables(parts);
+  return parts;
 }
 
 }  // namespace opforge

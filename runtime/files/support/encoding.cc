@@ -38,15 +38,19 @@ absl::Status CheckUncompressed(std::string_view contents) {
 
 absl::StatusOr<std::string_view> TextOf(std::string_view contents) {
   OPFORGE_RETURN_IF_ERROR(CheckUncompressed(contents));
-  if (contents.starts_with(kParamsMagic)) {
-    return ValueError("this is a Relay parameter file, not a program");
-  }
   if (contents.starts_with("\xFF\xFE") || contents.starts_with("\xFE\xFF") ||
       contents.substr(0, 2).find('\0') != std::string_view::npos) {
     return ValueError("this is UTF-16 or binary data; it must be text in UTF-8");
   }
   absl::ConsumePrefix(&contents, "\xEF\xBB\xBF");
   return contents;
+}
+
+bool IsBinary(std::string_view contents) {
+  constexpr size_t kSample = 256;
+  return std::ranges::any_of(contents.substr(0, kSample), [](char c) {
+    return absl::ascii_iscntrl(c) && !absl::ascii_isspace(c);
+  });
 }
 
 bool IsJson(std::string_view text) {
@@ -88,8 +92,8 @@ absl::StatusOr<Tensor> DecodeBase64(std::string_view text) {
   return buffer;
 }
 
-absl::StatusOr<Tensor> TensorWithin(const Tensor& buffer, size_t offset, Ref<TensorType> type) {
-  const std::string_view bytes = buffer.bytes().substr(offset);
+absl::StatusOr<Tensor> TensorWithin(const Tensor& buffer, std::string_view bytes,
+                                    Ref<TensorType> type) {
   OPFORGE_ASSIGN_OR_RETURN(const int64_t size, ByteSizeOf(*type));
   if (std::cmp_not_equal(size, bytes.size())) {
     return ValueError("a tensor of ", ToString(type.get()), " takes ", size, " bytes, but ",

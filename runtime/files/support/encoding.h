@@ -16,14 +16,14 @@
 
 namespace opforge::files {
 
-// The first eight bytes of a Relay parameter file.
-inline constexpr std::string_view kParamsMagic = "\xB7\x9C\x04\x05\x4F\x8D\xE5\xF7";
-
 // Fails, naming the cause, if `contents` is an archive or compressed.
 absl::Status CheckUncompressed(std::string_view contents);
 
 // `contents` without a byte-order mark, or an error that says what it is instead of UTF-8 text.
 absl::StatusOr<std::string_view> TextOf(std::string_view contents);
+
+// Whether `contents` starts with a byte that no text has, or has one soon after.
+bool IsBinary(std::string_view contents);
 
 // Tells JSON from the text format by how it starts.
 bool IsJson(std::string_view text);
@@ -37,9 +37,10 @@ void AppendBase64(std::string_view bytes, std::string& out);
 // The bytes, as a uint8 vector so that a tensor can use them without a copy.
 absl::StatusOr<Tensor> DecodeBase64(std::string_view text);
 
-// The tensor of `type` whose elements are the bytes of `buffer` from `offset`, which must be a
-// multiple of 8, to the end. It is an error unless they fill it exactly.
-absl::StatusOr<Tensor> TensorWithin(const Tensor& buffer, size_t offset, Ref<TensorType> type);
+// The tensor of `type` whose elements are `bytes`, an aligned part of `buffer`. It is an error
+// unless they fill it exactly.
+absl::StatusOr<Tensor> TensorWithin(const Tensor& buffer, std::string_view bytes,
+                                    Ref<TensorType> type);
 
 // The number that is the whole of `text`, if T can hold it.
 template <typename T>

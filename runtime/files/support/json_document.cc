@@ -104,7 +104,7 @@ class JsonDocument::Storage {
     }
     ondemand::value value;
     error_code error = document.get_value().get(value);
-    if (!error) error = Read(value, 1, root);
+    if (!error) error = Read(value, root);
     if (!error && !document.at_end()) error = simdjson::TRAILING_CONTENT;
     if (!error) return absl::OkStatus();
 
@@ -150,14 +150,54 @@ class JsonDocument::Storage {
     }
   }
 
-  error_code Read(ondemand::value value, int depth, Json& out) {
+  // An array or an object that is being read.
+  struct Open {
+    bool is_object = false;
+    ondemand::array_iterator item = {}, end_of_items = {};
+    ondemand::object_iterator member = {}, end_of_members = {};
+    // Where its entries start, in `items_` or `members_`.
+    size_t start = 0;
+  };
+
+  // It does not recurse, so the deepest JSON needs no more of the thread's stack than a flat one.
+  error_code Read(ondemand::value value, Json& out) {
+    std::vector<Open> open;
+    while (true) {
+      const size_t depth = open.size();
+      out = Json();
+      if (const error_code error = Start(value, open, out)) return error;
+      if (open.size() > kMaxJsonDepth) return simdjson::DEPTH_ERROR;
+      // While `out` is a whole value, it goes to its container, which may then be whole too.
+      for (bool is_whole = open.size() == depth;; is_whole = true) {
+        if (open.empty()) return simdjson::SUCCESS;
+        if (is_whole) Add(out, open.back());
+        if (HasMore(open.back())) break;
+        out = Close(open.back());
+        open.pop_back();
+      }
+      if (const error_code error = Next(open.back(), value)) return error;
+    }
+  }
+
+  // Reads a scalar into `out`, or opens a container.
+  error_code Start(ondemand::value& value, std::vector<Open>& open, Json& out) const {
     ondemand::json_type type{};
     if (const error_code error = value.type().get(type)) return error;
     switch (type) {
-      case ondemand::json_type::array:
-        return depth > kMaxJsonDepth ? simdjson::DEPTH_ERROR : ReadArray(value, depth, out);
-      case ondemand::json_type::object:
-        return depth > kMaxJsonDepth ? simdjson::DEPTH_ERROR : ReadObject(value, depth, out);
+      case ondemand::json_type::array: {
+        Open& top = open.emplace_back(Open{.start = items_.size()});
+        ondemand::array array;
+        if (const error_code error = value.get_array().get(array)) return error;
+        if (const error_code error = array.begin().get(top.item)) return error;
+        return array.end().get(top.end_of_items);
+      }
+      case ondemand::json_type::object: {
+        Open& top = open.emplace_back(Open{.is_object = true, .start = members_.size()});
+        ondemand::object object;
+        if (const error_code error = value.get_object().get(object)) return error;
+        if (const error_code error = object.begin().get(top.member)) return error;
+        return object.end().get(top.end_of_members);
+      }
       case ondemand::json_type::string:
         return ReadString(value, out);
       case ondemand::json_type::number:
@@ -204,38 +244,41 @@ class JsonDocument::Storage {
     return simdjson::SUCCESS;
   }
 
-  error_code ReadArray(ondemand::value& value, int depth, Json& out) {
-    ondemand::array array;
-    if (const error_code error = value.get_array().get(array)) return error;
-    const size_t start = items_.size();
-    for (auto element : array) {
-      Json item;
-      if (element.error()) return element.error();
-      if (const error_code error = Read(element.value_unsafe(), depth + 1, item)) return error;
-      items_.push_back(item);
-    }
-    out.kind_ = Json::Kind::kArray;
-    out.size_ = static_cast<uint32_t>(items_.size() - start);
-    out.items_ = Keep(items_, start);
-    return simdjson::SUCCESS;
+  static bool HasMore(const Open& open) {
+    return open.is_object ? open.member != open.end_of_members : open.item != open.end_of_items;
   }
 
-  error_code ReadObject(ondemand::value& value, int depth, Json& out) {
-    ondemand::object object;
-    if (const error_code error = value.get_object().get(object)) return error;
-    const size_t start = members_.size();
-    for (auto element : object) {
-      ondemand::field field;
-      JsonMember member;
-      if (const error_code error = std::move(element).get(field)) return error;
-      if (const error_code error = field.unescaped_key().get(member.key)) return error;
-      if (const error_code error = Read(field.value(), depth + 1, member.value)) return error;
-      members_.push_back(member);
+  error_code Next(Open& open, ondemand::value& value) {
+    if (!open.is_object) return (*open.item).get(value);
+    ondemand::field field;
+    if (const error_code error = (*open.member).get(field)) return error;
+    const error_code error = field.unescaped_key().get(members_.emplace_back().key);
+    value = field.value();
+    return error;
+  }
+
+  void Add(const Json& value, Open& open) {
+    if (open.is_object) {
+      members_.back().value = value;
+      ++open.member;
+    } else {
+      items_.push_back(value);
+      ++open.item;
     }
-    out.kind_ = Json::Kind::kObject;
-    out.size_ = static_cast<uint32_t>(members_.size() - start);
-    out.members_ = Keep(members_, start);
-    return simdjson::SUCCESS;
+  }
+
+  Json Close(const Open& open) {
+    Json out;
+    if (open.is_object) {
+      out.kind_ = Json::Kind::kObject;
+      out.size_ = static_cast<uint32_t>(members_.size() - open.start);
+      out.members_ = Keep(members_, open.start);
+    } else {
+      out.kind_ = Json::Kind::kArray;
+      out.size_ = static_cast<uint32_t>(items_.size() - open.start);
+      out.items_ = Keep(items_, open.start);
+    }
+    return out;
   }
 
   // Moves the end of `pending` to where it can stay.

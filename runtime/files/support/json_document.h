@@ -20,6 +20,8 @@
 namespace opforge::files {
 
 inline constexpr int kMaxJsonDepth = 1000;
+// What simdjson can read, less one for the line end in front of a text's metadata.
+inline constexpr size_t kMaxJsonBytes = (size_t{1} << 32) - 2;
 
 struct JsonMember;
 

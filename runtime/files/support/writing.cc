@@ -6,7 +6,6 @@
 
 #include "opforge/core/errors.h"
 #include "opforge/core/reflection.h"
-#include "opforge/files/support/encoding.h"
 
 namespace opforge::files {
 namespace {
@@ -58,21 +57,6 @@ std::vector<Expr> RootsOf(const Object& object) {
 
 bool EqualMeansAlike(const Attrs& attrs) {
   return !MayHoldNan(StructOf(attrs.type()), attrs.data());
-}
-
-size_t TensorTable::Add(const Tensor& tensor) {
-  const auto [at, is_new] =
-      indices_.try_emplace({tensor.data(), tensor.type().get()}, tensors_.size());
-  if (is_new) tensors_.push_back(tensor);
-  return at->second;
-}
-
-size_t TensorTable::SizeAsText() const {
-  size_t size = 0;
-  for (const Tensor& tensor : tensors_) {
-    size += Base64Size(tensor.byte_size()) + 256 + size_t{24} * tensor.rank();
-  }
-  return size;
 }
 
 }  // namespace opforge::files

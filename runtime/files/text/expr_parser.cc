@@ -1,296 +1,274 @@
 #include "opforge/files/text/expr_parser.h"
 
-#include <optional>
 #include <utility>
-#include <vector>
 
-#include "absl/container/inlined_vector.h"
-#include "absl/strings/strip.h"
-#include "opforge/files/relay/conventions.h"
-#include "opforge/files/support/encoding.h"
+#include "opforge/files/text.h"
 #include "opforge/ir/op.h"
 
 namespace opforge::files {
-namespace {
 
-// What Relay puts after the name of a variable that is bound a second time.
-constexpr std::string_view kRelayAgain = "-malformed-ir";
-
-}  // namespace
-
-absl::StatusOr<Expr> ExprParser::ParseBlock() {
-  const size_t mark = vars_.Enter();
-  std::vector<Binding> lets;
-  while (true) {
-    OPFORGE_ASSIGN_OR_RETURN(const bool numbered, ParseNumbered());
-    if (numbered) continue;
-    if (scanner_.TakeWord("free_var")) {
-      OPFORGE_RETURN_IF_ERROR(ParseFreeVar());
-    } else if (scanner_.PeekWord() == "let") {
-      OPFORGE_ASSIGN_OR_RETURN(lets.emplace_back(), ParseLet());
-    } else {
-      break;
-    }
-  }
-  OPFORGE_ASSIGN_OR_RETURN(Expr result, ParseExpr());
-  vars_.Leave(mark);
-  for (auto let = lets.rbegin(); let != lets.rend(); ++let) {
-    OPFORGE_ASSIGN_OR_RETURN(result, Let::Make(let->var, let->value, result, std::move(let->span)));
-  }
-  return result;
-}
-
-absl::StatusOr<bool> ExprParser::ParseNumbered() {
-  const Scanner::Place place = scanner_.here();
-  if (place[0] != '%' || !absl::ascii_isdigit(place[1])) return false;
-  scanner_.MoveTo(place + 1);
-  OPFORGE_ASSIGN_OR_RETURN(const int64_t number, scanner_.TakeIndex());
-  if (!scanner_.Take('=')) {
-    scanner_.MoveTo(place);
-    return false;
-  }
-  OPFORGE_ASSIGN_OR_RETURN(Expr value, ParseExpr());
-  OPFORGE_RETURN_IF_ERROR(scanner_.Expect(';'));
-  numbered_.insert_or_assign(number, std::move(value));
-  return true;
-}
-
-absl::Status ExprParser::ParseFreeVar() {
-  OPFORGE_ASSIGN_OR_RETURN(Binder binder, ParseBinder());
-  vars_.BindForGood(binder.label, std::move(binder.var));
-  return scanner_.Expect(';');
-}
-
-absl::StatusOr<ExprParser::Binding> ExprParser::ParseLet() {
-  Ref<Span> span = scanner_.SpanAt(scanner_.here());
-  scanner_.TakeWord();
-  OPFORGE_ASSIGN_OR_RETURN(Binder binder, ParseBinder());
-  OPFORGE_RETURN_IF_ERROR(scanner_.Expect('='));
-  const bool may_recurse = scanner_.PeekWord() == "fn";
-  if (may_recurse) vars_.Bind(binder.label, binder.var);
-  OPFORGE_ASSIGN_OR_RETURN(Expr value, ParseExpr());
-  OPFORGE_RETURN_IF_ERROR(scanner_.Expect(';'));
-  if (!may_recurse) vars_.Bind(binder.label, binder.var);
-  return Binding{std::move(binder.var), std::move(value), std::move(span)};
-}
-
-absl::StatusOr<ExprParser::Binder> ExprParser::ParseBinder() {
-  bool again = scanner_.TakeWord(kAgain);
-  const Scanner::Place place = scanner_.here();
-  Ref<Span> span = scanner_.SpanAt(place);
-  OPFORGE_ASSIGN_OR_RETURN(Name name, TakeDeclaredName(scanner_));
-  again |= absl::ConsumeSuffix(&name.label, kRelayAgain);
-  if (scanner_.Peek() == '{') return scanner_.At(scanner_.here(), Unsupported("VirtualDevice"));
-  Type type;
-  if (scanner_.Take(':')) {
-    OPFORGE_ASSIGN_OR_RETURN(type, types_.Parse());
-  }
-  if (!again) {
-    Ref<Var> var = Var::Make(std::move(name.text), std::move(type), std::move(span));
-    vars_.Declare(name.label, var);
-    return Binder{name.label, std::move(var)};
-  }
-  const Var* var = vars_.FindLatest(name.label);
-  if (var == nullptr) {
-    return scanner_.At(place, ValueError(Quoted(name.label), " has not been declared"));
-  }
-  if (type && !TypesEqual(type, var->checked_type())) {
-    return scanner_.At(place, TypeCheckError(Quoted(name.label), " was declared with type ",
-                                             ToString(var->checked_type())));
-  }
-  return Binder{name.label, Ref<Var>(var)};
-}
+using Operands = absl::Span<const Expr>;
 
 absl::StatusOr<Ref<Function>> ExprParser::ParseFunction(Ref<Span> span) {
-  const size_t mark = vars_.Enter(), type_mark = types_.scopes().Enter();
-  FunctionOptions options{.span = std::move(span)};
+  OPFORGE_ASSIGN_OR_RETURN(const Expr function, Run(OpenFunction(std::move(span))));
+  return Ref<Function>(function->As<Function>());
+}
+
+absl::StatusOr<Expr> ExprParser::Run(Next next) {
+  while (next.ok() && !frames_.empty()) {
+    switch (*next) {
+      case Step::kStatement:
+        next = Statement();
+        break;
+      case Step::kExpr:
+        next = StartExpr();
+        break;
+      case Step::kDeliver:
+        next = Deliver();
+        break;
+    }
+  }
+  if (!next.ok()) return next.status();
+  return std::move(value_);
+}
+
+ExprParser::Next ExprParser::Statement() {
+  const Scanner::Place place = scanner_.here();
+  if (place[0] == '%' && absl::ascii_isdigit(place[1])) {
+    scanner_.MoveTo(place + 1);
+    OPFORGE_ASSIGN_OR_RETURN(const int64_t number, scanner_.TakeIndex());
+    if (scanner_.Take('=')) {
+      frames_.push_back({.awaits = Part::kNumberedValue, .number = number});
+    } else {
+      scanner_.MoveTo(place);
+    }
+    return Step::kExpr;
+  }
+  if (scanner_.PeekWord() == "let") return OpenLet();
+  if (!scanner_.TakeWord("free_var")) return Step::kExpr;
+  OPFORGE_ASSIGN_OR_RETURN(LeafParser::Binder binder, leaves_.ParseBinder());
+  leaves_.vars().BindForGood(binder.label, std::move(binder.var));
+  OPFORGE_RETURN_IF_ERROR(scanner_.Expect(';'));
+  return Step::kStatement;
+}
+
+ExprParser::Next ExprParser::StartExpr() {
+  const Scanner::Place place = scanner_.here();
+  if (++depth_ > kMaxTextDepth) {
+    return scanner_.At(place, ValueError("the text nests more than ", kMaxTextDepth, " deep"));
+  }
+  frames_.push_back({.awaits = Part::kPrimary, .place = place});
+  if (*place == '{') return OpenBraces();
+  if (scanner_.Take('(')) {
+    frames_.push_back({Part::kField, scanner_.SpanAt(place), operands_.size()});
+    return NextField();
+  }
+  // TVM writes a let that is the value of another let without parentheses.
+  if (*place == 'l' && scanner_.PeekWord() == "let") return OpenBlock();
+  if (scanner_.TakeWord("fn")) return OpenFunction(scanner_.SpanAt(place));
+  if (scanner_.TakeWord("if")) {
+    OPFORGE_RETURN_IF_ERROR(scanner_.Expect('('));
+    frames_.push_back({Part::kCondition, scanner_.SpanAt(place), operands_.size()});
+    return OpenBlock();
+  }
+  OPFORGE_ASSIGN_OR_RETURN(value_, leaves_.Parse());
+  return AfterPrimary();
+}
+
+ExprParser::Next ExprParser::Deliver() {
+  switch (frames_.back().awaits) {
+    case Part::kBlockResult:
+      return AfterBlock();
+    case Part::kBracedBlock:
+      OPFORGE_RETURN_IF_ERROR(scanner_.Expect('}'));
+      frames_.pop_back();
+      return Step::kDeliver;
+    case Part::kNumberedValue:
+      OPFORGE_RETURN_IF_ERROR(scanner_.Expect(';'));
+      leaves_.SetNumbered(frames_.back().number, std::move(value_));
+      frames_.pop_back();
+      return Step::kStatement;
+    case Part::kLetValue:
+      return AfterLetValue();
+    case Part::kPrimary:
+      return AfterPrimary();
+    case Part::kCallResult:
+      return Suffixes(scanner_.here());
+    case Part::kArgument:
+    case Part::kField:
+      return AfterOperand();
+    case Part::kCondition:
+    case Part::kFirstBranch:
+    case Part::kSecondBranch:
+      return AfterPartOfIf();
+    case Part::kFunctionBody:
+      break;
+  }
+  return AfterFunctionBody();
+}
+
+template <typename Make>
+ExprParser::Next ExprParser::Close(Make make) {
+  Frame& frame = frames_.back();
+  OPFORGE_RETURN_IF_ERROR(values_.ParseLabel(frame.span));
+  OPFORGE_ASSIGN_OR_RETURN(value_,
+                           make(Operands(operands_).subspan(frame.base), std::move(frame.span)));
+  operands_.resize(frame.base);
+  frames_.pop_back();
+  return Step::kDeliver;
+}
+
+ExprParser::Next ExprParser::OpenBlock() {
+  frames_.push_back({Part::kBlockResult, nullptr, lets_.size(), leaves_.vars().Enter()});
+  return Step::kStatement;
+}
+
+ExprParser::Next ExprParser::OpenBraces() {
+  OPFORGE_RETURN_IF_ERROR(scanner_.Expect('{'));
+  frames_.push_back({Part::kBracedBlock});
+  return OpenBlock();
+}
+
+ExprParser::Next ExprParser::AfterBlock() {
+  leaves_.vars().Leave(frames_.back().mark);
+  for (; lets_.size() > frames_.back().base; lets_.pop_back()) {
+    Binding& let = lets_.back();
+    OPFORGE_ASSIGN_OR_RETURN(value_,
+                             Let::Make(let.binder.var, let.value, value_, std::move(let.span)));
+  }
+  frames_.pop_back();
+  return Step::kDeliver;
+}
+
+ExprParser::Next ExprParser::OpenLet() {
+  Ref<Span> span = scanner_.SpanAt(scanner_.TakeWord().data());
+  OPFORGE_RETURN_IF_ERROR(values_.ParseLabel(span));
+  OPFORGE_ASSIGN_OR_RETURN(LeafParser::Binder binder, leaves_.ParseBinder());
+  OPFORGE_RETURN_IF_ERROR(scanner_.Expect('='));
+  const bool may_recurse = scanner_.PeekWord() == "fn";
+  if (may_recurse) leaves_.vars().Bind(binder.label, binder.var);
+  lets_.push_back({std::move(binder), std::move(span), may_recurse});
+  frames_.push_back({Part::kLetValue});
+  return Step::kExpr;
+}
+
+ExprParser::Next ExprParser::AfterLetValue() {
+  OPFORGE_RETURN_IF_ERROR(scanner_.Expect(';'));
+  Binding& let = lets_.back();
+  let.value = std::move(value_);
+  if (!let.may_recurse) leaves_.vars().Bind(let.binder.label, let.binder.var);
+  frames_.pop_back();
+  return Step::kStatement;
+}
+
+ExprParser::Next ExprParser::AfterPrimary() {
+  const bool is_op = value_->kind() == ExprKind::kOp;
+  if (is_op && scanner_.Peek() != '(' && !scanner_.AtEnd()) {
+    return scanner_.Expected("'(' after the name of an op");
+  }
+  frames_.back().awaits = Part::kCallResult;
+  // Spans go in the order of the text, so only a callee that is a name can lend its own place.
+  const Scanner::Place place = frames_.back().place;
+  const bool is_name = *place != '(' && *place != '{' && (is_op || !IsWordStart(*place));
+  return Suffixes(is_name ? place : scanner_.here());
+}
+
+ExprParser::Next ExprParser::Suffixes(Scanner::Place place) {
+  for (; scanner_.Take('.'); place = scanner_.here()) {
+    OPFORGE_ASSIGN_OR_RETURN(const int64_t index, scanner_.TakeIndex());
+    Ref<Span> span = scanner_.SpanAt(place);
+    OPFORGE_RETURN_IF_ERROR(values_.ParseLabel(span));
+    OPFORGE_ASSIGN_OR_RETURN(value_, TupleGetItem::Make(value_, index, std::move(span)));
+  }
+  if (scanner_.Take('(')) {
+    frames_.push_back({Part::kArgument, scanner_.SpanAt(place), operands_.size()});
+    operands_.push_back(std::move(value_));
+    return NextArgument();
+  }
+  frames_.pop_back();
+  --depth_;
+  return Step::kDeliver;
+}
+
+ExprParser::Next ExprParser::NextArgument() {
+  Attrs attrs;
+  if (!scanner_.Take(')')) {
+    if (!values_.AtCallAttrs()) return Step::kExpr;
+    OPFORGE_ASSIGN_OR_RETURN(attrs, values_.ParseCallAttrs(*operands_[frames_.back().base]));
+  }
+  return Close([&](Operands parts, Ref<Span> span) {
+    return Call::Make(parts[0], parts.subspan(1), std::move(attrs), std::move(span));
+  });
+}
+
+ExprParser::Next ExprParser::NextField() {
+  if (!scanner_.Take(')')) return OpenBlock();
+  return Close(
+      [](Operands fields, Ref<Span> span) { return Tuple::Make(fields, std::move(span)); });
+}
+
+ExprParser::Next ExprParser::AfterOperand() {
+  const bool is_field = frames_.back().awaits == Part::kField;
+  if (is_field && operands_.size() == frames_.back().base && scanner_.Take(')')) {
+    // These parentheses only group.
+    frames_.pop_back();
+    return Step::kDeliver;
+  }
+  operands_.push_back(std::move(value_));
+  if (!scanner_.Take(',') && scanner_.Peek() != ')') return scanner_.Expected("',' or ')'");
+  return is_field ? NextField() : NextArgument();
+}
+
+ExprParser::Next ExprParser::AfterPartOfIf() {
+  operands_.push_back(std::move(value_));
+  Part& awaits = frames_.back().awaits;
+  if (awaits == Part::kCondition) {
+    OPFORGE_RETURN_IF_ERROR(scanner_.Expect(')'));
+    awaits = Part::kFirstBranch;
+    return OpenBraces();
+  }
+  if (awaits == Part::kFirstBranch) {
+    if (!scanner_.TakeWord("else")) return scanner_.Expected("'else'");
+    awaits = Part::kSecondBranch;
+    return scanner_.PeekWord() == "if" ? Next(Step::kExpr) : OpenBraces();
+  }
+  return Close([](Operands parts, Ref<Span> span) {
+    return If::Make(parts[0], parts[1], parts[2], std::move(span));
+  });
+}
+
+ExprParser::Next ExprParser::OpenFunction(Ref<Span> span) {
+  frames_.push_back(
+      {Part::kFunctionBody, std::move(span), operands_.size(), leaves_.vars().Enter()});
+  signatures_.push_back({{}, types_.scopes().Enter()});
+  FunctionOptions& options = signatures_.back().options;
   OPFORGE_ASSIGN_OR_RETURN(options.type_params, types_.ParseParams());
   OPFORGE_RETURN_IF_ERROR(scanner_.Expect('('));
-  std::vector<Expr> params;
   while (!scanner_.Take(')')) {
     if (scanner_.Peek() == '"' || scanner_.AtKeyword()) {
       OPFORGE_ASSIGN_OR_RETURN(options.attrs, values_.ParseAttributes(')'));
       break;
     }
-    OPFORGE_ASSIGN_OR_RETURN(Binder binder, ParseBinder());
-    vars_.Bind(binder.label, binder.var);
-    params.emplace_back(std::move(binder.var));
+    OPFORGE_ASSIGN_OR_RETURN(LeafParser::Binder binder, leaves_.ParseBinder());
+    leaves_.vars().Bind(binder.label, binder.var);
+    operands_.emplace_back(std::move(binder.var));
     if (!scanner_.Take(',') && scanner_.Peek() != ')') return scanner_.Expected("',' or ')'");
   }
   if (scanner_.Take("->")) {
     OPFORGE_ASSIGN_OR_RETURN(options.ret_type, types_.Parse());
   }
-  OPFORGE_ASSIGN_OR_RETURN(const Expr body, ParseBraces());
-  vars_.Leave(mark);
-  types_.scopes().Leave(type_mark);
-  return Function::Make(params, body, std::move(options));
+  return OpenBraces();
 }
 
-absl::StatusOr<Expr> ExprParser::ParseBraces() {
-  OPFORGE_RETURN_IF_ERROR(scanner_.Expect('{'));
-  OPFORGE_ASSIGN_OR_RETURN(Expr body, ParseBlock());
-  OPFORGE_RETURN_IF_ERROR(scanner_.Expect('}'));
-  return body;
-}
-
-absl::StatusOr<Expr> ExprParser::ParseExpr() {
-  return scanner_.Nested([&] { return ParseSuffixed(); });
-}
-
-absl::StatusOr<Expr> ExprParser::ParseSuffixed() {
-  Scanner::Place place = scanner_.here();
-  OPFORGE_ASSIGN_OR_RETURN(Expr expr, ParsePrimary());
-  if (expr->As<Op>() != nullptr && scanner_.Peek() != '(' && !scanner_.AtEnd()) {
-    return scanner_.Expected("'(' after the name of an op");
-  }
-  // Spans go in the order of the text, so only a callee that is a name can lend its own place.
-  if (*place == '(' || *place == '{' || (IsWordStart(*place) && !expr->As<Op>())) {
-    place = scanner_.here();
-  }
-  for (;; place = scanner_.here()) {
-    if (scanner_.Take('(')) {
-      OPFORGE_ASSIGN_OR_RETURN(expr, ParseCall(expr, scanner_.SpanAt(place)));
-    } else if (scanner_.Take('.')) {
-      OPFORGE_ASSIGN_OR_RETURN(const int64_t index, scanner_.TakeIndex());
-      OPFORGE_ASSIGN_OR_RETURN(expr, TupleGetItem::Make(expr, index, scanner_.SpanAt(place)));
-    } else {
-      return expr;
-    }
-  }
-}
-
-absl::StatusOr<Expr> ExprParser::ParseCall(const Expr& callee, Ref<Span> span) {
-  absl::InlinedVector<Expr, 5> args;
-  Attrs attrs;
-  while (!scanner_.Take(')')) {
-    if (values_.AtCallAttrs()) {
-      OPFORGE_ASSIGN_OR_RETURN(attrs, values_.ParseCallAttrs(*callee));
-      break;
-    }
-    OPFORGE_ASSIGN_OR_RETURN(args.emplace_back(), ParseExpr());
-    if (!scanner_.Take(',') && scanner_.Peek() != ')') return scanner_.Expected("',' or ')'");
-  }
-  return Call::Make(callee, args, std::move(attrs), std::move(span));
-}
-
-absl::StatusOr<Expr> ExprParser::ParsePrimary() {
-  const Scanner::Place place = scanner_.here();
-  switch (*place) {
-    case '%':
-      return ParseLocal();
-    case '@':
-      return ParseGlobal();
-    case '(':
-      return ParseParentheses();
-    case '{':
-      return ParseBraces();
-    case '"':
-      return ParseOp();
-    default:
-      break;
-  }
-  if (const std::optional<Literal> literal = scanner_.TakeLiteral()) {
-    return MakeConstant(place, literal->ToTensor());
-  }
-  return ParseWord();
-}
-
-absl::StatusOr<Expr> ExprParser::ParseWord() {
-  const std::string_view word = scanner_.PeekWord();
-  if (word.empty()) return scanner_.Expected("an expression");
-  if (word == "if") return ParseIf();
-  // Relay writes a let that is the value of another let without parentheses.
-  if (word == "let") return ParseBlock();
-  if (word == "fn") return ParseFunction(scanner_.SpanAt(scanner_.TakeWord().data()));
-  if (word == "True" || word == "False") {
-    scanner_.TakeWord();
-    const char byte = word == "True" ? 1 : 0;
-    return MakeConstant(word.data(),
-                        Tensor::FromBytes(TensorType::Scalar(DType::kBool), {&byte, 1}));
-  }
-  if (word != "meta") return ParseOp();
-  OPFORGE_ASSIGN_OR_RETURN(const auto reference, MetaReference::Take(scanner_));
-  return metadata_.Resolve(scanner_, reference,
-                           [](RelayReader& reader, auto id) { return reader.ExprOf(id); });
-}
-
-absl::StatusOr<Expr> ExprParser::ParseOp() {
-  const Scanner::Place place = scanner_.here();
-  if (*place == '"') {
-    OPFORGE_ASSIGN_OR_RETURN(const std::string name, scanner_.TakeString());
-    return scanner_.At(place, Op::Get(name));
-  }
-  const std::string_view word = scanner_.TakeWord();
-  if (const Op* op = Op::Find(word)) return Expr(op);
-  if (word == "match" || word == "ref" || word == "ref_read" || word == "ref_write") {
-    return scanner_.At(place, Unsupported(word));
-  }
-  return scanner_.At(place, Op::Get(word));
-}
-
-absl::StatusOr<Expr> ExprParser::MakeConstant(Scanner::Place place, absl::StatusOr<Tensor> data) {
-  if (!data.ok()) return scanner_.At(place, data.status());
-  return Constant::Make(*std::move(data), scanner_.SpanAt(place));
-}
-
-absl::StatusOr<Expr> ExprParser::ParseParentheses() {
-  Ref<Span> span = scanner_.SpanAt(scanner_.here());
-  scanner_.Take('(');
-  std::vector<Expr> fields;
-  while (!scanner_.Take(')')) {
-    OPFORGE_ASSIGN_OR_RETURN(fields.emplace_back(), ParseBlock());
-    if (fields.size() == 1 && scanner_.Take(')')) return fields[0];
-    if (!scanner_.Take(',') && scanner_.Peek() != ')') return scanner_.Expected("',' or ')'");
-  }
-  return Tuple::Make(fields, std::move(span));
-}
-
-absl::StatusOr<Expr> ExprParser::ParseIf() {
-  Ref<Span> span = scanner_.SpanAt(scanner_.TakeWord().data());
-  OPFORGE_RETURN_IF_ERROR(scanner_.Expect('('));
-  OPFORGE_ASSIGN_OR_RETURN(const Expr cond, ParseBlock());
-  OPFORGE_RETURN_IF_ERROR(scanner_.Expect(')'));
-  OPFORGE_ASSIGN_OR_RETURN(const Expr first, ParseBraces());
-  if (!scanner_.TakeWord("else")) return scanner_.Expected("'else'");
-  OPFORGE_ASSIGN_OR_RETURN(const Expr second,
-                           scanner_.PeekWord() == "if" ? ParseExpr() : ParseBraces());
-  return If::Make(cond, first, second, std::move(span));
-}
-
-absl::StatusOr<Expr> ExprParser::ParseLocal() {
-  const Scanner::Place place = scanner_.here();
-  scanner_.MoveTo(place + 1);
-  if (absl::ascii_isdigit(place[1])) {
-    OPFORGE_ASSIGN_OR_RETURN(const int64_t number, scanner_.TakeIndex());
-    if (const auto at = numbered_.find(number); at != numbered_.end()) return at->second;
-    return scanner_.At(place, ValueError("%", number, " has not been defined"));
-  }
-  std::string_view label;
-  if (place[1] == '"') {
-    OPFORGE_ASSIGN_OR_RETURN(const Name name, TakeQuotedName(scanner_));
-    label = name.label;
-    if (const Var* var = vars_.Find(label)) return Expr(var);
-  } else {
-    // Where a name ends is only known from the names in scope. The longest one wins.
-    label = BareNameAt(place + 1, std::min(vars_.longest_label(), kMaxBareName));
-    for (; !label.empty(); label.remove_suffix(1)) {
-      const Scanner::Place end = label.data() + label.size();
-      const Var* var = IsNameChar(*end) ? nullptr : vars_.Find(label);
-      if (var == nullptr) continue;
-      scanner_.MoveTo(end);
-      return Expr(var);
-    }
-    label = absl::StripSuffix(BareNameAt(place + 1, kMaxBareName), ";");
-  }
-  return scanner_.At(place, ValueError("no variable ", Quoted(label), " is in scope"));
-}
-
-absl::StatusOr<Expr> ExprParser::ParseGlobal() {
-  Ref<Span> span = scanner_.SpanAt(scanner_.here());
-  OPFORGE_ASSIGN_OR_RETURN(const Name name, TakeGlobalName(scanner_));
-  Expr& global = globals_[name.text];
-  if (!global) global = GlobalVar::Make(name.text, nullptr, std::move(span));
-  return global;
+ExprParser::Next ExprParser::AfterFunctionBody() {
+  Signature signature = std::move(signatures_.back());
+  signatures_.pop_back();
+  leaves_.vars().Leave(frames_.back().mark);
+  types_.scopes().Leave(signature.type_mark);
+  return Close([&](Operands params, Ref<Span> span) {
+    signature.options.span = std::move(span);
+    return Function::Make(params, value_, std::move(signature.options));
+  });
 }
 
 }  // namespace opforge::files

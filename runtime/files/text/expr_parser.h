@@ -1,16 +1,19 @@
-// Parses expressions. It recurses on brackets and blocks, but not along lets or chains of calls.
+// Parses the expressions that hold others.
+//
+// It does not recurse, so the deepest text needs no more of the thread's stack than a flat one.
+// Each construct that has been opened is a Frame, which waits for the value of its next part. Each
+// step reads some text and says which step follows.
 
 #ifndef OPFORGE_FILES_TEXT_EXPR_PARSER_H_
 #define OPFORGE_FILES_TEXT_EXPR_PARSER_H_
 
+#include <cstddef>
 #include <cstdint>
-#include <string>
-#include <string_view>
+#include <vector>
 
-#include "absl/container/flat_hash_map.h"
 #include "absl/status/statusor.h"
+#include "opforge/files/text/leaf_parser.h"
 #include "opforge/files/text/metadata.h"
-#include "opforge/files/text/names.h"
 #include "opforge/files/text/scanner.h"
 #include "opforge/files/text/type_parser.h"
 #include "opforge/files/text/value_parser.h"
@@ -22,15 +25,14 @@ class ExprParser {
  public:
   ExprParser(Scanner& scanner, Metadata& metadata)
       : scanner_(scanner),
-        metadata_(metadata),
         types_(scanner, metadata),
-        values_(scanner, metadata) {}
+        values_(scanner, metadata),
+        leaves_(scanner, metadata, types_, values_) {}
 
   // Statements, and then the expression that is their result.
-  absl::StatusOr<Expr> ParseBlock();
+  absl::StatusOr<Expr> ParseBlock() { return Run(OpenBlock()); }
   // The same, between braces.
-  absl::StatusOr<Expr> ParseBraces();
-
+  absl::StatusOr<Expr> ParseBraces() { return Run(OpenBraces()); }
   // All that follows `fn` or `def @name`.
   absl::StatusOr<Ref<Function>> ParseFunction(Ref<Span> span);
 
@@ -38,42 +40,85 @@ class ExprParser {
   ValueParser& values() { return values_; }
 
  private:
-  struct Binder {
-    std::string_view label;
-    Ref<Var> var;
+  enum class Step : uint8_t {
+    kStatement,  // Read a statement of the innermost block, or start on its result.
+    kExpr,       // Start on an expression.
+    kDeliver,    // Give `value_` to the innermost frame.
+  };
+  using Next = absl::StatusOr<Step>;
+
+  // What a frame waits for.
+  enum class Part : uint8_t {
+    kBlockResult,
+    kBracedBlock,
+    kNumberedValue,
+    kLetValue,
+    kPrimary,  // The start of an expression, which calls and `.0` may follow.
+    kCallResult,
+    kArgument,
+    kField,
+    kCondition,
+    kFirstBranch,
+    kSecondBranch,
+    kFunctionBody,
+  };
+  struct Frame {
+    Part awaits;
+    Ref<Span> span = nullptr;
+    // Where its own entries start: in `lets_` for a block, and otherwise in `operands_`.
+    size_t base = 0;
+    // Of the variables in scope when it was opened.
+    size_t mark = 0;
+    Scanner::Place place = nullptr;
+    int64_t number = 0;
   };
   struct Binding {
-    Ref<Var> var;
-    Expr value;
+    LeafParser::Binder binder;
     Ref<Span> span;
+    bool may_recurse;
+    Expr value = nullptr;
+  };
+  struct Signature {
+    FunctionOptions options;
+    size_t type_mark;
   };
 
-  absl::StatusOr<Binder> ParseBinder();
-  absl::StatusOr<Binding> ParseLet();
-  absl::Status ParseFreeVar();
-  // Parses `%0 = ...;` and returns true, if that comes next.
-  absl::StatusOr<bool> ParseNumbered();
+  absl::StatusOr<Expr> Run(Next next);
+  Next Statement();
+  Next StartExpr();
+  Next Deliver();
 
-  absl::StatusOr<Expr> ParseExpr();
-  absl::StatusOr<Expr> ParseSuffixed();
-  absl::StatusOr<Expr> ParseCall(const Expr& callee, Ref<Span> span);
-  absl::StatusOr<Expr> ParsePrimary();
-  absl::StatusOr<Expr> ParseWord();
-  absl::StatusOr<Expr> ParseParentheses();
-  absl::StatusOr<Expr> ParseIf();
-  absl::StatusOr<Expr> ParseLocal();
-  absl::StatusOr<Expr> ParseGlobal();
-  absl::StatusOr<Expr> ParseOp();
-  absl::StatusOr<Expr> MakeConstant(Scanner::Place place, absl::StatusOr<Tensor> data);
+  Next OpenBlock();
+  Next OpenBraces();
+  Next OpenLet();
+  Next OpenFunction(Ref<Span> span);
+  Next Suffixes(Scanner::Place place);
+  Next NextArgument();
+  Next NextField();
+
+  Next AfterBlock();
+  Next AfterLetValue();
+  Next AfterPrimary();
+  Next AfterOperand();
+  Next AfterPartOfIf();
+  Next AfterFunctionBody();
+
+  // Ends the innermost frame with the node that `make(operands, span)` gives.
+  template <typename Make>
+  Next Close(Make make);
 
   Scanner& scanner_;
-  Metadata& metadata_;
   TypeParser types_;
   ValueParser values_;
-  Scopes<Var> vars_;
-  // `%0` only names a node, so as in Relay it has no scope.
-  absl::flat_hash_map<int64_t, Expr> numbered_;
-  absl::flat_hash_map<std::string, Expr> globals_;
+  LeafParser leaves_;
+
+  std::vector<Frame> frames_;
+  std::vector<Expr> operands_;
+  std::vector<Binding> lets_;
+  std::vector<Signature> signatures_;
+  Expr value_;
+  // How many expressions have been started and not finished.
+  int depth_ = 0;
 };
 
 }  // namespace opforge::files

@@ -58,8 +58,8 @@ bool ExprPrinter::IsAtom(Id id) const {
     case ExprKind::kGlobalVar:
       return true;
     case ExprKind::kConstant:
-      // Two literals would be read as two nodes.
-      return nodes_[id].uses <= 1 || !IsLiteral(node);
+      // Two literals would be read as two nodes, and so would two labels.
+      return LabelOf(node) == nullptr && (nodes_[id].uses <= 1 || !IsLiteral(node));
     default:
       return false;
   }
@@ -153,7 +153,9 @@ void ExprPrinter::PrintLet(Id id) {
   const bool may_recurse = is_inline && graph_.node(value).kind() == ExprKind::kFunction;
   Prepare(is_inline ? OperandsOf(value) : absl::MakeConstSpan(&value, 1));
   NewLine();
-  out_ += "let ";
+  out_ += "let";
+  values_.PrintLabel(graph_.node(id));
+  out_ += ' ';
   PrintBinder(var);
   out_ += " = ";
   if (may_recurse) ++vars_[var].bindings;
@@ -188,7 +190,10 @@ void ExprPrinter::PrintNode(Id id) {
     case ExprKind::kGlobalVar:
       return PrintGlobal(node.As<GlobalVar>()->name());
     case ExprKind::kConstant:
-      if (IsLiteral(node)) return AppendLiteral(node.As<Constant>()->data(), out_);
+      if (IsLiteral(node)) {
+        AppendLiteral(node.As<Constant>()->data(), out_);
+        return values_.PrintLabel(node);
+      }
       values_.PrintReference(node.As<Constant>()->data());
       break;
     case ExprKind::kCall:
@@ -222,12 +227,14 @@ void ExprPrinter::PrintNode(Id id) {
       out_ += ") ";
       PrintNested('{', children[1], '}');
       out_ += " else ";
-      return PrintNested('{', children[2], '}');
+      PrintNested('{', children[2], '}');
+      return values_.PrintLabel(node);
     case ExprKind::kFunction:
       out_ += "fn ";
       return PrintFunction(id);
   }
   PrintTypeComment(node);
+  values_.PrintLabel(node);
 }
 
 void ExprPrinter::PrintOp(const Op& op) {
@@ -283,6 +290,7 @@ void ExprPrinter::PrintFunction(Id id) {
     out_ += ' ';
   }
   PrintNested('{', graph_.children(id).back(), '}');
+  values_.PrintLabel(function);
   for (const Id param : params) --vars_[param].bindings;
 }
 
@@ -300,6 +308,7 @@ void ExprPrinter::PrintBinder(Id id) {
     out_ += ": ";
     types_.Print(*var.checked_type());
   }
+  values_.PrintLabel(var);
 }
 
 void ExprPrinter::PrintTypeComment(const ExprNode& node) {

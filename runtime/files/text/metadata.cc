@@ -3,8 +3,9 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
-#include "opforge/files/relay/ndarray.h"
+#include "opforge/files/json/program.h"
 #include "opforge/files/support/encoding.h"
+#include "opforge/files/support/other_formats.h"
 
 namespace opforge::files {
 
@@ -17,34 +18,16 @@ size_t FindMetadata(std::string_view text) {
   return text.size();
 }
 
-void AppendMetadata(const TensorTable& table, std::string& out) {
-  constexpr size_t kFirstConstant = 3;
-  const std::vector<Tensor>& tensors = table.tensors();
-  out.reserve(out.size() + table.SizeAsText() + 512);
-  absl::StrAppend(&out, kMetadataLine, R"(
-{"root": 1, "nodes": [
-  {"type_key": ""},
-  {"type_key": "Map", "keys": ["relay.Constant"], "data": [2]},
-  {"type_key": "Array", "data": [)");
-  for (size_t i = 0; i < tensors.size(); ++i) {
-    absl::StrAppend(&out, i == 0 ? "" : ", ", kFirstConstant + i);
-  }
-  out += "]}";
-  for (size_t i = 0; i < tensors.size(); ++i) {
-    absl::StrAppend(&out, ",\n", R"(  {"type_key": "relay.Constant", "attrs": {"data": ")", i,
-                    R"(", "_checked_type_": "0", "span": "0", "virtual_device_": "0"}})");
-  }
-  out += "\n], \"b64ndarrays\": [";
-  for (size_t i = 0; i < tensors.size(); ++i) {
-    out += i == 0 ? "\n  \"" : ",\n  \"";
-    AppendEncodedNdArray(tensors[i], out);
-    out += '"';
-  }
-  out += "\n], \"attrs\": {\"tvm_version\": \"0.19.0\"}}\n";
+absl::Status AppendMetadata(const TensorTable& table, const WeightSink& sink, std::string& out) {
+  absl::StrAppend(&out, kMetadataLine, "\n");
+  const size_t start = out.size();
+  out += JsonHeader();
+  return table.Finish(sink, start, out);
 }
 
 absl::StatusOr<MetaReference> MetaReference::Take(Scanner& scanner) {
-  MetaReference reference{.place = scanner.here(), .kind = "", .index = 0};
+  MetaReference reference;
+  reference.place = scanner.here();
   scanner.TakeWord();
   OPFORGE_RETURN_IF_ERROR(scanner.Expect('['));
   reference.kind = scanner.TakeWord();
@@ -55,27 +38,43 @@ absl::StatusOr<MetaReference> MetaReference::Take(Scanner& scanner) {
   return reference;
 }
 
-absl::Status Metadata::Read(std::string_view json) {
-  OPFORGE_ASSIGN_OR_RETURN(document_, JsonDocument::Parse(json));
-  OPFORGE_ASSIGN_OR_RETURN(RelayGraph parsed, RelayGraph::Make(*document_));
-  RelayGraph& graph = reader_.emplace(std::move(parsed)).graph();
-  OPFORGE_ASSIGN_OR_RETURN(const auto entries, graph.Entries(graph.root()));
-  for (const auto& [kind, list] : entries) {
-    OPFORGE_ASSIGN_OR_RETURN(nodes_[kind], graph.Items(list));
+absl::Status Metadata::Read(std::string_view json, const WeightSource& source) {
+  is_present_ = true;
+  const FileFormat* format = OtherFormatOf(json);
+  if (format != nullptr && format->text_dialect != nullptr) {
+    OPFORGE_ASSIGN_OR_RETURN(dialect_, format->text_dialect(json));
+    return absl::OkStatus();
   }
+  OPFORGE_ASSIGN_OR_RETURN(const JsonDocument document, JsonDocument::Parse(json));
+  OPFORGE_RETURN_IF_ERROR(CheckJsonHeader(document.root()));
+  OPFORGE_RETURN_IF_ERROR(document.root().CheckKeys({"format", "version", "weights", "tensors"}));
+  OPFORGE_ASSIGN_OR_RETURN(tensors_, ReadTensors(document.root(), source));
   return absl::OkStatus();
 }
 
-absl::StatusOr<RelayGraph::Id> Metadata::Find(const MetaReference& reference) const {
-  if (!reader_) {
+absl::StatusOr<Tensor> Metadata::TensorAt(Scanner& scanner, const MetaReference& reference) const {
+  if (reference.kind == kConstantKind && std::cmp_less(reference.index, tensors_.size())) {
+    return tensors_[reference.index];
+  }
+  return scanner.At(reference.place, NotFound(reference));
+}
+
+TextDialect* Metadata::dialect() {
+  if (!is_present_ && dialect_ == nullptr) {
+    const FileFormat* format =
+        FindFileFormat([](const FileFormat& other) { return other.text_dialect != nullptr; });
+    if (format != nullptr) dialect_ = format->text_dialect("").value_or(nullptr);
+  }
+  return dialect_.get();
+}
+
+absl::Status Metadata::NotFound(const MetaReference& reference) const {
+  if (!is_present_) {
     return ValueError("the text has no #[metadata] section: it is truncated, or was printed ",
                       "without one (TVM needs astext(show_meta_data=True))");
   }
-  const auto at = nodes_.find(reference.kind);
-  const size_t count = at != nodes_.end() ? at->second.size() : 0;
-  if (std::cmp_less(reference.index, count)) return at->second[reference.index];
-  return ValueError("index ", reference.index, " is out of range: the metadata has ", count, " of ",
-                    Quoted(reference.kind));
+  return ValueError("the metadata holds only ", tensors_.size(), " of ", Quoted(kConstantKind),
+                    ", so this is out of range or out of place");
 }
 
 }  // namespace opforge::files

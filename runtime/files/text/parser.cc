@@ -6,10 +6,12 @@
 #include <utility>
 #include <vector>
 
-#include "opforge/files/relay/conventions.h"
 #include "opforge/files/support/encoding.h"
+#include "opforge/files/support/lenient.h"
+#include "opforge/files/support/other_formats.h"
 #include "opforge/files/text.h"
 #include "opforge/files/text/expr_parser.h"
+#include "opforge/files/text/program.h"
 #include "opforge/ir/op_set.h"
 
 namespace opforge {
@@ -25,15 +27,20 @@ std::string WithLineFeeds(std::string_view text) {
   return copy;
 }
 
+absl::Status WrongVersion(std::string_view version) {
+  return ValueError("the text has format version ", Quoted(version), ", but opforge reads ",
+                    kTextVersion, ", which TVM writes from release 0.7");
+}
+
 // Parses a whole text: its first line, and the module or other object that it holds.
 class FileParser {
  public:
   explicit FileParser(Ref<Source> program) : scanner_(std::move(program)) {}
 
   // `section` is the metadata with its first line, or empty.
-  absl::StatusOr<Object> Parse(std::string_view section) {
+  absl::StatusOr<Object> Parse(std::string_view section, const WeightSource& source) {
     if (!section.empty()) {
-      const absl::Status status = metadata_.Read(section.substr(kMetadataLine.size()));
+      const absl::Status status = metadata_.Read(section.substr(kMetadataLine.size()), source);
       if (!status.ok()) {
         const std::string place = scanner_.SpanAt(scanner_.end())->ToString();
         return Annotate(status, place + ": in the #[metadata] section: ");
@@ -48,15 +55,15 @@ class FileParser {
  private:
   absl::Status ParseVersion() {
     const Scanner::Place start = scanner_.end_of_last();
+    if (const std::string_view word = scanner_.PeekWord(); word.starts_with("v0.0.")) {
+      return scanner_.At(word.data(), WrongVersion(word.substr(1)));
+    }
     if (scanner_.Take("#[")) {
       if (!scanner_.TakeWord("version")) return scanner_.Expected("'version'");
       OPFORGE_RETURN_IF_ERROR(scanner_.Expect('='));
       const Scanner::Place place = scanner_.here();
       OPFORGE_ASSIGN_OR_RETURN(const std::string version, scanner_.TakeString());
-      if (version != kTextVersion) {
-        return scanner_.At(place, ValueError("the text has format version ", Quoted(version),
-                                             ", but opforge reads ", kTextVersion));
-      }
+      if (version != kTextVersion) return scanner_.At(place, WrongVersion(version));
       OPFORGE_RETURN_IF_ERROR(scanner_.Expect(']'));
     }
     const std::string_view rest = scanner_.Rest();
@@ -65,6 +72,10 @@ class FileParser {
         rest.rfind(kEndModule) == std::string_view::npos) {
       return scanner_.At(start + before.find(kBeginModule),
                          ValueError("the text is truncated: it lacks '", kEndModule, "'"));
+    }
+    if (before.find(kMetadataFollows) != std::string_view::npos && !metadata_.is_present()) {
+      return scanner_.At(start + before.find(kMetadataFollows),
+                         ValueError("the text is truncated: it has no #[metadata] section"));
     }
     return absl::OkStatus();
   }
@@ -107,7 +118,7 @@ class FileParser {
       } else if (AtDataType()) {
         OPFORGE_RETURN_IF_ERROR(SkipPreludeTypes());
       } else if (*place == '@') {
-        return scanner_.At(place, Unsupported("tir.PrimFunc"));
+        return scanner_.At(place, Unsupported("tir.PrimFunc", "TIR functions"));
       } else {
         return scanner_.Expected("'def'");
       }
@@ -149,10 +160,11 @@ class FileParser {
       scanner_.MoveTo(rest.data() + std::min(rest.find('}'), rest.size()));
       OPFORGE_RETURN_IF_ERROR(scanner_.Expect('}'));
     }
-    const std::optional<std::string_view> own = FirstOwnType(names);
+    const std::optional<std::string_view> own =
+        metadata_.dialect() != nullptr ? metadata_.dialect()->FirstOwnType(names) : names.front();
     if (!own) return absl::OkStatus();
     return scanner_.At(places[std::ranges::find(names, *own) - names.begin()],
-                       Unsupported(absl::StrCat("type ", *own)));
+                       Unsupported(absl::StrCat("type ", *own), "data types"));
   }
 
   Scanner scanner_;
@@ -161,18 +173,31 @@ class FileParser {
 };
 
 }  // namespace
+
+absl::StatusOr<Object> ReadText(std::string_view text, std::string_view name,
+                                const WeightSource& source) {
+  const auto named = [&](const absl::Status& error) {
+    return Annotate(error, absl::StrCat(name, ": "));
+  };
+  if (IsBinary(text)) {
+    if (const absl::Status status = CheckNoOtherFormat(text, "text"); !status.ok()) {
+      return named(status);
+    }
+  }
+  const absl::StatusOr<std::string_view> whole = TextOf(text);
+  if (!whole.ok()) return named(whole.status());
+  const std::string_view program = whole->substr(0, FindMetadata(*whole));
+  if (program.size() >= kMaxTextBytes) {
+    return named(ValueError("a text must be under 2 GiB, not counting its metadata"));
+  }
+  return FileParser(Source::Make(std::string(name), WithLineFeeds(program)))
+      .Parse(whole->substr(program.size()), source);
+}
+
 }  // namespace files
 
 absl::StatusOr<Object> Parse(std::string_view text, std::string_view name) {
-  const absl::StatusOr<std::string_view> whole = files::TextOf(text);
-  if (!whole.ok()) return Annotate(whole.status(), absl::StrCat(name, ": "));
-  const std::string_view program = whole->substr(0, files::FindMetadata(*whole));
-  // Lines and columns have 32 bits.
-  if (program.size() >= INT32_MAX) {
-    return ValueError(name, ": a text must be under 2 GiB, not counting its metadata");
-  }
-  return files::FileParser(Source::Make(std::string(name), files::WithLineFeeds(program)))
-      .Parse(whole->substr(program.size()));
+  return files::ReadText(text, name, {});
 }
 
 }  // namespace opforge

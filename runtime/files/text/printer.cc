@@ -7,6 +7,7 @@
 #include "opforge/files/text.h"
 #include "opforge/files/text/expr_printer.h"
 #include "opforge/files/text/metadata.h"
+#include "opforge/files/text/program.h"
 #include "opforge/files/text/syntax.h"
 
 namespace opforge {
@@ -32,18 +33,19 @@ void PrintModule(const Module& module, ExprPrinter& exprs, ValuePrinter& values,
 }
 
 }  // namespace
-}  // namespace files
 
-absl::StatusOr<std::string> ToText(const Object& object, const TextOptions& options) {
-  OPFORGE_RETURN_IF_ERROR(files::CheckNotNull(object));
-  std::string out = absl::StrCat("#[version = \"", files::kTextVersion, "\"]");
-  const std::vector<Expr> roots = files::RootsOf(object);
-  files::TypePrinter types(out);
-  files::ValuePrinter values(out);
-  files::ExprPrinter exprs(roots, options.types, types, values, out);
+absl::StatusOr<std::string> WriteText(const Object& object, const TextOptions& options,
+                                      const WeightSink& sink) {
+  OPFORGE_RETURN_IF_ERROR(CheckNotNull(object));
+  std::string out = absl::StrCat("#[version = \"", kTextVersion, "\"]");
+  const size_t header_size = out.size();
+  const std::vector<Expr> roots = RootsOf(object);
+  TypePrinter types(out);
+  ValuePrinter values(options.defaults, out);
+  ExprPrinter exprs(roots, options.types, types, values, out);
 
   if (const auto* module = std::get_if<Module>(&object)) {
-    files::PrintModule(*module, exprs, values, out);
+    PrintModule(*module, exprs, values, out);
   } else if (const auto* attrs = std::get_if<Attrs>(&object)) {
     out += '\n';
     values.PrintAttrs(*attrs);
@@ -58,11 +60,21 @@ absl::StatusOr<std::string> ToText(const Object& object, const TextOptions& opti
   if (types.met_constraints()) {
     return absl::UnimplementedError("the type of an op cannot be written as text; use JSON");
   }
-  if (options.metadata && !values.tensors().tensors().empty()) {
+  if (out.size() >= kMaxTextBytes - kMetadataFollows.size() - 2) {
+    return ValueError("this would take 2 GiB or more as text, and could not be read back");
+  }
+  if (options.metadata && !values.tensors().empty()) {
+    out.insert(header_size, absl::StrCat("\n", kMetadataFollows));
     out += '\n';
-    files::AppendMetadata(values.tensors(), out);
+    OPFORGE_RETURN_IF_ERROR(AppendMetadata(values.tensors(), sink, out));
   }
   return out;
+}
+
+}  // namespace files
+
+absl::StatusOr<std::string> ToText(const Object& object, const TextOptions& options) {
+  return files::WriteText(object, options, {});
 }
 
 }  // namespace opforge

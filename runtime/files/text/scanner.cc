@@ -150,7 +150,7 @@ absl::Status Scanner::Expected(std::string_view what) {
 }
 
 absl::Status Scanner::TooDeep() {
-  return At(here(), ValueError("the text nests more than ", kMaxTextDepth, " deep"));
+  return At(here(), ValueError("a type or a value nests more than ", kMaxTypeDepth, " deep"));
 }
 
 }  // namespace opforge::files

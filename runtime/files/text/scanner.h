@@ -13,7 +13,7 @@
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "opforge/core/errors.h"
-#include "opforge/files/text.h"
+#include "opforge/core/limits.h"
 #include "opforge/files/text/syntax.h"
 #include "opforge/ir/span.h"
 
@@ -83,10 +83,10 @@ class Scanner {
     return absl::OkStatus();
   }
 
-  // Calls `parse` one level deeper. Every recursion of the parser goes through this.
+  // Calls `parse` one level deeper. Only types and values recurse, and always through this.
   template <typename Parse>
   auto Nested(Parse parse) -> decltype(parse()) {
-    if (depth_ == kMaxTextDepth) return TooDeep();
+    if (depth_ > kMaxTypeDepth) return TooDeep();
     ++depth_;
     auto result = parse();
     --depth_;

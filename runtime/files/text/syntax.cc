@@ -25,8 +25,8 @@ constexpr std::pair<std::string_view, DType> kSuffixes[] = {
 };
 
 constexpr std::string_view kKeywords[] = {
-    "False", "Tensor", "True",     kAgain, "attributes", "def",  "else", "extern",
-    "fn",    kFree,    "free_var", "if",   "let",        "meta", "ref",  "type",
+    "False",  "Optional", "Sequence", "Tensor",   "True", kAgain, "attributes", "def", "else",
+    "extern", "fn",       kFree,      "free_var", "if",   "let",  "meta",       "ref", "type",
 };
 
 // Null if a finite number is too large.

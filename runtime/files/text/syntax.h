@@ -18,16 +18,25 @@ namespace opforge::files {
 
 inline constexpr std::string_view kTextVersion = "0.0.5";
 inline constexpr std::string_view kMetadataLine = "#[metadata]";
+inline constexpr std::string_view kConstantKind = "Constant";
+inline constexpr std::string_view kTypeComment = "/* ty=";
+// Opens the label of a node.
+inline constexpr std::string_view kLabelStart = "#{";
 
 // A module that is cut off between two functions would still parse. These comments, which TVM
 // ignores, let the parser notice.
 inline constexpr std::string_view kBeginModule = "// begin module";
 inline constexpr std::string_view kEndModule = "// end module";
+// So would a text that is cut off before its metadata.
+inline constexpr std::string_view kMetadataFollows = "// metadata follows";
 
 // In front of a variable that has been declared before, and is bound once more.
 inline constexpr std::string_view kAgain = "again";
 // In front of the first use of a type variable that nothing has bound.
 inline constexpr std::string_view kFree = "free";
+
+// Of a text without its metadata. Lines and columns have 32 bits.
+inline constexpr size_t kMaxTextBytes = INT32_MAX;
 
 // The bytes of a name without quotes.
 inline constexpr size_t kMaxBareName = 4096;

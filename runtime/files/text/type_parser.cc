@@ -5,8 +5,8 @@
 
 #include "absl/container/inlined_vector.h"
 #include "opforge/core/limits.h"
-#include "opforge/files/relay/conventions.h"
 #include "opforge/files/support/encoding.h"
+#include "opforge/files/support/lenient.h"
 
 namespace opforge::files {
 namespace {
@@ -43,12 +43,13 @@ absl::StatusOr<Type> TypeParser::ParseAny() {
   const std::string_view word = scanner_.PeekWord();
   if (word == "Tensor") return ParseTensor();
   if (word == "fn") return ParseFunction();
+  if ((word == "Sequence" || word == "Optional") && place[word.size()] == '[') {
+    return ParseContainer(word == "Sequence" ? TypeKind::kSequence : TypeKind::kOptional);
+  }
   if (word == "meta") {
     OPFORGE_ASSIGN_OR_RETURN(const auto reference, MetaReference::Take(scanner_));
     if (reference.kind == "IncompleteType") return Type();
-    return metadata_.Resolve(scanner_, reference, [](RelayReader& reader, auto id) {
-      return reader.types().TypeOf(id);
-    });
+    return metadata_.Resolve(scanner_, reference, &TextDialect::TypeAt);
   }
   return ParseVariable();
 }
@@ -57,28 +58,41 @@ absl::StatusOr<Type> TypeParser::ParseTensor() {
   const Scanner::Place place = scanner_.here();
   scanner_.TakeWord();
   OPFORGE_RETURN_IF_ERROR(scanner_.Expect('['));
-  OPFORGE_RETURN_IF_ERROR(scanner_.Expect('('));
+  const bool has_rank = !scanner_.Take("...");
   absl::InlinedVector<Dim, 6> shape;
-  OPFORGE_RETURN_IF_ERROR(scanner_.TakeList(')', [&]() -> absl::Status {
-    if (shape.size() == kMaxRank)
-      return scanner_.Expected(absl::StrCat("at most ", kMaxRank, " dimensions"));
-    OPFORGE_ASSIGN_OR_RETURN(shape.emplace_back(), ParseDim());
-    return absl::OkStatus();
-  }));
+  if (has_rank) {
+    OPFORGE_RETURN_IF_ERROR(scanner_.Expect('('));
+    OPFORGE_RETURN_IF_ERROR(scanner_.TakeList(')', [&]() -> absl::Status {
+      if (shape.size() == kMaxRank) {
+        return scanner_.Expected(absl::StrCat("at most ", kMaxRank, " dimensions"));
+      }
+      OPFORGE_ASSIGN_OR_RETURN(shape.emplace_back(), ParseDim());
+      return absl::OkStatus();
+    }));
+  }
   OPFORGE_RETURN_IF_ERROR(scanner_.Expect(','));
   if (scanner_.PeekWord().empty()) return scanner_.Expected("a dtype");
   const std::string_view name = scanner_.TakeWord();
   OPFORGE_ASSIGN_OR_RETURN(const DType dtype, scanner_.At(name.data(), ParseDType(name)));
   OPFORGE_RETURN_IF_ERROR(scanner_.Expect(']'));
+  if (!has_rank) return UnrankedType::Make(dtype);
   return scanner_.At(place, TensorType::Make(std::span<const Dim>(shape), dtype));
+}
+
+absl::StatusOr<Type> TypeParser::ParseContainer(TypeKind kind) {
+  const Scanner::Place place = scanner_.TakeWord().data();
+  scanner_.Take('[');
+  OPFORGE_ASSIGN_OR_RETURN(Type element, Parse());
+  OPFORGE_RETURN_IF_ERROR(scanner_.Expect(']'));
+  if (!element) return Type();
+  return scanner_.At(place, MakeContainerType(kind, {std::move(element)}));
 }
 
 absl::StatusOr<Dim> TypeParser::ParseDim() {
   const Scanner::Place place = scanner_.here();
   if (scanner_.Rest().starts_with("meta[")) {
     OPFORGE_ASSIGN_OR_RETURN(const auto reference, MetaReference::Take(scanner_));
-    return metadata_.Resolve(scanner_, reference,
-                             [](RelayReader& reader, auto id) { return reader.types().DimOf(id); });
+    return metadata_.Resolve(scanner_, reference, &TextDialect::DimAt);
   }
   // Most are a number, which may have a width after it.
   if (const std::optional<Literal> literal = scanner_.TakeLiteral()) {
@@ -124,8 +138,10 @@ absl::StatusOr<Type> TypeParser::ParseVariable() {
     return scanner_.At(place,
                        ValueError("a tensor's type is written Tensor[(2, 3), ", *dtype, "]"));
   }
-  if (name.label == "ref") return scanner_.At(place, Unsupported("ref"));
-  if (scanner_.Peek() == '[') return scanner_.At(place, Unsupported("type " + name.text));
+  if (name.label == "ref") return scanner_.At(place, Unsupported("ref", "references"));
+  if (scanner_.Peek() == '[') {
+    return scanner_.At(place, Unsupported("type " + name.text, "data types"));
+  }
   return scanner_.At(place, dtype.status());
 }
 

@@ -27,6 +27,7 @@ class TypeParser {
  private:
   absl::StatusOr<Type> ParseAny();
   absl::StatusOr<Type> ParseTensor();
+  absl::StatusOr<Type> ParseContainer(TypeKind kind);
   absl::StatusOr<Type> ParseFunction();
   absl::StatusOr<Type> ParseVariable();
   absl::StatusOr<std::vector<Type>> ParseList();

@@ -31,6 +31,12 @@ std::string Labels::Add(std::string_view name, bool is_plain) {
 void TypePrinter::Print(const TypeNode& type) {
   if (const auto* tensor = type.As<TensorType>()) {
     PrintTensor(*tensor);
+  } else if (const auto* unranked = type.As<UnrankedType>()) {
+    absl::StrAppend(&out_, "Tensor[..., ", unranked->dtype(), "]");
+  } else if (type.kind() == TypeKind::kSequence || type.kind() == TypeKind::kOptional) {
+    out_ += type.kind() == TypeKind::kSequence ? "Sequence[" : "Optional[";
+    Print(*AsCompound(type)->parts()[0]);
+    out_ += ']';
   } else if (const auto* var = type.As<TypeVar>()) {
     PrintVar(*var, kFree, "");
   } else if (const auto* tuple = type.As<TupleType>()) {
@@ -109,7 +115,7 @@ void TypePrinter::PrintVar(const TypeVar& var, std::string_view if_new, std::str
 }
 
 void TypePrinter::PrintComment(const TypeNode& type) {
-  out_ += " /* ty=";
+  absl::StrAppend(&out_, " ", kTypeComment);
   comment_end_ = out_.size() + kMaxComment;
   Print(type);
   comment_end_ = 0;

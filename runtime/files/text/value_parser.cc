@@ -3,11 +3,39 @@
 #include <optional>
 #include <string>
 
-#include "opforge/files/relay/conventions.h"
+#include "opforge/core/limits.h"
 #include "opforge/files/support/encoding.h"
+#include "opforge/files/support/lenient.h"
 #include "opforge/ir/op_set.h"
 
 namespace opforge::files {
+namespace {
+
+absl::StatusOr<Label> MakeLabel(const Value::Map& entries) {
+  const auto wrong = [] {
+    return ValueError("a label may have a name, a list of names as results, and a map as metadata");
+  };
+  Label label;
+  for (const auto& [key, value] : entries) {
+    if (const auto* name = value.As<std::string>(); name != nullptr && key == "name") {
+      label.name = *name;
+    } else if (const auto* list = value.As<Value::List>(); list != nullptr && key == "results") {
+      for (const Value& result : *list) {
+        if (result.As<std::string>() == nullptr) return wrong();
+        label.results.push_back(*result.As<std::string>());
+      }
+    } else if (const auto* map = value.As<Value::Map>(); map != nullptr && key == "metadata") {
+      DictAttrs metadata;
+      metadata.dict = *map;
+      OPFORGE_ASSIGN_OR_RETURN(label.metadata, Attrs::Freeze(std::move(metadata)));
+    } else {
+      return wrong();
+    }
+  }
+  return label;
+}
+
+}  // namespace
 
 absl::StatusOr<Value> ValueParser::Parse() {
   return scanner_.Nested([&] { return ParseAny(); });
@@ -35,15 +63,15 @@ absl::StatusOr<Value> ValueParser::ParseWord() {
   if (word == "meta") {
     OPFORGE_ASSIGN_OR_RETURN(const auto reference, MetaReference::Take(scanner_));
     if (skipping_) return Value();
-    return metadata_.Resolve(scanner_, reference, [](RelayReader& reader, auto id) {
-      return reader.values().ValueOf(id);
-    });
+    if (metadata_.is_ours()) return metadata_.TensorAt(scanner_, reference);
+    return metadata_.Resolve(scanner_, reference, &TextDialect::ValueAt);
   }
   if (scanner_.TakeWord("None") || scanner_.TakeWord("nullptr")) return Value();
   if (scanner_.Take("VirtualDevice(?)")) return Value();
   if (scanner_.TakeWord("True")) return true;
   if (scanner_.TakeWord("False")) return false;
-  if (word == "VirtualDevice") return scanner_.At(word.data(), Unsupported(word));
+  if (word == "VirtualDevice")
+    return scanner_.At(word.data(), Unsupported(word, "virtual devices"));
   if (scanner_.TakeWord("b")) {
     OPFORGE_ASSIGN_OR_RETURN(std::string bytes, scanner_.TakeString());
     return Bytes{std::move(bytes)};
@@ -52,7 +80,13 @@ absl::StatusOr<Value> ValueParser::ParseWord() {
   scanner_.MoveTo(word.data() + word.size() + 1);
   if (word == "dtype" || word == "dim" || word == "index_map") return ParseTagged(word);
   OPFORGE_ASSIGN_OR_RETURN(const AttrsType* type, scanner_.At(word.data(), GetAttrsType(word)));
-  return ParseFields(*type, nullptr);
+  if (++struct_depth_ > kMaxValueDepth) {
+    return scanner_.At(word.data(),
+                       ValueError("a struct nests more than ", kMaxValueDepth, " deep"));
+  }
+  OPFORGE_ASSIGN_OR_RETURN(Attrs attrs, ParseFields(*type, nullptr));
+  --struct_depth_;
+  return attrs;
 }
 
 absl::StatusOr<Value> ValueParser::ParseTagged(std::string_view tag) {
@@ -88,6 +122,15 @@ absl::StatusOr<Attrs> ValueParser::ParseAttributes(char close) {
   return scanner_.At(place, Attrs::Freeze(std::move(attributes)));
 }
 
+absl::Status ValueParser::ParseLabel(Ref<Span>& span) {
+  const Scanner::Place place = scanner_.here();
+  if (*place != kLabelStart[0] || !scanner_.Take(kLabelStart)) return absl::OkStatus();
+  OPFORGE_ASSIGN_OR_RETURN(const Value::Map entries, ParseEntries('}'));
+  OPFORGE_ASSIGN_OR_RETURN(Label label, scanner_.At(place, MakeLabel(entries)));
+  span = Span::WithLabel(span, std::move(label));
+  return absl::OkStatus();
+}
+
 bool ValueParser::AtCallAttrs() {
   if (!IsWordStart(scanner_.Peek())) return false;
   const std::string_view rest = scanner_.Rest();
@@ -98,7 +141,8 @@ bool ValueParser::AtCallAttrs() {
 absl::StatusOr<Attrs> ValueParser::ParseCallAttrs(const ExprNode& callee) {
   const std::string_view rest = scanner_.Rest();
   const Op* op = callee.As<Op>();
-  if (op == nullptr) return scanner_.At(rest.data(), Unsupported("attrs on a call of a function"));
+  if (op == nullptr)
+    return scanner_.At(rest.data(), Unsupported("attrs on a call of a function", "such thing"));
   if (op->attrs_type() == nullptr) {
     return scanner_.At(rest.data(), WrongKindError(op->name(), " takes no attrs"));
   }
@@ -119,9 +163,7 @@ absl::StatusOr<Attrs> ValueParser::ParseCallAttrs(const ExprNode& callee) {
 absl::StatusOr<Attrs> ValueParser::ParseStoredAttrs(const Op& op) {
   OPFORGE_ASSIGN_OR_RETURN(const auto reference, MetaReference::Take(scanner_));
   OPFORGE_RETURN_IF_ERROR(scanner_.Expect(')'));
-  return metadata_.Resolve(scanner_, reference, [&](RelayReader& reader, auto id) {
-    return reader.values().CallAttrsOf(id, op);
-  });
+  return metadata_.Resolve(scanner_, reference, &TextDialect::CallAttrsAt, op);
 }
 
 absl::StatusOr<Attrs> ValueParser::ParseFields(const AttrsType& type, const Op* op) {
@@ -130,7 +172,7 @@ absl::StatusOr<Attrs> ValueParser::ParseFields(const AttrsType& type, const Op* 
     if (status.ok() || op == nullptr) return scanner_.At(place, status);
     return scanner_.At(place, Annotate(status, op->name() + ": "));
   };
-  RelayAttrsBuilder builder(type, op != nullptr ? op->unused_fields() : std::span<uint32_t>());
+  LenientAttrsBuilder builder(type, op != nullptr ? op->unused_fields() : std::span<uint32_t>());
   OPFORGE_RETURN_IF_ERROR(scanner_.TakeList(')', [&]() -> absl::Status {
     if (scanner_.PeekWord().empty()) return scanner_.Expected("the name of a field");
     const std::string_view name = scanner_.TakeWord();

@@ -30,6 +30,9 @@ class ValueParser {
   // Parses `key=value` entries and then `close`, and gives a DictAttrs.
   absl::StatusOr<Attrs> ParseAttributes(char close);
 
+  // Gives `span` the label that comes next, if one does.
+  absl::Status ParseLabel(Ref<Span>& span);
+
  private:
   absl::StatusOr<Value> ParseAny();
   absl::StatusOr<Value> ParseWord();
@@ -41,6 +44,8 @@ class ValueParser {
 
   Scanner& scanner_;
   Metadata& metadata_;
+  // A struct takes far more of the stack than another value does.
+  int struct_depth_ = 0;
   // While set, references to the metadata give None.
   bool skipping_ = false;
   // Networks repeat a few attrs many times. Each spelling is parsed once, and its attrs shared.

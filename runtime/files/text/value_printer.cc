@@ -4,6 +4,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "opforge/files/support/encoding.h"
+#include "opforge/files/support/writing.h"
 #include "opforge/files/text/syntax.h"
 
 namespace opforge::files {
@@ -34,12 +35,13 @@ void ValuePrinter::PrintCallAttrs(const Op& op, const Attrs& attrs, bool follows
 }
 
 void ValuePrinter::PrintFields(const Attrs& attrs, std::span<const uint32_t> unused) {
-  attrs.VisitNonDefaultFields([&](const Field& field, const Value& value) {
+  const auto print = [&](const Field& field, const Value& value) {
     const auto index = static_cast<uint32_t>(&field - attrs.type().fields.data());
     if (std::ranges::find(unused, index) != unused.end()) return;
     absl::StrAppend(&out_, kComma, field.name, "=");
     Print(value, /*in_field=*/true);
-  });
+  };
+  with_defaults_ ? attrs.VisitFields(print) : attrs.VisitNonDefaultFields(print);
 }
 
 void ValuePrinter::PrintEntries(const Value::Map& map) {
@@ -56,8 +58,22 @@ void ValuePrinter::PrintEntries(const Value::Map& map) {
   }
 }
 
+void ValuePrinter::PrintLabel(const ExprNode& node) {
+  const Label* label = LabelOf(node);
+  if (label == nullptr) return;
+  Value::Map entries;
+  if (!label->name.empty()) entries["name"] = label->name;
+  if (!label->results.empty()) {
+    entries["results"] = Value::List(label->results.begin(), label->results.end());
+  }
+  if (label->metadata) entries["metadata"] = DictOf(label->metadata);
+  absl::StrAppend(&out_, " ", kLabelStart);
+  PrintEntries(entries);
+  out_ += '}';
+}
+
 void ValuePrinter::PrintReference(const Tensor& tensor) {
-  absl::StrAppend(&out_, "meta[relay.Constant][", tensors_.Add(tensor), "]");
+  absl::StrAppend(&out_, "meta[", kConstantKind, "][", tensors_.Add(tensor), "]");
 }
 
 void ValuePrinter::PrintTagged(std::string_view tag, std::string_view text, bool in_field) {

@@ -10,25 +10,32 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "opforge/core/value.h"
-#include "opforge/files/support/writing.h"
+#include "opforge/files/support/tensors.h"
 #include "opforge/ir/op.h"
 
 namespace opforge::files {
 
+inline const Label* LabelOf(const ExprNode& node) {
+  return node.span() ? node.span()->label.get() : nullptr;
+}
+
 class ValuePrinter {
  public:
-  explicit ValuePrinter(std::string& out) : out_(out) {}
+  ValuePrinter(bool with_defaults, std::string& out) : with_defaults_(with_defaults), out_(out) {}
 
-  // "relay.attrs.TakeAttrs(axis=1)".
+  // "npu.attrs.TakeAttrs(axis=1)".
   void PrintAttrs(const Attrs& attrs);
 
-  // The fields that are used and not at their default. `follows` asks for a comma before them.
+  // The fields that the op uses. `follows` asks for a comma before them.
   void PrintCallAttrs(const Op& op, const Attrs& attrs, bool follows);
 
   // "key=value, ...".
   void PrintEntries(const Value::Map& map);
 
-  // "meta[relay.Constant][0]".
+  // " #{name=...}", if the node has a label.
+  void PrintLabel(const ExprNode& node);
+
+  // "meta[Constant][0]".
   void PrintReference(const Tensor& tensor);
   const TensorTable& tensors() const { return tensors_; }
 
@@ -39,6 +46,7 @@ class ValuePrinter {
   void Print(const Value& value, bool in_field);
   void PrintTagged(std::string_view tag, std::string_view text, bool in_field);
 
+  const bool with_defaults_;
   std::string& out_;
   TensorTable tensors_;
   absl::flat_hash_map<std::pair<const Op*, Attrs>, std::string> known_attrs_;

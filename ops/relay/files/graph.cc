@@ -1,4 +1,4 @@
-#include "opforge/files/relay/graph.h"
+#include "ops/relay/files/graph.h"
 
 #include <algorithm>
 #include <charconv>
@@ -8,8 +8,8 @@
 #include "absl/strings/match.h"
 #include "absl/strings/strip.h"
 #include "opforge/core/errors.h"
-#include "opforge/files/relay/ndarray.h"
 #include "opforge/files/support/encoding.h"
+#include "ops/relay/files/ndarray.h"
 
 namespace opforge::files {
 namespace {
@@ -145,8 +145,9 @@ absl::StatusOr<std::string> RelayGraph::Text(Id id) {
   if (encoded.is_null()) return std::string(text);
   OPFORGE_ASSIGN_OR_RETURN(const Tensor decoded, DecodeBase64(text));
   // The bytes follow their own count.
-  if (decoded.byte_size() < sizeof(uint64_t) ||
-      *decoded.data<uint64_t>() != decoded.byte_size() - sizeof(uint64_t)) {
+  uint64_t count = 0;
+  if (decoded.bytes().copy(reinterpret_cast<char*>(&count), sizeof(count)) < sizeof(count) ||
+      count != decoded.byte_size() - sizeof(count)) {
     return ValueError("the string of node ", id, " is not as long as it says");
   }
   return std::string(decoded.bytes().substr(sizeof(uint64_t)));

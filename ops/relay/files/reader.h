@@ -1,7 +1,7 @@
 // Converts the expressions and modules of a RelayGraph, without recursion.
 
-#ifndef OPFORGE_FILES_RELAY_READER_H_
-#define OPFORGE_FILES_RELAY_READER_H_
+#ifndef OPFORGE_OPS_RELAY_FILES_READER_H_
+#define OPFORGE_OPS_RELAY_FILES_READER_H_
 
 #include <optional>
 #include <string>
@@ -12,10 +12,9 @@
 #include "absl/container/flat_hash_map.h"
 #include "absl/status/statusor.h"
 #include "opforge/files/object.h"
-#include "opforge/files/relay/graph.h"
-#include "opforge/files/relay/types.h"
-#include "opforge/files/relay/values.h"
-#include "opforge/files/support/json_document.h"
+#include "ops/relay/files/graph.h"
+#include "ops/relay/files/types.h"
+#include "ops/relay/files/values.h"
 
 namespace opforge::files {
 
@@ -58,9 +57,6 @@ class RelayReader {
   std::vector<std::string> wanted_;
 };
 
-absl::StatusOr<Object> ReadRelayJson(const JsonDocument& document,
-                                     std::optional<std::string_view> entry);
-
 }  // namespace opforge::files
 
-#endif  // OPFORGE_FILES_RELAY_READER_H_
+#endif  // OPFORGE_OPS_RELAY_FILES_READER_H_

@@ -1,4 +1,4 @@
-#include "opforge/files/relay/conventions.h"
+#include "opforge/files/support/lenient.h"
 
 #include <algorithm>
 #include <string>
@@ -10,26 +10,6 @@
 namespace opforge::files {
 namespace {
 
-std::string_view FeatureOf(std::string_view construct) {
-  constexpr std::pair<std::string_view, std::string_view> kFeatures[] = {
-      {"match", "match"},
-      {"relay.Match", "match"},
-      {"ref", "references"},
-      {"relay.Ref", "references"},
-      {"type ", "data types"},
-      {"relay.Constructor", "data types"},
-      {"relay.TypeData", "data types"},
-      {"GlobalTypeVar", "data types"},
-      {"TypeCall", "data types"},
-      {"VirtualDevice", "virtual devices"},
-      {"tir.PrimFunc", "TIR functions"},
-  };
-  for (const auto& [prefix, feature] : kFeatures) {
-    if (construct.starts_with(prefix)) return feature;
-  }
-  return "such thing";
-}
-
 bool IsNull(const ValueType& type, const Value& value) {
   const ValueType& held = type.kind == ValueKind::kOptional ? *type.element : type;
   const auto* text = value.As<std::string>();
@@ -39,39 +19,26 @@ bool IsNull(const ValueType& type, const Value& value) {
 
 }  // namespace
 
-absl::Status Unsupported(std::string_view construct) {
-  return absl::UnimplementedError(absl::StrCat("cannot read Relay's ", Quoted(construct),
-                                               ": opforge has no ", FeatureOf(construct)));
-}
-
-std::optional<std::string_view> FirstOwnType(std::span<const std::string_view> names) {
-  constexpr std::string_view kPrelude[] = {"List", "Option", "Tree"};
-  const bool has_prelude = std::ranges::all_of(
-      kPrelude, [&](std::string_view name) { return std::ranges::count(names, name) > 0; });
-  for (const std::string_view name : names) {
-    const bool of_tensors =
-        (name.starts_with("tensor_") || name.starts_with("static_tensor_")) && name.ends_with("_t");
-    const bool known = of_tensors || name == "Storage" || std::ranges::count(kPrelude, name) > 0;
-    if (!has_prelude || !known) return name;
-  }
-  return std::nullopt;
+absl::Status Unsupported(std::string_view construct, std::string_view feature) {
+  return absl::UnimplementedError(
+      absl::StrCat("cannot read ", Quoted(construct), ": opforge has no ", feature));
 }
 
 absl::Status CheckAttrsKey(const Op& op, std::string_view type_key) {
   const AttrsType* own = op.attrs_type();
   if (own == nullptr) return ValueError(op.name(), " takes no attrs, but got ", Quoted(type_key));
-  // A key that is not known may be an older one, and Relay gives some structs the same key.
+  // A key that is not known may be an older one, and other tools give some structs the same key.
   const AttrsType* named = FindAttrsType(type_key);
   if (named == nullptr || NameOf(*own).ends_with(NameOf(*named))) return absl::OkStatus();
   return ValueError(op.name(), " takes ", NameOf(*own), ", not ", NameOf(*named));
 }
 
-RelayAttrsBuilder::RelayAttrsBuilder(const AttrsType& type, std::span<const uint32_t> unused)
+LenientAttrsBuilder::LenientAttrsBuilder(const AttrsType& type, std::span<const uint32_t> unused)
     : builder_(type), unused_(unused) {
   builder_.Reset(unused);
 }
 
-absl::StatusOr<const Field*> RelayAttrsBuilder::Select(std::string_view name) const {
+absl::StatusOr<const Field*> LenientAttrsBuilder::Select(std::string_view name) const {
   if (&builder_.type() == &DictAttrs::kAttrsType && name == "__dict__") name = "dict";
   OPFORGE_ASSIGN_OR_RETURN(const int index, FieldIndex(builder_.type(), name));
   if (std::ranges::find(unused_, static_cast<uint32_t>(index)) != unused_.end()) return nullptr;
@@ -79,7 +46,7 @@ absl::StatusOr<const Field*> RelayAttrsBuilder::Select(std::string_view name) co
   return &builder_.type().fields[index];
 }
 
-absl::Status RelayAttrsBuilder::Set(const Field& field, const Value& value) {
+absl::Status LenientAttrsBuilder::Set(const Field& field, const Value& value) {
   const ValueKind kind = field.type->kind;
   if (!IsNull(*field.type, value)) {
     const bool* flag = kind == ValueKind::kInt ? value.As<bool>() : nullptr;

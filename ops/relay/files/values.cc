@@ -1,4 +1,4 @@
-#include "opforge/files/relay/values.h"
+#include "ops/relay/files/values.h"
 
 #include <algorithm>
 #include <optional>
@@ -6,9 +6,9 @@
 #include <vector>
 
 #include "absl/strings/str_replace.h"
-#include "opforge/files/relay/conventions.h"
 #include "opforge/files/support/encoding.h"
 #include "opforge/ir/op_set.h"
+#include "ops/relay/files/conventions.h"
 
 namespace opforge::files {
 namespace {
@@ -135,7 +135,7 @@ absl::StatusOr<Attrs> RelayValues::AttributesOf(Id owner) {
 absl::StatusOr<Attrs> RelayValues::AttrsOf(Id id, const AttrsType& type,
                                            std::span<const uint32_t> unused, int depth) {
   OPFORGE_ASSIGN_OR_RETURN(const auto fields, graph_.Fields(id));
-  RelayAttrsBuilder builder(type, unused);
+  LenientAttrsBuilder builder(type, unused);
   for (const JsonMember& saved : fields) {
     OPFORGE_ASSIGN_OR_RETURN(const Field* field, builder.Select(saved.key));
     if (field == nullptr) continue;

@@ -1,13 +1,14 @@
-#include "opforge/files/relay/reader.h"
+#include "ops/relay/files/reader.h"
 
 #include <algorithm>
 #include <cstdint>
 #include <initializer_list>
 
 #include "opforge/files/relay.h"
-#include "opforge/files/relay/conventions.h"
 #include "opforge/files/support/encoding.h"
 #include "opforge/ir/unify.h"
+#include "ops/relay/files/conventions.h"
+#include "ops/relay/files/ndarray.h"
 
 namespace opforge {
 namespace files {
@@ -233,12 +234,17 @@ absl::StatusOr<Module> RelayReader::ModuleOf(Id id, std::optional<std::string_vi
   return Module::Make(std::move(functions), std::move(attrs));
 }
 
-absl::StatusOr<Object> ReadRelayJson(const JsonDocument& document,
-                                     std::optional<std::string_view> entry) {
-  OPFORGE_ASSIGN_OR_RETURN(RelayGraph graph, RelayGraph::Make(document));
-  const RelayGraph::Id root = graph.root();
+}  // namespace files
+
+absl::StatusOr<Object> FromRelayJson(std::string_view json, std::optional<std::string_view> entry) {
+  if (json.starts_with(files::kParamsMagic)) {
+    return ValueError("this is a Relay parameter file, not a program");
+  }
+  OPFORGE_ASSIGN_OR_RETURN(const auto document, files::JsonDocument::Parse(json));
+  OPFORGE_ASSIGN_OR_RETURN(files::RelayGraph graph, files::RelayGraph::Make(document));
+  const files::RelayGraph::Id root = graph.root();
   const std::string_view kind = graph.kind(root);
-  RelayReader reader(std::move(graph));
+  files::RelayReader reader(std::move(graph));
   if (kind == "IRModule" || entry) return reader.ModuleOf(root, entry);
   if (kind.ends_with("Type")) {
     OPFORGE_ASSIGN_OR_RETURN(Type type, reader.types().TypeOf(root));
@@ -250,13 +256,6 @@ absl::StatusOr<Object> ReadRelayJson(const JsonDocument& document,
     if (const auto* attrs = value.As<Attrs>()) return *attrs;
   }
   return reader.ExprOf(root);
-}
-
-}  // namespace files
-
-absl::StatusOr<Object> FromRelayJson(std::string_view json, std::optional<std::string_view> entry) {
-  OPFORGE_ASSIGN_OR_RETURN(const auto document, files::JsonDocument::Parse(json));
-  return files::ReadRelayJson(document, entry);
 }
 
 }  // namespace opforge

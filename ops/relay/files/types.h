@@ -1,7 +1,7 @@
 // Converts the dims and types of a RelayGraph. Each node is converted once.
 
-#ifndef OPFORGE_FILES_RELAY_TYPES_H_
-#define OPFORGE_FILES_RELAY_TYPES_H_
+#ifndef OPFORGE_OPS_RELAY_FILES_TYPES_H_
+#define OPFORGE_OPS_RELAY_FILES_TYPES_H_
 
 #include <string>
 #include <vector>
@@ -10,7 +10,7 @@
 #include "absl/status/statusor.h"
 #include "opforge/core/index_map.h"
 #include "opforge/core/type.h"
-#include "opforge/files/relay/graph.h"
+#include "ops/relay/files/graph.h"
 
 namespace opforge::files {
 
@@ -49,4 +49,4 @@ class RelayTypes {
 
 }  // namespace opforge::files
 
-#endif  // OPFORGE_FILES_RELAY_TYPES_H_
+#endif  // OPFORGE_OPS_RELAY_FILES_TYPES_H_

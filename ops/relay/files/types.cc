@@ -1,4 +1,4 @@
-#include "opforge/files/relay/types.h"
+#include "ops/relay/files/types.h"
 
 #include <algorithm>
 #include <string_view>
@@ -7,7 +7,7 @@
 #include "absl/strings/ascii.h"
 #include "opforge/core/dim_math.h"
 #include "opforge/core/errors.h"
-#include "opforge/files/relay/conventions.h"
+#include "ops/relay/files/conventions.h"
 
 namespace opforge::files {
 namespace {

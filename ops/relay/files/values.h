@@ -1,7 +1,7 @@
 // Converts the attrs of a RelayGraph, and the values that they hold.
 
-#ifndef OPFORGE_FILES_RELAY_VALUES_H_
-#define OPFORGE_FILES_RELAY_VALUES_H_
+#ifndef OPFORGE_OPS_RELAY_FILES_VALUES_H_
+#define OPFORGE_OPS_RELAY_FILES_VALUES_H_
 
 #include <string_view>
 #include <utility>
@@ -10,9 +10,9 @@
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "opforge/core/value.h"
-#include "opforge/files/relay/graph.h"
-#include "opforge/files/relay/types.h"
 #include "opforge/ir/op.h"
+#include "ops/relay/files/graph.h"
+#include "ops/relay/files/types.h"
 
 namespace opforge::files {
 
@@ -47,4 +47,4 @@ class RelayValues {
 
 }  // namespace opforge::files
 
-#endif  // OPFORGE_FILES_RELAY_VALUES_H_
+#endif  // OPFORGE_OPS_RELAY_FILES_VALUES_H_

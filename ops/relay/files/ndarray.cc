@@ -1,6 +1,5 @@
-#include "opforge/files/relay/ndarray.h"
+#include "ops/relay/files/ndarray.h"
 
-#include <algorithm>
 #include <cstdint>
 #include <cstring>
 #include <utility>
@@ -44,7 +43,7 @@ std::pair<uint8_t, uint8_t> CodeOf(DType dtype) {
 absl::StatusOr<DType> DTypeOf(const Header& header) {
   for (int i = 0; i < kNumDTypes && header.lanes == 1; ++i) {
     const auto dtype = static_cast<DType>(i);
-    if (CodeOf(dtype) == std::pair(header.code, header.bits)) return dtype;
+    if (HasArithmetic(dtype) && CodeOf(dtype) == std::pair(header.code, header.bits)) return dtype;
   }
   return absl::UnimplementedError(absl::StrCat("opforge has no dtype with type code ",
                                                int{header.code}, ", ", int{header.bits},
@@ -103,11 +102,6 @@ absl::StatusOr<Tensor> TakeTensor(std::string_view& bytes) {
   return Tensor::FromBytes(std::move(array.type), array.elements);
 }
 
-template <typename T>
-void AppendBytes(const T& value, std::string& out) {
-  out.append(reinterpret_cast<const char*>(&value), sizeof(T));
-}
-
 }  // namespace
 
 absl::StatusOr<Tensor> DecodeNdArray(std::string_view base64) {
@@ -115,20 +109,7 @@ absl::StatusOr<Tensor> DecodeNdArray(std::string_view base64) {
   std::string_view bytes = buffer.bytes();
   OPFORGE_ASSIGN_OR_RETURN(NdArray array, TakeNdArray(bytes));
   if (!bytes.empty()) return ValueError(bytes.size(), " bytes follow the elements of a tensor");
-  return TensorWithin(buffer, array.elements.data() - buffer.data<char>(), std::move(array.type));
-}
-
-void AppendEncodedNdArray(const Tensor& tensor, std::string& out) {
-  const auto [code, bits] = CodeOf(tensor.dtype());
-  std::string start;
-  AppendBytes(Header{.rank = tensor.rank(), .code = code, .bits = bits}, start);
-  for (const int64_t extent : tensor.shape()) AppendBytes(extent, start);
-  AppendBytes(uint64_t{tensor.byte_size()}, start);
-  // Base64 joins up only at multiples of three bytes, so the header borrows from the elements.
-  const size_t borrowed = std::min(2 * start.size() % 3, tensor.byte_size());
-  start += tensor.bytes().substr(0, borrowed);
-  AppendBase64(start, out);
-  AppendBase64(tensor.bytes().substr(borrowed), out);
+  return TensorWithin(buffer, array.elements, std::move(array.type));
 }
 
 }  // namespace files

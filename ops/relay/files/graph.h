@@ -3,8 +3,8 @@
 // Each node has a type key. A container has "data", a string has "repr_str" or "repr_b64", and any
 // other node has "attrs": strings, each either a literal or the index of another node.
 
-#ifndef OPFORGE_FILES_RELAY_GRAPH_H_
-#define OPFORGE_FILES_RELAY_GRAPH_H_
+#ifndef OPFORGE_OPS_RELAY_FILES_GRAPH_H_
+#define OPFORGE_OPS_RELAY_FILES_GRAPH_H_
 
 #include <cstddef>
 #include <cstdint>
@@ -80,4 +80,4 @@ class RelayGraph {
 
 }  // namespace opforge::files
 
-#endif  // OPFORGE_FILES_RELAY_GRAPH_H_
+#endif  // OPFORGE_OPS_RELAY_FILES_GRAPH_H_
