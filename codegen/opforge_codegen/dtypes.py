@@ -6,6 +6,7 @@ header. So it imports nothing else of the generator.
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 
@@ -71,6 +72,11 @@ DTYPE_CLASSES = {
     "bool": _of_kinds("bool"),
     "number": _of_kinds("int", "uint", "float"),
 }
+
+
+def expand(words: Iterable[str]) -> tuple[str, ...]:
+    """The dtypes that these dtypes and classes stand for, each once."""
+    return tuple(dict.fromkeys(name for word in words for name in DTYPE_CLASSES.get(word, (word,))))
 
 
 def _cpp_header() -> str:

@@ -43,6 +43,8 @@ def _convert(shape: fmt.Shape) -> Schema:
             return {"anyOf": [_convert(option) for option in shape.options]}
         case fmt.MapOf():
             names = {"propertyNames": _name(shape.name)} if isinstance(shape.name, fmt.Name) else {}
+            if isinstance(shape.name, fmt.Integer):
+                names = {"propertyNames": {"pattern": "^[1-9][0-9]*$"}}
             return {
                 "type": ["object", "null"],
                 **names,

@@ -6,6 +6,7 @@ ALIAS_EXPANSION = 4_000_000
 """Characters that aliases may add to one file. Every node counts as `NODE_WEIGHT` more."""
 NODE_WEIGHT = 16
 VERSION = 65_534
+FROM_INT = 64
 NAME_LENGTH = 200
 TYPE_DEPTH = 16
 """Lists, optionals and structs inside one another, and families that extend one another."""

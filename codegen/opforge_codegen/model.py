@@ -17,6 +17,15 @@ from opforge_codegen.diagnostics import Location, Snippet
 
 BUILTIN_SET = "relay"
 UNKNOWN_DIM = "?"
+OPERATORS = {
+    "add": "a + b",
+    "subtract": "a - b",
+    "multiply": "a * b",
+    "divide": "a / b",
+    "matmul": "a @ b",
+    "negate": "-a",
+}
+"""The keys of a set's `operators`, each with its use in Python."""
 
 
 class Kind(enum.Enum):
@@ -252,25 +261,86 @@ class TraitValue:
 class TensorSpec:
     """A tensor in an example.
 
-    A dim is a number, None when unknown, or an expression such as `2 * k`. `values` is flat, and
-    None when only the type is given. `dtype` is None for a result written as bare values.
+    A dim is a number, None when unknown, or an expression such as `2 * k`. `shape` is None for an
+    unknown rank. `values` is flat, and None when only the type is given. `dtype` is None for a
+    result written as bare values.
     """
 
-    shape: tuple[int | str | None, ...]
+    shape: tuple[int | str | None, ...] | None
     dtype: str | None
-    values: tuple[bool | int | float, ...] | None = None
+    values: tuple[bool | int | float | complex | str, ...] | None = None
 
 
-Operand: TypeAlias = "TensorSpec | tuple[Operand, ...] | None"
-"""An input or result in an example: a tensor, a tuple, or None for a variable with no type."""
+@dataclass(frozen=True)
+class ContainerSpec:
+    """A sequence or an optional in an example. `kind` is its name in VALUE_KINDS.
 
-Argument: TypeAlias = "Value | TensorSpec | tuple[Argument, ...] | dict[str, Argument]"
+    `items` is None when only the type is given. `element` is None when the items tell the type.
+    """
+
+    kind: str
+    element: TensorSpec | ContainerSpec | None
+    items: tuple[TensorSpec | ContainerSpec, ...] | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class FunctionSpec:
+    """A function input in an example. Each parameter has a name and a type."""
+
+    params: tuple[tuple[str, Operand], ...]
+    body: Operand
+
+
+@dataclass(frozen=True)
+class ParameterSpec:
+    """A parameter of a FunctionSpec around it."""
+
+    name: str
+
+
+@dataclass(frozen=True, eq=False)
+class CallSpec:
+    """A call within an example. `op` is the form that the example's version means."""
+
+    op: Op
+    inputs: tuple[Operand, ...]
+    arguments: dict[str, Argument]
+
+
+@dataclass(frozen=True, eq=False)
+class ItemSpec:
+    """A field of the tuple that a call or a parameter gives."""
+
+    source: Operand
+    index: int
+
+
+Operand: TypeAlias = (
+    "TensorSpec | ContainerSpec | FunctionSpec | ParameterSpec | CallSpec | ItemSpec"
+    " | tuple[Operand, ...] | None"
+)
+"""An input or result in an example. None is an optional input or output that is left out, and
+anywhere else a variable with no type."""
+
+Argument: TypeAlias = "Value | Operand | tuple[Argument, ...] | dict[str, Argument]"
 """A keyword argument in an example. An `expr` is a TensorSpec and a nested struct is a dict."""
+
+
+def has_values(operand: Operand) -> bool:
+    """Whether a type or value that an example writes is, or holds, a value."""
+    if isinstance(operand, tuple):
+        return any(map(has_values, operand))
+    if isinstance(operand, ContainerSpec):
+        return operand.items is not None
+    return isinstance(operand, TensorSpec) and operand.values is not None
 
 
 @dataclass(frozen=True, eq=False)
 class Example:
-    """A call with its `result`, or with part of its `error` message."""
+    """A call with its `result`, or with part of its `error` message.
+
+    An input that was given by name is at its place in `inputs`.
+    """
 
     call_text: str
     inputs: tuple[Operand, ...]
@@ -337,6 +407,11 @@ class Op:
     def at(self, version: int) -> Op | None:
         """The form that is in force at that version of its set."""
         return next((form for form in self.forms if version in form.versions), None)
+
+    @property
+    def least_inputs(self) -> int:
+        """How many inputs a call has at least: those up to the last that is required."""
+        return max((i + 1 for i, item in enumerate(self.inputs) if not item.optional), default=0)
 
     @property
     def runs(self) -> bool:

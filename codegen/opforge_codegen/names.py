@@ -23,8 +23,8 @@ _MACROS = """
 """
 # What generated code names without a namespace.
 _UNQUALIFIED = """
-    AttrsNode AttrsType Bool DType Dim Expr IndexMap IntOrList Results Tensor int32_t int64_t
-    kAttrsType size_t
+    AttrsNode AttrsType Bool Callable Datum DType Dim Expr IndexMap IntOrList Results Tensor
+    int32_t int64_t kAttrsType size_t
 """
 _RESERVED = frozenset((_KEYWORDS + _MACROS + _UNQUALIFIED).split())
 # Headers define thousands of macros, which differ between systems, so this goes by their look:
@@ -35,6 +35,12 @@ _RESERVED_SCOPES = frozenset(_NAMESPACES.split())
 
 PYTHON_ATTRS_MEMBERS = ("fields", "replace", "type_key")
 """What every attrs class has in Python, and so no field may be called."""
+
+PYTHON_CALL_MEMBERS = (
+    *("args", "attrs", "checked_type", "children", "has_effects"),
+    *("op", "span", "version", "with_children"),
+)
+"""What every Call has in Python, and so no output may be called."""
 
 
 def python_name(name: str) -> str:

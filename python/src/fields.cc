@@ -22,7 +22,14 @@ nb::object NameOfChoice(const Choice& choice) {
 nb::object ReadInt(int64_t number) { return Own(PyLong_FromLongLong(number)); }
 
 void WriteList(const ValueType& type, nb::handle value, void* data, const Place& place) {
-  if (!IsList(value)) RefuseKind(place, absl::StrCat("a ", NameOf(type)), value);
+  if (!IsList(value)) {
+    if (type.from_int == 0) RefuseKind(place, absl::StrCat("a ", NameOf(type)), value);
+    Resize(type, data, type.from_int);
+    for (size_t i = 0; i < type.from_int; ++i) {
+      WriteField(*type.element, value, ElementAt(type, data, i), place);
+    }
+    return;
+  }
   const nb::object items = Own(PySequence_Tuple(value.ptr()));
   const size_t size = PyTuple_GET_SIZE(items.ptr());
   Resize(type, data, size);

@@ -37,8 +37,10 @@ struct ArgumentInfo {
 
 const Op& Self(PyObject* self) { return NodeOf<Op>(self); }
 
-nb::object Get(nb::handle name) {
-  return ToPython(ValueOrRaise(Op::Get(ToText(name, {"Op.get", "name"}))));
+nb::object Get(nb::handle name, nb::handle version) {
+  const std::string_view text = ToText(name, {"Op.get", "name"});
+  if (version.is_none()) return ToPython(ValueOrRaise(Op::Get(text)));
+  return ToPython(ValueOrRaise(Op::Get(text, ToInt(version, {"Op.get", "version"}))));
 }
 
 nb::object List() {
@@ -55,6 +57,23 @@ nb::object AttrsTypeKey(PyObject* self) { return ToStr(Self(self).attrs_type_key
 nb::object AttrsTypeIndex(PyObject* self) { return nb::int_(Self(self).attrs_type_index()); }
 nb::object OpType(PyObject* self) { return ToPython(Self(self).op_type()); }
 nb::object Builder(PyObject* self) { return BuilderOf(Self(self)); }
+
+nb::object Since(PyObject* self) { return nb::int_(Self(self).since()); }
+
+nb::object Until(PyObject* self) {
+  const int32_t until = Self(self).until();
+  return until == Versions::kNoEnd ? nb::none() : nb::object(nb::int_(until));
+}
+
+nb::object OpSet(PyObject* self) {
+  const OpSetDescriptor* op_set = Self(self).op_set();
+  return op_set != nullptr ? nb::object(ToStr(op_set->name)) : nb::none();
+}
+
+nb::object Outputs(PyObject* self) {
+  const std::span<const Output> outputs = Self(self).outputs();
+  return TupleOf(outputs.size(), [&](size_t i) { return ToStr(outputs[i].name); });
+}
 
 nb::object AttrsClass(PyObject* self) {
   const AttrsType* type = Self(self).attrs_type();
@@ -81,6 +100,9 @@ nb::object AttrNames(PyObject* self) {
 
 void SetAttr(nb::handle self, nb::handle name, nb::handle value, nb::handle plevel) {
   const Ref<Op> op = ToNode<Op>(self, {"set_attr", "self"});
+  if (op.get() != &op->newest()) {
+    Raise(ValueError(op->name(), ": only the newest form of an op can be given attributes"));
+  }
   const std::string key(ToText(name, {"set_attr", "name"}));
   Value converted = ToOpAttr(key, value, {op->name().c_str(), key.c_str()});
   const int32_t level = ToInt32(plevel, {"set_attr", "plevel"});
@@ -148,9 +170,10 @@ void BindOp(nb::module_& module) {
   BindArgument(module);
   NodeClass(ExprKind::kOp,
             "An entry of the registry, by name or former name. Calling it builds a Call.",
-            ConstructorOf<Get>("Op", {"name"}, 1),
+            ConstructorOf<Get>("Op", {"name", "version"}, 1),
             {SlotOf<BuildCall>(Py_tp_call), SlotOf<Name>(Py_tp_str)})
-      .StaticMethod("get", Get, Any("name"), "The op with this name or former name.")
+      .StaticMethod("get", Get, Any("name"), Any("version") = nb::none(),
+                    "The op with this name or former name, as it is at that version of its set.")
       .StaticMethod("list", List, "Every op, in the order of their names.")
       .StaticMethod("get_attr_map", MapOf, Any("name"), "The attribute `name` of all ops.")
       .Property<Name>("name", "The full name, such as 'nn.conv2d'.")
@@ -164,6 +187,10 @@ void BindOp(nb::module_& module) {
       .Property<UnusedFields>("unused_fields", "The fields of its attrs that it ignores.")
       .Property<OpType>("op_type", "A FuncType with its relation as the constraint, or None.")
       .Property<AttrNames>("attr_names", "The names of the attributes that it has.")
+      .Property<Outputs>("outputs", "The names of its results. Empty if the schema names none.")
+      .Property<OpSet>("op_set", "The name of its set. None if it comes from no schema.")
+      .Property<Since>("since", "The first version of its set in which this form is in force.")
+      .Property<Until>("until", "The first version in which it no longer is, or None.")
       .Property<Builder>("builder", "Its function in `ops`. None if it comes from no schema.")
       .Method(
           "is_primitive_op", [](nb::handle self) { return !self.attr("op_type").is_none(); },
@@ -179,7 +206,8 @@ void BindOp(nb::module_& module) {
               "Sets an attribute. The highest plevel wins, and the same one twice is an error.")
       .Method("__reduce__",
               [](nb::handle self) {
-                return nb::make_tuple(self.type(), nb::make_tuple(self.attr("name")));
+                return nb::make_tuple(self.type(),
+                                      nb::make_tuple(self.attr("name"), self.attr("since")));
               })
       .MatchArgs({"name"})
       .Finish(module);

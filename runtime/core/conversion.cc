@@ -53,6 +53,9 @@ absl::Status WriteInteger(const ValueType& type, int64_t number, void* data) {
       return Store(Dim(number), data);
     case ValueKind::kIntOrList:
       return Store(IntOrList(number), data);
+    case ValueKind::kList:
+      if (type.from_int > 0) return WriteValue(type, Value::List(type.from_int, number), data);
+      break;
     default:
       break;
   }

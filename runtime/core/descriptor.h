@@ -223,7 +223,8 @@ constexpr DTypeSet DTypeBit(DType dtype) { return DTypeSet{1} << static_cast<int
 constexpr DTypeSet DTypesOfKind(DTypeKind kind) {
   DTypeSet set = 0;
   for (int i = 0; i < kNumDTypes; ++i) {
-    if (KindOf(static_cast<DType>(i)) == kind) set |= DTypeBit(static_cast<DType>(i));
+    const auto dtype = static_cast<DType>(i);
+    if (KindOf(dtype) == kind && HasArithmetic(dtype)) set |= DTypeBit(dtype);
   }
   return set;
 }

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <optional>
+#include <string_view>
+#include <vector>
 
 #include "absl/strings/str_join.h"
 #include "opforge/core/dim_math.h"
@@ -42,6 +44,19 @@ absl::Status CheckDim(const Dim& dim, const Bounds& bounds) {
     return OutOfBounds(bounds.min, bounds.max, dim);
   }
   return absl::OkStatus();
+}
+
+absl::Status CheckDType(DType dtype, const Bounds& bounds) {
+  if (static_cast<int>(dtype) >= kNumDTypes) return ValueError(" holds no valid dtype");
+  DTypeSet allowed = bounds.dtypes.empty() ? kAllDTypes : 0;
+  for (const DTypeVersions& group : bounds.dtypes) allowed |= group.dtypes;
+  if ((allowed & DTypeBit(dtype)) != 0) return absl::OkStatus();
+  std::vector<std::string_view> names;
+  for (int i = 0; i < kNumDTypes; ++i) {
+    const auto other = static_cast<DType>(i);
+    if ((allowed & DTypeBit(other)) != 0) names.push_back(NameOf(other));
+  }
+  return ValueError(" must be one of ", absl::StrJoin(names, ", "), ", not ", dtype);
 }
 
 absl::Status NotUtf8() { return ValueError(" must be valid UTF-8"); }
@@ -116,8 +131,7 @@ absl::Status CheckStored(const ValueType& type, const void* data, const Bounds& 
       if (static_cast<size_t>(StoredAs<int32_t>(data)) < type.choices.size()) break;
       return ValueError(" holds ", StoredAs<int32_t>(data), ", which is none of its choices");
     case ValueKind::kDType:
-      if (static_cast<int>(StoredAs<DType>(data)) < kNumDTypes) break;
-      return ValueError(" holds no valid dtype");
+      return CheckDType(StoredAs<DType>(data), bounds);
     case ValueKind::kStr:
       return IsUtf8(StoredAs<std::string>(data)) ? absl::OkStatus() : NotUtf8();
     case ValueKind::kDim:

@@ -75,7 +75,7 @@ def test_field_mistakes(workspace, keys, message):
     [
         ("family: nope", "unknown family 'nope'; define it under the top-level 'families'"),
         ("traits: {cost: 1}", "unknown trait 'cost'; define it under the top-level 'traits'"),
-        ("outputs: [y]", "unknown key 'outputs' in op 'f'; the 'rule' gives an op's results"),
+        ("results: [y]", "unknown key 'results' in op 'f'; the 'rule' gives an op's results"),
         ("inputs: {x: {description: D.}}", "'description' in input 'x'; did you mean 'doc'?"),
         ("inputs: {x: {doc: D., dtype: int}}", "the class of all integers is 'integer'"),
         ("support_level: 0", "'support_level' must be an integer from 1 to 2147483647, not '0'"),
@@ -86,14 +86,6 @@ def test_field_mistakes(workspace, keys, message):
         ("inputs: [x]", "'inputs' must be a mapping from each input's name to its definition"),
         ("inputs: {x: {doc: D., dtype: flaot}}", "unknown dtype 'flaot'; did you mean 'float'?"),
         ("inputs: {a-b: {doc: D.}}", "'a-b' is not a valid name: a name starts with a letter"),
-        (
-            "inputs: {x: {doc: D., optional: true}, y: {doc: D.}}",
-            "'y' is required but follows the optional 'x'",
-        ),
-        (
-            "inputs: {x: {doc: D.}}, kernel: K, body: 'return ops.negative(x)'",
-            "an op has a 'kernel' or a 'body', not both",
-        ),
     ],
 )
 def test_op_mistakes(workspace, keys, message):

@@ -11,15 +11,23 @@ from opforge_codegen import names
 from opforge_codegen.checked import CheckedSet
 from opforge_codegen.model import (
     Argument,
+    CallSpec,
+    ContainerSpec,
     Example,
     Field,
     FieldType,
+    FunctionSpec,
+    Input,
+    ItemSpec,
     Op,
     OpSet,
+    Output,
+    ParameterSpec,
     SchemaFile,
     Struct,
     StructValue,
     TensorSpec,
+    Versions,
 )
 
 FORMAT_VERSION = 1
@@ -34,12 +42,13 @@ def emit(checked: CheckedSet) -> dict[str, str]:
 
 def as_data(op_set: OpSet) -> Data:
     files = op_set.files
-    traits = op_set.traits | {
-        t.trait.name: t.trait for op in op_set.ops.values() for t in op.traits
-    }
+    traits = op_set.traits | {t.trait.name: t.trait for op in op_set.forms for t in op.traits}
     return {
         "format_version": FORMAT_VERSION,
         "name": op_set.name,
+        "version": op_set.version,
+        "onnx_domain": op_set.name if op_set.onnx_domain is None else op_set.onnx_domain,
+        "operators": dict(op_set.operators),
         "deps": [dep.name for dep in op_set.deps],
         "files": [_file(file) for file in files],
         "traits": [_field(trait) for trait in traits.values()],
@@ -85,7 +94,18 @@ def _field(field: Field) -> Data:
         "max": _value(field.max),
         "lengths": list(field.lengths),
         "former_names": list(field.former_names),
+        **_dtypes(field),
+        **_versions(field.versions),
     }
+
+
+def _versions(versions: Versions) -> Data:
+    return {"since": versions.since, "until": versions.until}
+
+
+def _dtypes(holder: Field | Input) -> Data:
+    groups = [{"dtypes": list(g.dtypes), **_versions(g.versions)} for g in holder.dtype_versions]
+    return {"dtypes": list(holder.dtypes), "dtype_versions": groups}
 
 
 def _type(type_: FieldType) -> Data:
@@ -95,8 +115,14 @@ def _type(type_: FieldType) -> Data:
         "text": str(type_),
         "element": type_.element and _type(type_.element),
         "struct": type_.struct and type_.struct.type_key,
+        "from_int": type_.from_int or None,
         "choices": [
-            {"value": c.value, "cpp_name": names.cpp_enumerator(c.value), "doc": c.doc}
+            {
+                "value": c.value,
+                "cpp_name": names.cpp_enumerator(c.value),
+                "doc": c.doc,
+                **_versions(c.versions),
+            }
             for c in choices
         ],
     }
@@ -113,27 +139,50 @@ def _op(op: Op) -> Data:
         "file": op.origin.stem,
         "family": op.family,
         "support_level": op.support_level,
-        "inputs": [
-            {
-                "name": item.name,
-                "python_name": names.python_name(item.name),
-                "doc": item.doc,
-                "kind": item.kind.value,
-                "optional": item.optional,
-                "dtypes": list(item.dtypes),
-            }
-            for item in op.inputs
-        ],
+        "inputs": [_input(item) for item in op.inputs],
+        "outputs": [_output(output) for output in op.outputs],
         "attrs": op.attrs and op.attrs.type_key,
         "fields": [_field(field) for field in op.fields],
         "unused": list(op.unused),
         "traits": {item.trait.name: _value(item.value) for item in op.traits},
         "rule": op.rule and op.rule.text,
         "cpp_rule": op.cpp_rule,
+        "elements": op.elements and op.elements.text,
+        "effects": op.effects if isinstance(op.effects, bool) else op.effects.text,
+        "commutative": op.commutative,
         "kernel": op.kernel,
         "body": op.body and op.body.text,
         "examples": [_example(example) for example in op.examples],
         "former_names": list(op.former_names),
+        **_versions(op.versions),
+        "earlier": [_op(form) for form in op.earlier],
+        "downgrade": op.downgrade and op.downgrade.text,
+    }
+
+
+def _input(item: Input) -> Data:
+    return {
+        "name": item.name,
+        "python_name": names.python_name(item.name),
+        "doc": item.doc,
+        "kind": item.kind.value,
+        "kinds": list(item.kinds),
+        "optional": item.optional,
+        "like": item.like,
+        **_dtypes(item),
+        **_versions(item.versions),
+    }
+
+
+def _output(output: Output) -> Data:
+    return {
+        "name": output.name,
+        "python_name": names.python_name(output.name),
+        "doc": output.doc,
+        "optional": output.optional,
+        "tuple": output.is_tuple,
+        "aliases": output.aliases,
+        **_versions(output.versions),
     }
 
 
@@ -149,7 +198,7 @@ def _example(example: Example) -> Data:
     }
 
 
-def _value(value: Argument) -> object:
+def _value(value: Argument | complex | tuple[Argument | complex, ...]) -> object:
     match value:
         case tuple():
             return [_value(item) for item in value]
@@ -159,10 +208,23 @@ def _value(value: Argument) -> object:
             return {name: _value(item) for name, item in value.items}
         case TensorSpec():
             return {
-                "shape": list(value.shape),
+                "shape": None if value.shape is None else list(value.shape),
                 "dtype": value.dtype,
                 "values": _value(value.values),
             }
+        case ContainerSpec():
+            return {value.kind: _value(value.element), "items": _value(value.items)}
+        case FunctionSpec():
+            return {"params": _value(dict(value.params)), "body": _value(value.body)}
+        case ParameterSpec():
+            return {"param": value.name}
+        case CallSpec():
+            parts = {"inputs": _value(value.inputs), "arguments": _value(value.arguments)}
+            return {"op": value.op.name, **parts}
+        case ItemSpec():
+            return {"tuple": _value(value.source), "index": value.index}
+        case complex():
+            return {"real": _value(value.real), "imag": _value(value.imag)}
         case bytes():
             return base64.b64encode(value).decode()
         case float() if not math.isfinite(value):

@@ -5,7 +5,9 @@ from __future__ import annotations
 import math
 import re
 import textwrap
+from collections.abc import Collection
 
+from opforge_codegen.dtypes import expand
 from opforge_codegen.model import (
     UNKNOWN_DIM,
     Field,
@@ -15,6 +17,7 @@ from opforge_codegen.model import (
     Kind,
     StructValue,
     Value,
+    Versions,
 )
 from opforge_codegen.names import python_name
 
@@ -29,28 +32,72 @@ def either(words: list[str]) -> str:
     return " or ".join(filter(None, (", ".join(words[:-1]), words[-1])))
 
 
+def describe_versions(versions: Versions) -> str:
+    """`since version 2`, `before version 5`, `in versions 2 to 4`, or nothing."""
+    if versions.until is None:
+        return f"since version {versions.since}" * (versions.since > 1)
+    if versions.since == versions.until - 1:
+        return f"in version {versions.since}"
+    if versions.since == 1:
+        return f"before version {versions.until}"
+    return f"in versions {versions.since} to {versions.until - 1}"
+
+
+def sentence(words: str) -> str:
+    return f"{words[0].upper()}{words[1:]}." if words else ""
+
+
+def describe_dtypes(holder: Input | Field) -> str:
+    """Such as `float16 or float32; bfloat16 since version 2`, or nothing."""
+    limited = {d: group.versions for group in holder.dtype_versions for d in group.dtypes}
+    words = [name for word in holder.dtypes for name in _unless_limited(word, limited)]
+    plain = [word for word in dict.fromkeys(words) if word not in limited]
+    later = [
+        f"{either(list(group.dtypes))} {describe_versions(group.versions)}"
+        for group in holder.dtype_versions
+    ]
+    return "; ".join([either(plain), *later] if plain else later)
+
+
+def _unless_limited(word: str, limited: Collection[str]) -> tuple[str, ...]:
+    """A class is spelt out when some of its members are not in every version."""
+    members = expand([word])
+    return members if any(member in limited for member in members) else (word,)
+
+
 def describe_bounds(field: Field) -> str:
     """Such as `Length 2. Each at least 1.`, or nothing."""
-    sentences = [f"Length {either([str(n) for n in field.lengths])}."] if field.lengths else []
-    if field.min is not None and field.max is not None:
-        bound = f"from {field.min} to {field.max}"
-    elif field.min is not None or field.max is not None:
-        bound = f"at least {field.min}" if field.max is None else f"at most {field.max}"
-    else:
-        return "".join(sentences)
+    parts = [f"length {either([str(n) for n in field.lengths])}"] if field.lengths else []
     each = "each " * field.type.may_be_list
-    return " ".join([*sentences, f"{each}{bound}.".capitalize()])
+    if field.min is not None and field.max is not None:
+        parts.append(f"{each}from {field.min} to {field.max}")
+    elif field.min is not None or field.max is not None:
+        parts.append(
+            each + (f"at least {field.min}" if field.max is None else f"at most {field.max}")
+        )
+    if field.dtypes:
+        parts.append(f"{each}one of {describe_dtypes(field)}")
+    if copies := field.type.from_int or (field.type.element and field.type.element.from_int):
+        parts.append(f"a lone integer stands for a list of {copies}")
+    return " ".join(map(sentence, filter(None, [*parts, describe_versions(field.versions)])))
 
 
 def describe_input(item: Input) -> str:
     """Such as `An optional tensor of dtype float.`"""
+    kinds = ["optional value" if kind == "optional" else kind for kind in item.kinds]
     form = {
-        InputKind.TENSOR: "tensor",
-        InputKind.TUPLE: "tuple of tensors",
+        InputKind.TENSOR: either(kinds),
+        InputKind.TUPLE: f"tuple of {either([kind + 's' for kind in kinds])}",
         InputKind.ANY: "tensor or tuple",
+        InputKind.FUNCTION: "function",
     }[item.kind]
-    dtypes = f" of dtype {either(list(item.dtypes))}" if item.dtypes else ""
-    return f"{'An optional' if item.optional else 'A'} {form}{dtypes}."
+    form = (
+        "optional " * item.optional
+        + form
+        + f" of dtype {describe_dtypes(item)}" * bool(item.dtypes)
+    )
+    parts = [f"{'an' if form.startswith('o') else 'a'} {form}", describe_versions(item.versions)]
+    return " ".join(map(sentence, filter(None, parts)))
 
 
 def join_sentences(doc: str, extra: str) -> str:

@@ -87,7 +87,8 @@ class Stub:
         if type_.kind is Kind.INT_OR_LIST:
             return f"{self.takes(_INT)} | {self.takes(FieldType(Kind.LIST, _INT))}"
         if type_.element and type_.kind is Kind.LIST:
-            return f"{self.name('_typing', 'Sequence')}[{self.takes(type_.element)}]"
+            lone = f"{self.takes(_INT)} | " if type_.from_int else ""
+            return f"{lone}{self.name('_typing', 'Sequence')}[{self.takes(type_.element)}]"
         if type_.element:
             return f"{self.takes(type_.element)} | None"
         return self.name("_like", _TAKES[type_.kind]) if type_.kind in _TAKES else self.gives(type_)
@@ -119,17 +120,19 @@ class Stub:
 
     def builder(self, op: Op) -> list[Parameter]:
         inputs = []
-        for item in op.inputs:
+        for place, item in enumerate(op.inputs):
             annotation = self.name(
                 "_like", "ExprLike" if item.kind is InputKind.TENSOR else "TupleLike"
             )
             if item.kind is InputKind.ANY:
                 annotation = f"{self.name('_like', 'ExprLike')} | {annotation}"
+            elif item.kind is InputKind.FUNCTION:
+                annotation = self.name("_of", "Expr")
             if item.optional:
                 annotation += " | None"
-            inputs.append(
-                Parameter(python_name(item.name), annotation, "None" if item.optional else None)
-            )
+            # One that comes before a required input has no default, which keeps both positional.
+            default = "None" if place >= op.least_inputs else None
+            inputs.append(Parameter(python_name(item.name), annotation, default))
         return inputs + [self.field(field) for field in op.fields]
 
 

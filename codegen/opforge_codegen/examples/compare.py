@@ -7,7 +7,7 @@ from typing import Any
 
 import opforge as of
 from opforge_codegen.examples.operands import make_type, nest
-from opforge_codegen.model import Operand, TensorSpec
+from opforge_codegen.model import ContainerSpec, Operand, TensorSpec
 
 # Examples print four or five digits, and the narrow floats hold fewer.
 _ABSOLUTE_TOLERANCE = 1e-4
@@ -16,7 +16,9 @@ _NARROW_TOLERANCES = {
     "float16": 2**-9,
     "bfloat16": 2**-7,
     "float8_e4m3fn": 2**-4,
+    "float8_e4m3fnuz": 2**-4,
     "float8_e5m2": 2**-3,
+    "float8_e5m2fnuz": 2**-3,
 }
 
 
@@ -28,7 +30,17 @@ def type_matches(actual: of.Type, expected: Operand) -> bool:
             and len(actual.fields) == len(expected)
             and all(map(type_matches, actual.fields, expected))
         )
-    if expected is None or not isinstance(actual, of.TensorType):
+    if isinstance(expected, ContainerSpec):
+        kind = of.SequenceType if expected.kind == "sequence" else of.OptionalType
+        parts = [expected.element] if expected.element else expected.items or ()
+        return (
+            isinstance(actual, of.SequenceType | of.OptionalType)
+            and type(actual) is kind
+            and all(type_matches(actual.element, part) for part in parts)
+        )
+    if expected is None:
+        return actual == of.TupleType([])
+    if not isinstance(expected, TensorSpec) or not isinstance(actual, of.TensorType):
         return False
     if expected.values is None:
         return actual == make_type(expected)
@@ -39,10 +51,13 @@ def values_match(actual: Any, expected: Operand) -> bool:
     """`actual` is what evaluation gave, and its type matches."""
     if isinstance(expected, tuple):
         return all(map(values_match, actual, expected))
-    if expected is None or expected.values is None:
+    if isinstance(expected, ContainerSpec) and expected.items is not None:
+        items = actual if expected.kind == "sequence" else [actual] * (actual is not None)
+        return len(items) == len(expected.items) and all(map(values_match, items, expected.items))
+    if not isinstance(expected, TensorSpec) or expected.values is None:
         return True
     return _shape_matches(tuple(actual.shape), expected) and _close(
-        actual.tolist(), nest(expected.values, expected.shape), str(actual.dtype)
+        actual.tolist(), nest(expected.values, expected.shape or ()), str(actual.dtype)
     )
 
 
@@ -50,15 +65,20 @@ def show_type(type_: of.Type) -> str:
     """The type as an example writes it."""
     if isinstance(type_, of.TupleType):
         return _show_tuple(list(map(show_type, type_.fields)))
-    assert isinstance(type_, of.TensorType)
-    return f"{type_.dtype}[{', '.join(map(str, type_.shape))}]"
+    if isinstance(type_, of.SequenceType | of.OptionalType):
+        return f"{type(type_).__name__.removesuffix('Type')}[{show_type(type_.element)}]"
+    if not isinstance(type_, of.TensorType):
+        return str(type_)
+    return f"{type_.dtype}[{'...' if type_.shape is None else ', '.join(map(str, type_.shape))}]"
 
 
 def show_values(value: Any) -> str:
     """What evaluation gave, as an example writes it."""
     if isinstance(value, tuple):
         return _show_tuple(list(map(show_values, value)))
-    return f"{value.dtype}({_show_numbers(value.tolist())})"
+    if isinstance(value, list):
+        return f"Sequence({', '.join(map(show_values, value))})"
+    return "Optional()" if value is None else f"{value.dtype}({_show_numbers(value.tolist())})"
 
 
 def _shape_matches(shape: tuple[int, ...], expected: TensorSpec) -> bool:
@@ -70,7 +90,9 @@ def _shape_matches(shape: tuple[int, ...], expected: TensorSpec) -> bool:
 def _close(actual: Any, expected: Any, dtype: str) -> bool:
     if isinstance(actual, list):
         return all(_close(a, e, dtype) for a, e in zip(actual, expected, strict=True))
-    if not isinstance(actual, float):
+    if isinstance(actual, complex) and not isinstance(expected, str):
+        return _close([actual.real, actual.imag], [expected.real, expected.imag], dtype)
+    if not isinstance(actual, float) or not isinstance(expected, int | float):
         return bool(actual == expected)
     if math.isnan(actual):
         return math.isnan(expected)
@@ -85,4 +107,4 @@ def _show_tuple(items: list[str]) -> str:
 def _show_numbers(value: Any) -> str:
     if isinstance(value, list):
         return f"[{', '.join(map(_show_numbers, value))}]"
-    return f"{value:.5g}" if isinstance(value, float) else str(value)
+    return f"{value:.5g}" if isinstance(value, float | complex) else repr(value)

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import importlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from functools import reduce
+from types import MappingProxyType
 from typing import Any
 
 import opforge as of
@@ -11,13 +13,19 @@ from opforge_codegen.model import (
     BUILTIN_SET,
     UNKNOWN_DIM,
     Argument,
+    CallSpec,
+    ContainerSpec,
     Field,
     FieldType,
+    FunctionSpec,
+    ItemSpec,
     Kind,
+    Op,
     Operand,
+    ParameterSpec,
     TensorSpec,
 )
-from opforge_codegen.names import python_name
+from opforge_codegen.names import op_path, python_name
 
 
 def generated_module(set_name: str, module: str) -> Any:
@@ -25,26 +33,93 @@ def generated_module(set_name: str, module: str) -> Any:
     return importlib.import_module(f"{'opforge' if set_name == BUILTIN_SET else set_name}.{module}")
 
 
-def tensors_of(operand: Operand) -> list[TensorSpec | None]:
-    if isinstance(operand, tuple):
-        return [tensor for item in operand for tensor in tensors_of(item)]
-    return [operand]
+def make_type(spec: Operand) -> of.Type | None:
+    """The type that an operand is written with, or that its values have."""
+    match spec:
+        case tuple():
+            fields = [field for field in map(make_type, spec) if field]
+            return of.TupleType(fields) if len(fields) == len(spec) else None
+        case TensorSpec(dtype=str(dtype)):
+            return of.TensorType(spec.shape, dtype)
+        case ContainerSpec():
+            element: Any = make_type(spec.element or _common(spec.items or ()))
+            return (of.SequenceType if spec.kind == "sequence" else of.OptionalType)(element)
+    return None
 
 
-def make_type(spec: TensorSpec) -> of.TensorType:
-    assert spec.dtype
-    return of.TensorType(spec.shape, spec.dtype)
+def _common(items: Sequence[TensorSpec | ContainerSpec]) -> Operand:
+    """The type of the first item, with unknown dims where the others differ from it."""
+    first, shapes = items[0], [item.shape or () for item in items if isinstance(item, TensorSpec)]
+    if not isinstance(first, TensorSpec):
+        return first
+    if len(set(map(len, shapes))) > 1:
+        return TensorSpec(None, first.dtype)
+    dims = (sizes[0] if len(set(sizes)) == 1 else None for sizes in zip(*shapes, strict=True))
+    return TensorSpec(tuple(dims), first.dtype)
 
 
-def make_input(operand: Operand, name: str, variables: list[of.Var]) -> of.Expr:
-    """Values become a constant. A type, or none, becomes a variable that joins `variables`."""
-    if isinstance(operand, tuple):
-        items = enumerate(operand)
-        return of.Tuple([make_input(item, f"{name}_{i}", variables) for i, item in items])
-    if operand and operand.values is not None:
-        return _constant(operand)
-    variables.append(of.Var(name, make_type(operand) if operand else None))
-    return variables[-1]
+class CallMaker:
+    """Builds calls. Values become constants, and each type becomes one of `variables`.
+
+    No constant can hold a sequence or an optional, so its variable has an entry in `arguments`.
+    """
+
+    def __init__(self) -> None:
+        self.variables: list[of.Var] = []
+        self.arguments: list[Any] = []
+
+    @property
+    def has_all_values(self) -> bool:
+        return len(self.arguments) == len(self.variables)
+
+    def call(self, spec: CallSpec, scope: Mapping[str, of.Var] = MappingProxyType({})) -> of.Expr:
+        op = spec.op
+        inputs: list[of.Expr | None] = []
+        for i, operand in enumerate(spec.inputs):
+            item = op.inputs[i] if i < len(op.inputs) else None
+            if item and item.optional and operand is None:
+                inputs.append(None)
+            else:
+                inputs.append(self.input(operand, item.name if item else f"extra_{i}", scope))
+        return _builder(op)(*inputs, **make_keywords(spec.arguments, op.fields))
+
+    def input(self, operand: Operand, name: str, scope: Mapping[str, of.Var]) -> of.Expr:
+        """`scope` holds the parameters of the functions around it."""
+        match operand:
+            case tuple():
+                items = enumerate(operand)
+                return of.Tuple([self.input(item, f"{name}_{i}", scope) for i, item in items])
+            case TensorSpec(values=tuple()):
+                return _constant(operand)
+            case ParameterSpec():
+                return scope[operand.name]
+            case CallSpec():
+                return self.call(operand, scope)
+            case ItemSpec():
+                return self.input(operand.source, name, scope)[operand.index]
+            case FunctionSpec():
+                params = {key: of.Var(key, make_type(type_)) for key, type_ in operand.params}
+                body = self.input(operand.body, name, {**scope, **params})
+                return of.Function(list(params.values()), body)
+            case ContainerSpec(items=tuple()):
+                self.arguments.append(_datum(operand))
+        self.variables.append(of.Var(name, make_type(operand)))
+        return self.variables[-1]
+
+
+def _builder(op: Op) -> Callable[..., of.Call]:
+    ops = generated_module(op.origin.set_name, "ops")
+    if op.is_earlier:
+        return of.Op.get(op.name, version=op.since)
+    builder: Callable[..., of.Call] = reduce(getattr, map(python_name, op_path(op)), ops)
+    return builder
+
+
+def _datum(spec: TensorSpec | ContainerSpec) -> object:
+    if isinstance(spec, TensorSpec):
+        return _constant(spec).data
+    items = [_datum(item) for item in spec.items or ()]
+    return items if spec.kind == "sequence" else next(iter(items), None)
 
 
 def make_keywords(arguments: Mapping[str, Argument], fields: Sequence[Field]) -> dict[str, object]:
@@ -64,14 +139,14 @@ def _argument(argument: Argument, leaf: FieldType) -> object:
             struct = getattr(attrs, python_name(leaf.struct.name))
             return struct(**make_keywords(argument, leaf.struct.fields))
         case TensorSpec():
-            return make_input(argument, "value", [])
+            return CallMaker().input(argument, "value", {})
         case str() if leaf.kind is Kind.DIM and argument == UNKNOWN_DIM:
             return of.UNKNOWN
     return argument
 
 
 def _constant(spec: TensorSpec) -> of.Constant:
-    assert spec.values is not None
+    assert spec.values is not None and spec.shape is not None
     return of.const(nest(spec.values, spec.shape), spec.dtype)
 
 

@@ -2,18 +2,10 @@
 
 from __future__ import annotations
 
-from functools import reduce
-
 import opforge as of
 from opforge_codegen.examples import compare
-from opforge_codegen.examples.operands import (
-    generated_module,
-    make_input,
-    make_keywords,
-    tensors_of,
-)
-from opforge_codegen.model import Example, Op, Operand
-from opforge_codegen.names import op_path, python_name
+from opforge_codegen.examples.operands import CallMaker
+from opforge_codegen.model import CallSpec, Example, Op, has_values
 
 
 def run_example(op: Op, example: Example) -> str | None:
@@ -32,34 +24,20 @@ def run_example(op: Op, example: Example) -> str | None:
 
 def _run(op: Op, example: Example) -> str | None:
     """What the call gave, unless that is the example's `result`."""
-    function = of.infer_type(_make_function(op, example))
+    maker = CallMaker()
+    call = maker.call(CallSpec(op, example.inputs, example.arguments))
+    function = of.infer_type(of.Function(maker.variables, call))
     result_type = function.body.checked_type
     if example.error is not None:
         # Some mistakes, such as an index out of range, show only in a run.
-        if (op.kernel or op.body) and not function.params:
-            return compare.show_values(of.evaluate(function))
+        if op.runs and maker.has_all_values:
+            return compare.show_values(of.evaluate(function, *maker.arguments))
         return compare.show_type(result_type)
     if not compare.type_matches(result_type, example.result):
         return compare.show_type(result_type)
-    if not _has_values(example.result):
+    if not has_values(example.result):
         return None
-    if function.params:
+    if not maker.has_all_values:
         return f"{compare.show_type(result_type)}, because an input has no values"
-    values = of.evaluate(function)
+    values = of.evaluate(function, *maker.arguments)
     return None if compare.values_match(values, example.result) else compare.show_values(values)
-
-
-def _make_function(op: Op, example: Example) -> of.Function:
-    names = [item.name for item in op.inputs]
-    variables: list[of.Var] = []
-    inputs = [
-        make_input(operand, names[i] if i < len(names) else f"extra_{i}", variables)
-        for i, operand in enumerate(example.inputs)
-    ]
-    ops = generated_module(op.origin.set_name, "ops")
-    builder = reduce(getattr, map(python_name, op_path(op)), ops)
-    return of.Function(variables, builder(*inputs, **make_keywords(example.arguments, op.fields)))
-
-
-def _has_values(operand: Operand) -> bool:
-    return any(tensor and tensor.values is not None for tensor in tensors_of(operand))

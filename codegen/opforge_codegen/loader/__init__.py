@@ -7,21 +7,23 @@ import re
 import sys
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
 
 from opforge_codegen.diagnostics import Diagnostics, Location, Snippet, Source, UsageError
 from opforge_codegen.loader import format as fmt
 from opforge_codegen.loader.clashes import check_file_names, check_names
-from opforge_codegen.loader.examples import read_examples
+from opforge_codegen.loader.examples import with_examples
 from opforge_codegen.loader.files import SchemaPath, find_files, read_text
 from opforge_codegen.loader.index import Index
 from opforge_codegen.loader.nodes import Mapping
 from opforge_codegen.loader.ops import OpReader
 from opforge_codegen.loader.scalars import as_code
+from opforge_codegen.loader.settings import Settings
 from opforge_codegen.loader.structs import Definitions
 from opforge_codegen.loader.validate import name_problem, validate_document
+from opforge_codegen.loader.versions import VersionReader
 from opforge_codegen.loader.yaml_reader import read_documents
 from opforge_codegen.model import Group, Op, OpSet, Origin, SchemaFile, Struct
 
@@ -62,16 +64,13 @@ class SetReader:
             for document in file.documents or ():
                 index.add(document, Origin(self.name, file.path.stem))
 
-        definitions = Definitions(index, deps, diagnostics)
-        reader = OpReader(index, definitions, diagnostics)
+        settings = Settings([d for file in self._files for d in file.documents or ()], diagnostics)
+        versions = VersionReader(index, settings.version, diagnostics)
+        definitions = Definitions(index, deps, versions, diagnostics)
+        reader = OpReader(index, definitions, versions, diagnostics)
         for family in index.sections["families"].values():
             reader.check_family(family)
-        ops = []
-        for entry in index.sections["ops"].values():
-            op = reader.read(entry)
-            if op and examples:
-                op = replace(op, examples=read_examples(op, entry.node, diagnostics))
-            ops.append(op)
+        ops = [reader.read(entry) for entry in index.sections["ops"].values()]
 
         tables = (definitions.structs, definitions.groups, definitions.traits)
         is_whole = None not in ops and all(None not in table.values() for table in tables)
@@ -96,10 +95,13 @@ class SetReader:
             )
             for file in self._files
         )
-        op_set = OpSet(self.name, files, deps)
+        op_set = OpSet(
+            self.name, files, deps, settings.version, settings.onnx_domain, settings.operators
+        )
+        settings.check_operators(op_set, set(index.sections["ops"]))
         check_file_names(op_set, [Location(file.source) for file in self._files], diagnostics)
         check_names(op_set, diagnostics)
-        return op_set
+        return with_examples(op_set, reader.nodes, diagnostics) if examples else op_set
 
     def _read_file(self, path: SchemaPath) -> _File:
         source, text = read_text(path, self.diagnostics)

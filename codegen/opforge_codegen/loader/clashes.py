@@ -60,8 +60,8 @@ def check_names(op_set: OpSet, diagnostics: Diagnostics) -> None:
         checker.struct(struct)
     checker.former_names(ops)
     checker.builders(list(ops))
-    for op in ops:
-        checker.op(op)
+    for form in op_set.forms:
+        checker.op(form)
 
 
 class _Checker:
@@ -128,6 +128,15 @@ class _Checker:
             self.distinct(
                 "C++", (_Name(names.cpp_parameter(i.name), i.name, i.location) for i in op.inputs)
             )
+        self.distinct(
+            "Python", (_Name(names.python_name(o.name), o.name, o.location) for o in op.outputs)
+        )
+        for output in op.outputs:
+            if output.name in names.PYTHON_CALL_MEMBERS:
+                message = (
+                    f"an output cannot be named '{output.name}': every call has that in Python"
+                )
+                self._error(output.location, message)
         for function in filter(None, (op.kernel, op.cpp_rule)):
             if names.cpp_name(function) != function:
                 message = f"a C++ function cannot be named '{function}', which C++ or opforge uses"

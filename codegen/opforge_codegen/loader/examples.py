@@ -9,9 +9,9 @@ from dataclasses import replace
 from opforge_codegen import limits
 from opforge_codegen.diagnostics import Diagnostics, Location, Snippet
 from opforge_codegen.loader.nodes import Mapping, Node, Scalar, Sequence
-from opforge_codegen.loader.operands import BadOperand, keywords_of, read_arguments, read_operand
+from opforge_codegen.loader.operands import BadOperand, OperandReader, read_operand
 from opforge_codegen.loader.scalars import as_snippet, parse_python
-from opforge_codegen.model import Example, Op, Operand
+from opforge_codegen.model import Example, Op, Operand, OpSet
 from opforge_codegen.names import op_path, python_name
 
 _CALLEE = re.compile(r"\s*([\w.]+)\s*\(", re.ASCII)
@@ -25,28 +25,58 @@ class _BadExample(Exception):
         self.message = message
 
 
-def read_examples(op: Op, node: Mapping, diagnostics: Diagnostics) -> tuple[Example, ...]:
+def with_examples(op_set: OpSet, nodes: dict[Op, Mapping], diagnostics: Diagnostics) -> OpSet:
+    """The set with the examples that `nodes` holds for each form."""
+    spellings = {
+        ".".join(map(python_name, parts)): op
+        for visible in reversed(list(op_set.visible_sets()))
+        for op in visible.ops.values()
+        for parts in (_spellings(op) if visible is op_set else [op.name.split(".")])
+    }
+
+    def read(form: Op) -> Op:
+        def find_op(name: str) -> Op | None:
+            op = spellings.get(name.removeprefix("ops."))
+            if op and op.origin.set_name == op_set.name and form.until:
+                return op.at(form.until - 1)
+            return op and op.at(op_set.version_of(op.origin.set_name))
+
+        examples = _read_examples(form, nodes[form], OperandReader(find_op), diagnostics)
+        return replace(form, examples=examples, earlier=tuple(map(read, form.earlier)))
+
+    files = tuple(replace(file, ops=tuple(map(read, file.ops))) for file in op_set.files)
+    return replace(op_set, files=files)
+
+
+def _spellings(op: Op) -> list[list[str]]:
+    return [op.name.split("."), op_path(op), [op.origin.set_name, *op_path(op)]]
+
+
+def _read_examples(
+    op: Op, node: Mapping, reader: OperandReader, diagnostics: Diagnostics
+) -> tuple[Example, ...]:
     examples = []
     for item in node.items("examples"):
         if isinstance(item, Mapping) and (call := item.scalar("call")) and call.text.strip():
             try:
-                examples.append(_example(op, item, as_snippet(call)))
+                examples.append(_example(op, item, as_snippet(call), reader))
             except _BadExample as bad:
                 diagnostics.error(bad.location, bad.message)
     return tuple(examples)
 
 
-def _example(op: Op, node: Mapping, call: Snippet) -> Example:
+def _example(op: Op, node: Mapping, call: Snippet, reader: OperandReader) -> Example:
     result_node, error = node.get("result"), node.text("error")
     if bool(result_node) == bool(error):
         raise _BadExample(node.location, "an example has either a 'result' or an 'error'")
     tree = _parse_call(op, call)
     try:
-        inputs = tuple(map(read_operand, tree.args))
-        arguments = read_arguments(keywords_of(tree), op.fields, f"op '{op.name}'")
+        spec = reader.call(op, tree)
     except BadOperand as bad:
         raise _BadExample(_locate(call, bad), bad.message) from None
-    example = Example(call.text.strip(), inputs, arguments, call.start, doc=node.text("doc"))
+    example = Example(
+        call.text.strip(), spec.inputs, spec.arguments, call.start, doc=node.text("doc")
+    )
     if result_node is None:
         return replace(example, error=error)
 
@@ -58,9 +88,8 @@ def _example(op: Op, node: Mapping, call: Snippet) -> Example:
 def _parse_call(op: Op, call: Snippet) -> ast.Call:
     callee = _CALLEE.match(call.text)
     if callee:
-        spellings = (op.name.split("."), op_path(op), [op.origin.set_name, *op_path(op)])
         called = [python_name(part) for part in callee[1].split(".")]
-        if any(called == [python_name(part) for part in parts] for parts in spellings):
+        if any(called == [python_name(part) for part in parts] for parts in _spellings(op)):
             # An op's name may hold a keyword. A filler of the same length keeps the columns.
             text = call.text.replace(callee[1], "_" * len(callee[1]), 1)
             tree = _parse(replace(call, text=text))
@@ -71,13 +100,16 @@ def _parse_call(op: Op, call: Snippet) -> ast.Call:
 
 def _read_result(result: Snippet) -> Operand:
     try:
-        return read_operand(_parse(result), is_result=True)
+        operand = read_operand(tree := _parse(result), is_result=True)
+        if operand is None:
+            raise BadOperand(tree, "only a field of a tuple of results can be None")
+        return operand
     except BadOperand as bad:
         raise _BadExample(_locate(result, bad), bad.message) from None
 
 
 def _check_complete(op: Op, example: Example) -> None:
-    least, most = sum(not item.optional for item in op.inputs), len(op.inputs)
+    least, most = op.least_inputs, len(op.inputs)
     if not least <= len(example.inputs) <= most:
         count = f"{least} to {most} inputs" if least < most else f"{most} input{'s' * (most != 1)}"
         message = f"op '{op.name}' takes {count}, not {len(example.inputs)}; fields go by keyword"

@@ -13,6 +13,7 @@ from opforge_codegen.loader.nodes import Mapping, Scalar
 from opforge_codegen.loader.scalars import as_integer
 from opforge_codegen.loader.types import BadType, parse_type
 from opforge_codegen.loader.values import BadValue, is_numeric, read_number, read_value
+from opforge_codegen.loader.versions import VersionReader
 from opforge_codegen.model import Choice, Enum, Field, FieldType, Kind, Struct
 
 FindStruct = Callable[[Scalar], Struct | None]
@@ -23,7 +24,12 @@ class _Unresolved(Exception):
 
 
 def read_field(
-    entry: Entry, owner: str, shared: bool, find_struct: FindStruct, diagnostics: Diagnostics
+    entry: Entry,
+    owner: str,
+    shared: bool,
+    find_struct: FindStruct,
+    reader: VersionReader,
+    diagnostics: Diagnostics,
 ) -> Field | None:
     """The field, or None if its type is unusable. A bad default or bound is left out."""
     node = entry.node
@@ -33,7 +39,7 @@ def read_field(
 
     def resolve(name: str) -> FieldType:
         if name == "enum":
-            choices = _read_choices(entry, diagnostics)
+            choices = _read_choices(entry, reader, diagnostics)
             return FieldType(Kind.ENUM, enum=Enum(owner, entry.name, choices, entry.origin, shared))
         if name in fmt.SIMPLE_TYPES:
             return FieldType(fmt.SIMPLE_TYPES[name])
@@ -52,16 +58,24 @@ def read_field(
 
     _check_keys_apply(entry, type_, diagnostics)
     lengths = (as_integer(item) for item in node.items("length"))
+    dtypes, dtype_versions = reader.dtypes(node)
     field = Field(
         entry.name,
-        type_,
+        _with_from_int(type_, as_integer(node.get("from_int")) or 0),
         node.text("doc"),
         entry.location,
         min=_read_bound(entry, "min", type_, diagnostics),
         max=_read_bound(entry, "max", type_, diagnostics),
         lengths=tuple(sorted({length for length in lengths if length is not None})),
         former_names=read_former_names(node),
+        versions=reader.versions(node),
+        dtypes=dtypes,
+        dtype_versions=dtype_versions,
     )
+    copies = as_integer(node.get("from_int"))
+    if copies and field.lengths and copies not in field.lengths:
+        message = f"'from_int' gives a list of {copies}, a length that '{field.name}' cannot have"
+        diagnostics.error(node.entries["from_int"][1].location, message)
     if field.min is not None and field.max is not None and field.min > field.max:
         message = f"the min of '{field.name}', {field.min}, is above its max, {field.max}"
         diagnostics.error(node.entries["min"][1].location, message)
@@ -78,7 +92,23 @@ def read_former_names(node: Mapping) -> tuple[str, ...]:
     return tuple(name.text for name in node.scalars("former_names"))
 
 
-def _read_choices(entry: Entry, diagnostics: Diagnostics) -> tuple[Choice, ...]:
+def _with_from_int(type_: FieldType, copies: int) -> FieldType:
+    if type_.kind is Kind.OPTIONAL and type_.element:
+        return replace(type_, element=_with_from_int(type_.element, copies))
+    return replace(type_, from_int=copies) if _is_list_of_integers(type_) else type_
+
+
+def _is_list_of_integers(type_: FieldType) -> bool:
+    if type_.element is None:
+        return False
+    if type_.kind is Kind.OPTIONAL:
+        return _is_list_of_integers(type_.element)
+    return type_.element.kind in (Kind.INT, Kind.INT32, Kind.DIM)
+
+
+def _read_choices(
+    entry: Entry, reader: VersionReader, diagnostics: Diagnostics
+) -> tuple[Choice, ...]:
     described = entry.node.mapping("choices")
     keys = [key for key, _ in described.entries.values()] or entry.node.scalars("choices")
     choices: dict[str, Choice] = {}
@@ -87,7 +117,9 @@ def _read_choices(entry: Entry, diagnostics: Diagnostics) -> tuple[Choice, ...]:
             diagnostics.error(key.location, f"the choice '{key.text}' is given twice")
         if "\0" in key.text:
             diagnostics.error(key.location, "a choice cannot hold the character U+0000")
-        choices[key.text] = Choice(key.text, described.text(key.text))
+        details = described.mapping(key.text)
+        doc = described.text(key.text) or details.text("doc")
+        choices[key.text] = Choice(key.text, doc, reader.versions(details))
     if not choices:
         diagnostics.error(entry.location, f"the enum '{entry.name}' has no 'choices'")
         raise _Unresolved
@@ -101,6 +133,8 @@ def _check_keys_apply(entry: Entry, type_: FieldType, diagnostics: Diagnostics) 
         ("min", numeric, "numbers"),
         ("max", numeric, "numbers"),
         ("length", type_.may_be_list, "a list"),
+        ("dtype", type_.innermost.kind is Kind.DTYPE, "the type dtype"),
+        ("from_int", _is_list_of_integers(type_), "a list of integers or dims"),
     ):
         if not applies and entry.node.get(key):
             message = f"'{key}' is for {needs}, but '{entry.name}' has type {type_}"

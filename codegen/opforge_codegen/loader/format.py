@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 
 from opforge_codegen import limits
 from opforge_codegen.dtypes import DTYPE_CLASSES, DTYPES
-from opforge_codegen.model import Kind
+from opforge_codegen.model import OPERATORS, VALUE_KINDS, Kind
 
 
 @dataclass(frozen=True)
@@ -61,7 +61,7 @@ class MapOf:
     """A mapping whose keys the author chooses. Each is the name of a `noun`."""
 
     noun: str
-    name: Name | Text
+    name: Name | Text | Integer
     value: Shape
 
 
@@ -118,6 +118,29 @@ def _former_names(name: Name) -> Key:
     return Key(_one_or_more(name), "Earlier names, under which saved files load and lookups work.")
 
 
+DTYPE_ADVICE = {
+    "int": "the class of all integers is 'integer', and that of int8 to int64 is 'signed'",
+    "uint": "the class of uint8 to uint64 is 'unsigned'",
+}
+
+
+def _versions(what: str) -> dict[str, Key]:
+    return {
+        "since": Key(VERSION, f"The first version of the op set that has {what}."),
+        "until": Key(VERSION, f"The first version of the op set that no longer has {what}."),
+    }
+
+
+_DTYPE = Text(DTYPE_WORDS)
+_DTYPE_ENTRY = Record(
+    {
+        "dtype": Key(_one_or_more(_DTYPE), "Dtypes, classes or named lists.", required=True),
+        **_versions("these dtypes"),
+    }
+)
+_DTYPES = OneOf((_DTYPE, ListOf(OneOf((_DTYPE, _DTYPE_ENTRY)))))
+_CHOICE = Record({"doc": Key(Text(), "What the choice means."), **_versions("the choice")})
+
 FIELD = Record(
     {
         "type": Key(
@@ -135,10 +158,15 @@ FIELD = Record(
             "The length of a list, or a list of the lengths that it may have.",
         ),
         "choices": Key(
-            OneOf((ListOf(Text()), MapOf("choice", Text(), Text()))),
+            OneOf((ListOf(Text()), MapOf("choice", Text(), OneOf((Text(), _CHOICE))))),
             "The values of an enum: a list, or a map from each value to its description.",
         ),
+        "dtype": Key(_DTYPES, "The values that a field of type `dtype` may have."),
+        "from_int": Key(
+            Integer(1, limits.FROM_INT), "A lone integer stands for a list of this many copies."
+        ),
         "former_names": _former_names(NAME),
+        **_versions("the field"),
     },
     advice={
         "optional": "give it a 'default', and the type 'T | None' if that is null",
@@ -146,7 +174,8 @@ FIELD = Record(
     },
 )
 _FIELDS = MapOf("field", NAME, FIELD)
-_TRAIT = Record({name: key for name, key in FIELD.keys.items() if name != "former_names"})
+_NOT_FOR_TRAITS = ("former_names", "from_int", "since", "until")
+_TRAIT = Record({name: key for name, key in FIELD.keys.items() if name not in _NOT_FOR_TRAITS})
 
 STRUCT = Record(
     {
@@ -158,20 +187,33 @@ STRUCT = Record(
     }
 )
 
-_DTYPE_ADVICE = {
-    "int": "the class of all integers is 'integer', and that of int8 to int64 is 'signed'",
-    "uint": "the class of uint8 to uint64 is 'unsigned'",
-}
-
 INPUT = Record(
     {
         "doc": _doc("the input is"),
         "dtype": Key(
-            _one_or_more(Word("dtype", DTYPE_WORDS, _DTYPE_ADVICE)),
-            "The element types allowed: a class such as `float`, a dtype, or a list of either.",
+            _DTYPES,
+            "The element types allowed: a class such as `float`, a dtype, a named list, or a list "
+            "of those.",
         ),
         "tuple": Key(Flag(("any",)), "`true` for a tuple of tensors; `any` for a tensor or tuple."),
-        "optional": Key(Flag(), "Whether a call may leave it out. Only the last inputs may be."),
+        "function": Key(Flag(), "Whether it is a function, which may capture values."),
+        "kinds": Key(
+            _one_or_more(Word("kind", VALUE_KINDS)),
+            "What it may be or, with `tuple`, what each field may be. The default is `[tensor]`.",
+        ),
+        "optional": Key(Flag(), "Whether a call may leave it out."),
+        "like": Key(NAME, "The input or field whose dtype a bare number takes."),
+        **_versions("the input"),
+    }
+)
+
+OUTPUT = Record(
+    {
+        "doc": _doc("the result is"),
+        "optional": Key(Flag(), "Whether the rule may leave it out."),
+        "tuple": Key(Flag(), "Whether it stands for any number of results. Only the last may."),
+        "aliases": Key(NAME, "The input whose elements the kernel finds in it, and changes."),
+        **_versions("the result"),
     }
 )
 
@@ -186,35 +228,64 @@ EXAMPLE = Record(
 
 _CPP_RULE = Record({"cpp": Key(NAME, "The C++ function that is the rule.", required=True)})
 
+_OP_KEYS = {
+    # Not marked as required, because it may come from the family.
+    "doc": replace(_doc("the op does"), required=False),
+    "family": Key(NAME, "A family that supplies the keys which are not given here."),
+    "attrs": Key(NAME, "The struct that holds the op's options."),
+    "unused": Key(_one_or_more(NAME), "Fields of the struct that this op ignores."),
+    "inputs": Key(MapOf("input", NAME, INPUT), "The inputs, in order."),
+    "outputs": Key(MapOf("output", NAME, OUTPUT), "The results, in order."),
+    "support_level": Key(Integer(1, 2**31 - 1), "Lower is more basic. The default is 10."),
+    "traits": Key(MapOf("trait", NAME, Typed()), "Values of declared traits."),
+    "effects": Key(Text(), "`true` if a call does more than give a result, or code that tells."),
+    "commutative": Key(Flag(), "Whether the first two inputs may be swapped."),
+    "rule": Key(
+        OneOf((Text(), _CPP_RULE)),
+        "Code that returns the type of the result, in a `|` block; or `{cpp: Name}`.",
+    ),
+    "elements": Key(Text(), "Code that returns the known elements of the result, in a `|` block."),
+    "kernel": Key(NAME, "The C++ function that computes the op."),
+    "body": Key(Text(), "Code that computes the op by calling other ops, in a `|` block."),
+}
+_EXAMPLES = Key(ListOf(EXAMPLE), "Calls that are tested, and shown in the reference.")
+_OP_ADVICE = {
+    **dict.fromkeys(
+        ("result", "results"), "the 'rule' gives an op's results, and 'outputs' names them"
+    ),
+    "fields": "declare a struct under the top-level 'attrs', and give its name as 'attrs' here",
+}
+
+FORM = Record(
+    {
+        "until": Key(VERSION, "The first version in which this form is not in force.", True),
+        **_OP_KEYS,
+        "downgrade": Key(
+            Text(), "A body that builds a call of today's op from the ops of this form's time."
+        ),
+        "examples": _EXAMPLES,
+    },
+    advice={**_OP_ADVICE, "since": "a form's first version is its key under 'earlier'"},
+)
+
 FAMILY = Record(
     {
-        # Not marked as required, because it may come from the family.
-        "doc": replace(_doc("the op does"), required=False),
-        "family": Key(NAME, "A family that supplies the keys which are not given here."),
-        "attrs": Key(NAME, "The struct that holds the op's options."),
-        "unused": Key(_one_or_more(NAME), "Fields of the struct that this op ignores."),
-        "inputs": Key(MapOf("input", NAME, INPUT), "The inputs, in order."),
-        "support_level": Key(Integer(1, 2**31 - 1), "Lower is more basic. The default is 10."),
-        "traits": Key(MapOf("trait", NAME, Typed()), "Values of declared traits."),
-        "rule": Key(
-            OneOf((Text(), _CPP_RULE)),
-            "Code that returns the type of the result, in a `|` block; or `{cpp: Name}`.",
+        **_OP_KEYS,
+        **_versions("the op"),
+        "earlier": Key(
+            MapOf("earlier form", VERSION, FORM),
+            "What the op was before: for the first version of each form, the keys that differed.",
         ),
-        "kernel": Key(NAME, "The C++ function that computes the op."),
-        "body": Key(Text(), "Code that computes the op by calling other ops, in a `|` block."),
     }
 )
 
 OP = Record(
-    {
-        **FAMILY.keys,
-        "examples": Key(ListOf(EXAMPLE), "Calls that are tested, and shown in the reference."),
-        "former_names": _former_names(DOTTED_NAME),
-    },
-    advice={
-        **dict.fromkeys(("output", "outputs", "results"), "the 'rule' gives an op's results"),
-        "fields": "declare a struct under the top-level 'attrs', and give its name as 'attrs' here",
-    },
+    {**FAMILY.keys, "examples": _EXAMPLES, "former_names": _former_names(DOTTED_NAME)},
+    advice={**_OP_ADVICE, "downgrade": "'downgrade' belongs to an entry of 'earlier'"},
+)
+
+_OPERATORS = Record(
+    {name: Key(DOTTED_NAME, f"The op for `{example}`.") for name, example in OPERATORS.items()}
 )
 
 DOCUMENT = Record(
@@ -225,6 +296,9 @@ DOCUMENT = Record(
             OneOf((ListOf(SET_NAME), MapOf("op set", SET_NAME, VERSION))),
             "The op sets that this one builds on: a list, or a map from each name to a version.",
         ),
+        "onnx_domain": Key(Text(), "The set's domain in ONNX files. The default is its name."),
+        "operators": Key(_OPERATORS, "The ops that arithmetic on expressions builds in Python."),
+        "dtypes": Key(MapOf("dtype list", NAME, _DTYPES), "Lists of dtypes, for use as classes."),
         "functions": Key(Text(), "Functions that rules, checks and bodies call, in a `|` block."),
         "traits": Key(MapOf("trait", NAME, _TRAIT), "Op attributes, each declared like a field."),
         "groups": Key(MapOf("group", NAME, _FIELDS), "Fields that several structs include."),

@@ -73,6 +73,8 @@ class Index:
                     self._diagnostics.error(key.location, message)
                 elif isinstance(shape.name, fmt.Name) and not name_problem(name, shape.name):
                     body = node if isinstance(node, Mapping) else Mapping(node.location)
+                    if section == "dtypes":
+                        body = Mapping(node.location, {"dtype": (key, node)})
                     entries[name] = Entry(name, key.location, body, origin)
 
     def add_unreadable(self, source: Source) -> None:

@@ -3,32 +3,46 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from itertools import pairwise
 
 from opforge_codegen import limits
 from opforge_codegen.diagnostics import Diagnostics, Snippet, suggest
 from opforge_codegen.loader import format as fmt
 from opforge_codegen.loader.fields import read_former_names
-from opforge_codegen.loader.index import Entry, Index, entries_of
+from opforge_codegen.loader.index import Entry, Index
 from opforge_codegen.loader.nodes import Mapping, Scalar, is_null
 from opforge_codegen.loader.scalars import as_code, as_flag, as_integer
+from opforge_codegen.loader.signatures import SignatureReader
 from opforge_codegen.loader.structs import Definitions
 from opforge_codegen.loader.validate import is_blank
 from opforge_codegen.loader.values import BadValue, read_value
-from opforge_codegen.model import Input, InputKind, Op, Struct, TraitValue
+from opforge_codegen.loader.versions import VersionReader
+from opforge_codegen.model import Op, Struct, TraitValue, Versions
 
 
 class OpReader:
-    def __init__(self, index: Index, definitions: Definitions, diagnostics: Diagnostics) -> None:
+    def __init__(
+        self,
+        index: Index,
+        definitions: Definitions,
+        versions: VersionReader,
+        diagnostics: Diagnostics,
+    ) -> None:
         self._index = index
         self._definitions = definitions
+        self._versions = versions
+        self._signatures = SignatureReader(versions, diagnostics)
         self._diagnostics = diagnostics
         self._error = diagnostics.error
         self._snippets: dict[Scalar | None, Snippet | None] = {}
+        self.nodes: dict[Op, Mapping] = {}
+        """What the schema says of each form itself, which is where its examples are."""
 
     def check_family(self, entry: Entry) -> None:
         """Checks the names in a family, which no op may use yet."""
         if node := self._with_families(entry):
             self._traits(node)
+            self._signatures.inputs(node, entry.origin, self._versions.versions(node))
             if attrs := node.scalar("attrs"):
                 self._definitions.find_struct(attrs)
 
@@ -38,9 +52,76 @@ class OpReader:
         if node is None:
             return None
         self._check_keys(entry, node)
+        entries = self._earlier_entries(entry, node)
+        versions = self._newest_versions(node, [versions for _, versions in entries])
+        op = self._form(entry, node, versions, self._family_with_rule(entry))
+        if op is None:
+            return None
+        earlier = [self._earlier_form(op, node, *pair) for pair in entries]
+        if None in earlier:
+            return None
+        op = replace(op, earlier=tuple(filter(None, earlier)), former_names=read_former_names(node))
+        self.nodes[op] = entry.node
+        return op
+
+    def _earlier_entries(self, op: Entry, node: Mapping) -> list[tuple[Entry, Versions]]:
+        """Oldest first."""
+        entries = []
+        for key, value in node.mapping("earlier").entries.values():
+            form = value if isinstance(value, Mapping) else Mapping(value.location)
+            since, until = self._versions.version(key), self._versions.version(form.get("until"))
+            if since and until and until <= since:
+                message = f"'until' must be above {since}, the version that this form starts from"
+                self._error(form.entries["until"][1].location, message)
+            elif since and until:
+                entries.append(
+                    (Entry(op.name, key.location, form, op.origin), Versions(since, until))
+                )
+        entries.sort(key=lambda pair: pair[1].since)
+        for (_, before), (entry, after) in pairwise(entries):
+            if after.since in before:
+                message = f"the form from version {before.since} lasts until {before.until}"
+                self._error(entry.location, f"{message}, so no other can start in {after.since}")
+        return entries
+
+    def _newest_versions(self, node: Mapping, earlier: list[Versions]) -> Versions:
+        """`since` may tell when the op came, or when its newest form did."""
+        given = self._versions.versions(node)
+        if not earlier:
+            return given
+        first, end = earlier[0].since, earlier[-1].until or 1
+        if node.get("since") and given.since != first and given.since < end:
+            message = f"the earlier forms run from version {first} until {end}, so 'since' cannot"
+            self._error(node.entries["since"][1].location, f"{message} be {given.since}")
+        versions = given & Versions(end)
+        if versions.is_empty:
+            message = f"'until' must be above {end}, where the earlier forms end"
+            self._error(node.entries["until"][1].location, message)
+            return Versions(end)
+        return versions
+
+    def _earlier_form(self, op: Op, node: Mapping, entry: Entry, versions: Versions) -> Op | None:
+        own = self._with_families(entry)
+        if own is None:
+            return None
+        merged = _merged(entry, [node, own])
+        self._check_keys(entry, merged)
+        relation = self._family_with_rule(entry) if "rule" in own.entries else op.relation
+        form = self._form(entry, merged, versions, relation)
+        if form is None:
+            return None
+        form = replace(form, is_earlier=True, downgrade=self._code(entry.node.scalar("downgrade")))
+        self.nodes[form] = entry.node
+        return form
+
+    def _form(
+        self, entry: Entry, node: Mapping, versions: Versions, relation: str | None
+    ) -> Op | None:
         attrs_name = node.scalar("attrs")
         attrs = self._definitions.find_struct(attrs_name) if attrs_name else None
-        inputs = self._inputs(entry, node)
+        inputs = self._signatures.inputs(node, entry.origin, versions)
+        outputs = self._signatures.outputs(node, entry.origin)
+        effects = as_flag(node.get("effects"))
         op = Op(
             entry.name,
             node.text("doc"),
@@ -52,15 +133,20 @@ class OpReader:
             traits=self._traits(node),
             rule=self._code(node.scalar("rule")),
             cpp_rule=node.mapping("rule").text("cpp") or None,
-            relation=node.mapping("rule").text("cpp") or self._family_with_rule(entry),
+            relation=node.mapping("rule").text("cpp") or relation,
             kernel=node.text("kernel") or None,
             body=self._code(node.scalar("body")),
             family=node.text("family") or None,
-            former_names=read_former_names(node),
+            outputs=outputs or (),
+            effects=(self._code(node.scalar("effects")) or False) if effects is None else effects,
+            commutative=bool(as_flag(node.get("commutative"))),
+            elements=self._code(node.scalar("elements")),
+            versions=versions,
         )
-        if inputs is None or (node.get("attrs") and not attrs):
+        if inputs is None or outputs is None or (node.get("attrs") and not attrs):
             return None
         op = replace(op, unused=self._unused(entry, node, attrs))
+        self._signatures.check(op, node)
         return op if self._names_are_distinct(op) and (op.rule or op.cpp_rule) else None
 
     def _code(self, node: Scalar | None) -> Snippet | None:
@@ -91,53 +177,13 @@ class OpReader:
                 continue
             return None
 
-        merged, traits = Mapping(entry.node.location), Mapping(entry.node.location)
-        for link in reversed(chain):
-            merged.entries.update(link.node.entries)
-            traits.entries.update(link.node.mapping("traits").entries)
-            # An op's own way of computing replaces its family's, of either kind.
-            for given, other in (("kernel", "body"), ("body", "kernel")):
-                if link.node.get(given) and other not in link.node.entries:
-                    merged.entries.pop(other, None)
-        merged.entries["traits"] = (Scalar(entry.location, "traits"), traits)
-        return merged
+        return _merged(entry, [link.node for link in reversed(chain)])
 
     def _check_keys(self, entry: Entry, node: Mapping) -> None:
-        unknown = [key for key in node.entries if key not in fmt.OP.keys]
+        unknown = [key for key in node.entries if key not in fmt.OP.keys | fmt.FORM.keys]
         for key in ("doc", "rule"):
             if is_blank(node.get(key)) and not any(suggest(other, [key]) for other in unknown):
                 self._error(entry.location, f"op '{entry.name}' has no '{key}'")
-        if node.get("kernel") and node.get("body"):
-            location = node.entries["body"][0].location
-            self._error(location, "an op has a 'kernel' or a 'body', not both")
-
-    def _inputs(self, op: Entry, node: Mapping) -> tuple[Input, ...] | None:
-        entries = entries_of(node.mapping("inputs"), fmt.NAME, op.origin)
-        if entries is None or node.is_misshapen("inputs"):
-            return None
-        inputs: list[Input] = []
-        for entry in entries:
-            kind = InputKind.TUPLE if as_flag(entry.node.get("tuple")) else InputKind.TENSOR
-            current = Input(
-                entry.name,
-                entry.node.text("doc"),
-                entry.location,
-                kind=InputKind.ANY if entry.node.text("tuple") == "any" else kind,
-                optional=bool(as_flag(entry.node.get("optional"))),
-                dtypes=tuple(
-                    d.text for d in entry.node.scalars("dtype") if d.text in fmt.DTYPE_WORDS
-                ),
-            )
-            if (dtype := entry.node.get("dtype")) and not entry.node.items("dtype"):
-                self._error(dtype.location, "'dtype' must allow at least one dtype")
-            if inputs and inputs[-1].optional and not current.optional:
-                self._error(
-                    entry.location,
-                    f"'{entry.name}' is required but follows the optional '{inputs[-1].name}'; "
-                    "only the last inputs may be optional",
-                )
-            inputs.append(current)
-        return tuple(inputs)
 
     def _unused(self, op: Entry, node: Mapping, attrs: Struct | None) -> tuple[str, ...]:
         fields = [field.name for field in attrs.fields] if attrs else []
@@ -178,3 +224,17 @@ class OpReader:
             except BadValue as bad:
                 self._error(bad.location, f"the trait '{name}' {bad.problem}")
         return tuple(values[name] for name in sorted(values))
+
+
+def _merged(entry: Entry, nodes: list[Mapping]) -> Mapping:
+    """The keys of all `nodes`, of which a later one wins. Traits are merged one by one."""
+    merged, traits = Mapping(entry.node.location), Mapping(entry.node.location)
+    for node in nodes:
+        # A way of computing replaces the inherited ones, of either kind.
+        if node.get("kernel") or node.get("body"):
+            merged.entries.pop("kernel", None)
+            merged.entries.pop("body", None)
+        merged.entries.update(node.entries)
+        traits.entries.update(node.mapping("traits").entries)
+    merged.entries["traits"] = (Scalar(entry.location, "traits"), traits)
+    return merged

@@ -14,6 +14,7 @@ from opforge_codegen.loader.fields import read_field, read_former_names
 from opforge_codegen.loader.index import Entry, Index, entries_of
 from opforge_codegen.loader.nodes import Scalar
 from opforge_codegen.loader.scalars import as_code
+from opforge_codegen.loader.versions import VersionReader
 from opforge_codegen.model import Field, Group, Kind, OpSet, Struct
 
 _T = TypeVar("_T")
@@ -23,7 +24,14 @@ _TRAIT_KINDS = (Kind.INT, Kind.INT32, Kind.FLOAT, Kind.BOOL, Kind.STR, Kind.ENUM
 class Definitions:
     """The structs, groups and traits that a set sees. None stands for one that has an error."""
 
-    def __init__(self, index: Index, deps: tuple[OpSet, ...], diagnostics: Diagnostics) -> None:
+    def __init__(
+        self,
+        index: Index,
+        deps: tuple[OpSet, ...],
+        versions: VersionReader,
+        diagnostics: Diagnostics,
+    ) -> None:
+        self._versions = versions
         self._index = index
         self._diagnostics = diagnostics
         self._in_progress: list[Entry] = []
@@ -92,7 +100,9 @@ class Definitions:
         if entries is None:
             return [None]
         return [
-            read_field(entry, owner.name, shared, self._find_type, self._diagnostics)
+            read_field(
+                entry, owner.name, shared, self._find_type, self._versions, self._diagnostics
+            )
             for entry in entries
         ]
 
@@ -159,7 +169,9 @@ class Definitions:
         self._diagnostics.error(entry.location, message)
 
     def _trait(self, entry: Entry) -> Field | None:
-        trait = read_field(entry, entry.name, False, self._find_type, self._diagnostics)
+        trait = read_field(
+            entry, entry.name, False, self._find_type, self._versions, self._diagnostics
+        )
         if trait is None:
             return None
         element = trait.type.element if trait.type.kind is Kind.LIST else trait.type

@@ -25,6 +25,11 @@ def name_problem(name: str, shape: fmt.Name) -> str | None:
     return None
 
 
+def unknown_word(node: Scalar, shape: fmt.Word) -> str:
+    hint = _hint(node.text, shape.choices, shape.advice) or f"; use {', '.join(shape.choices)}"
+    return f"unknown {shape.noun} {describe(node)}{hint}"
+
+
 def _node_type(shape: fmt.Shape) -> type[Node]:
     if isinstance(shape, fmt.ListOf):
         return Sequence
@@ -37,6 +42,8 @@ def _expected(shape: fmt.Shape) -> str:
             return " or ".join(map(_expected, shape.options))
         case fmt.ListOf():
             return "a list"
+        case fmt.MapOf(name=fmt.Integer()):
+            return f"a mapping from the first version of each {shape.noun} to its keys"
         case fmt.MapOf():
             return f"a mapping from each {shape.noun}'s name to its definition"
         case fmt.Record():
@@ -65,7 +72,7 @@ class _Validator:
                 self._record(Mapping(named_at), shape, what, named_at)
             case fmt.MapOf(), Mapping():
                 for name, (key, value) in node.entries.items():
-                    self.visit(key, shape.name, what, key.location)
+                    self.visit(key, shape.name, f"a key of {what}", key.location)
                     self.visit(value, shape.value, f"{shape.noun} '{name}'", key.location)
             case fmt.MapOf(), Scalar(is_null=True):
                 pass
@@ -77,9 +84,7 @@ class _Validator:
                     self._error(node.location, problem)
             case fmt.Word(), Scalar():
                 if node.text not in shape.choices:
-                    hint = _hint(node.text, shape.choices, shape.advice)
-                    hint = hint or f"; use {', '.join(shape.choices)}"
-                    self._error(node.location, f"unknown {shape.noun} {describe(node)}{hint}")
+                    self._error(node.location, unknown_word(node, shape))
             case fmt.Flag(), Scalar() if as_flag(node) is not None or node.text in shape.others:
                 pass
             case fmt.Integer(), Scalar() if _in_range(as_integer(node), shape):

@@ -6,7 +6,7 @@ import base64
 import binascii
 
 from opforge_codegen.diagnostics import Location, suggest
-from opforge_codegen.dtypes import DTYPES
+from opforge_codegen.dtypes import DTYPES, expand
 from opforge_codegen.loader.nodes import Mapping, Node, Scalar, Sequence, describe
 from opforge_codegen.loader.scalars import as_flag, as_float, as_integer
 from opforge_codegen.model import UNKNOWN_DIM, Field, FieldType, Kind, Struct, StructValue, Value
@@ -75,6 +75,8 @@ def _read(node: Node, type_: FieldType, field: Field) -> Value:
     if isinstance(node, Sequence) and kind in (Kind.LIST, Kind.INT_OR_LIST):
         element = type_.element or FieldType(Kind.INT)
         return tuple(_read(item, element, field) for item in node.items)
+    if type_.from_int and type_.element and as_integer(node) is not None:
+        return (_read(node, type_.element, field),) * type_.from_int
     if isinstance(node, Mapping) and type_.struct:
         return _read_struct(node, type_.struct)
     if not isinstance(node, Scalar):
@@ -89,7 +91,7 @@ def _read(node: Node, type_: FieldType, field: Field) -> Value:
     if is_numeric(kind):
         return _within_bounds(read_number(node, kind), node, field)
     if type_.enum or kind is Kind.DTYPE:
-        return _read_word(node, type_.enum.values if type_.enum else DTYPES)
+        return _read_word(node, type_.enum.values if type_.enum else expand(field.dtypes) or DTYPES)
     if kind is Kind.BYTES:
         return _read_bytes(node)
     value = as_flag(node) if kind is Kind.BOOL else node.text if kind is Kind.STR else None

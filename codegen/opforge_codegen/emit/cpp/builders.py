@@ -10,7 +10,7 @@ from opforge_codegen.emit.cpp import layout
 from opforge_codegen.emit.cpp.placement import header_path
 from opforge_codegen.emit.cpp.spelling import Scope
 from opforge_codegen.emit.templating import render_template
-from opforge_codegen.model import InputKind, Op, OpSet, SchemaFile
+from opforge_codegen.model import Op, OpSet, SchemaFile
 
 
 def descriptor_symbol(set_name: str) -> str:
@@ -53,15 +53,14 @@ class Builders:
 
     def _overloads(self, op: Op) -> list[str]:
         """One function for each number of inputs that the op takes."""
-        required = sum(not item.optional for item in op.inputs)
-        return [self._function(op, count) for count in range(required, len(op.inputs) + 1)]
+        return [self._function(op, count) for count in range(op.least_inputs, len(op.inputs) + 1)]
 
     def _function(self, op: Op, count: int) -> str:
         inputs = [names.cpp_parameter(item.name) for item in op.inputs[:count]]
         symbol = f"::{descriptor_symbol(self._set.name)}"
         arguments = [symbol, f'"{op.name}"', layout.fill("{", inputs, "}", indent=6).lstrip()]
-        if op.attrs:
-            arguments.append("std::move(attrs)" if op.fields else f"{self._attrs(op)}{{}}")
+        if op.fields:
+            arguments.append("std::move(attrs)")
         head = f"inline absl::StatusOr<Expr> {names.cpp_builder(op)[-1]}("
         lines = (
             layout.fill(head, self._parameters(op, count), ") {"),
@@ -72,8 +71,10 @@ class Builders:
 
     def _parameters(self, op: Op, count: int) -> list[str]:
         parameters = [f"const Expr& {names.cpp_parameter(i.name)}" for i in op.inputs[:count]]
-        if op.fields:
-            default = "" if any(field.required for field in op.fields) else " = {}"
+        if op.fields and op.attrs:
+            # Only fields that the op ignores can be among the blanks of a default.
+            blanks = ", ".join(Scope(self._set.name, self._hidden).blanks(op.attrs))
+            default = "" if any(field.required for field in op.fields) else f" = {{{blanks}}}"
             parameters.append(f"{self._attrs(op)} attrs{default}")
         return parameters
 
@@ -89,9 +90,12 @@ def _comment(op: Op) -> str:
     lines = [layout.comment(op.doc)]
     notes = []
     for item in op.inputs:
-        is_plain = item.kind is InputKind.TENSOR and not item.dtypes and not item.optional
-        text = prose.join_sentences(item.doc, "" if is_plain else prose.describe_input(item))
+        described = prose.describe_input(item)
+        text = prose.join_sentences(item.doc, "" if described == "A tensor." else described)
         notes.append(f"{names.cpp_parameter(item.name)}: {text}")
+    if any(item.optional for item in op.inputs[:-1]):
+        notes.append("Pass nullptr to leave out an optional input.")
+    notes += [f"Result {output.name}: {output.doc}" for output in op.outputs]
     if op.unused and op.fields:
         notes.append(f"attrs: This op ignores {', '.join(op.unused)}.")
     if notes:

@@ -44,7 +44,7 @@ class _Struct:
 class Declarations:
     def __init__(self, op_set: OpSet) -> None:
         self._set = op_set
-        self._kernel_names = {op.kernel for op in op_set.ops.values() if op.kernel}
+        self._kernel_names = {op.kernel for op in op_set.forms if op.kernel}
 
     def render(self, file: SchemaFile, placement: Placement) -> str:
         structs = [self._struct(struct) for struct in placement.structs]
@@ -53,8 +53,8 @@ class Declarations:
             for group in placement.groups
             if (enums := _enums_of(group.fields))
         ]
-        kernels = _prototypes((self._kernel(op), op) for op in file.ops if op.kernel)
-        rules = _prototypes((cpp_rules.prototype(op), op) for op in file.ops if op.cpp_rule)
+        kernels = _prototypes((self._kernel(op), op) for op in file.forms if op.kernel)
+        rules = _prototypes((cpp_rules.prototype(op), op) for op in file.forms if op.cpp_rule)
 
         code = " ".join([m for s in structs for _, m in s.members] + [k for _, k in kernels])
         kinds = {f.type.innermost.kind for s in placement.structs for f in s.fields}
@@ -89,8 +89,13 @@ class Declarations:
             notes = " ".join(
                 filter(None, ("Required." * field.required, prose.describe_bounds(field)))
             )
-            value = "{}" if field.required else scope.value(field.default, field.type)
-            target = f"{scope.type(field.type)} {names.cpp_name(field.name)}"
+            type_ = scope.type(field.type)
+            value = (
+                f"opforge::Required<{type_}>()"
+                if field.required
+                else scope.value(field.default, field.type)
+            )
+            target = f"{type_} {names.cpp_name(field.name)}"
             text = prose.join_sentences(field.doc, notes)
             members.append((layout.comment(text, 2), layout.assignment(target, value, 2)))
         enums = [self._member_enum(enum, struct, scope) for enum in _enums_of(struct.fields)]
@@ -108,7 +113,9 @@ class Declarations:
 
     def _kernel(self, op: Op) -> str:
         inputs = [names.cpp_parameter(item.name) for item in op.inputs]
-        parameters = [f"{_input_type(i)} {name}" for i, name in zip(op.inputs, inputs, strict=True)]
+        parameters = [
+            f"{kernel_input(i)[0]} {name}" for i, name in zip(op.inputs, inputs, strict=True)
+        ]
         if op.attrs:
             name = names.cpp_scope_name(op.attrs.name)
             scope = self._scope({name} if name in self._kernel_names or name in inputs else set())
@@ -116,10 +123,17 @@ class Declarations:
         return layout.fill(f"absl::Status {op.kernel}(", [*parameters, "Results& results"], ");")
 
 
-def _input_type(item: Input) -> str:
-    if item.kind is not InputKind.TENSOR:
-        return "std::span<const Tensor>"
-    return "const Tensor*" if item.optional else "const Tensor&"
+def kernel_input(item: Input) -> tuple[str, str]:
+    """The type in which a kernel gets an input, and the method of KernelCall that fetches it."""
+    if item.kind is InputKind.FUNCTION:
+        type_, infix = "Callable", "function_"
+    else:
+        type_, infix = ("Tensor", "") if item.holds_only_tensors else ("Datum", "datum_")
+    if item.kind in (InputKind.TUPLE, InputKind.ANY):
+        return f"std::span<const {type_}>", f"{infix}tuple_input"
+    if item.optional:
+        return f"const {type_}*", f"optional_{infix}input"
+    return f"const {type_}&", f"{infix}input"
 
 
 def _enums_of(fields: Iterable[Field]) -> list[Enum]:
@@ -138,5 +152,7 @@ def _prototypes(declared: Iterable[tuple[str, Op]]) -> list[tuple[str, str]]:
     """Each prototype once, under a comment that names its ops."""
     users: dict[str, list[str]] = {}
     for prototype, op in declared:
-        users.setdefault(prototype, []).append(op.name)
+        users.setdefault(prototype, []).append(
+            op.name + f" before version {op.until}" * op.is_earlier
+        )
     return [(layout.comment(f"For {', '.join(ops)}."), code) for code, ops in users.items()]

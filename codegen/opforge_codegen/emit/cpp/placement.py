@@ -54,7 +54,7 @@ def _needs(file: SchemaFile) -> Iterator[Origin]:
         for leaf in (field.type.innermost for field in struct.fields):
             if definition := leaf.struct or leaf.enum:
                 yield definition.origin
-    for op in file.ops:
+    for op in file.forms:
         if op.attrs and (op.kernel or op.cpp_rule):
             yield op.attrs.origin
 

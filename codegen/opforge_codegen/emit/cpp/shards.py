@@ -6,11 +6,12 @@ from opforge_codegen import names
 from opforge_codegen.checked import CheckedSet
 from opforge_codegen.diagnostics import Snippet
 from opforge_codegen.emit.cpp import compiled, layout
+from opforge_codegen.emit.cpp.declarations import kernel_input
 from opforge_codegen.emit.cpp.placement import header_path
 from opforge_codegen.emit.cpp.spelling import Scope
-from opforge_codegen.emit.cpp.tables import Tables, designated, row
+from opforge_codegen.emit.cpp.tables import Tables, designated, row, versions
 from opforge_codegen.emit.templating import render_template
-from opforge_codegen.model import InputKind, Op, SchemaFile, Struct
+from opforge_codegen.model import Op, SchemaFile, Struct
 
 
 class Shard:
@@ -37,7 +38,9 @@ class Shard:
         }
         shard = [f".{key} = tables::{value}" for key, value in members.items() if value]
         code = self._code
-        origins = ({op.attrs.origin for op in file.ops if op.attrs} | code.origins) - {file.origin}
+        origins = ({op.attrs.origin for op in file.forms if op.attrs} | code.origins) - {
+            file.origin
+        }
         includes = [
             *map(header_path, origins),
             *[compiled.HEADER] * bool(code.declarations or code.definitions),
@@ -79,37 +82,66 @@ class Shard:
                 "fields": fields,
                 "size": f"sizeof({name})",
                 "trivial": f"std::is_trivially_copyable_v<{name}>",
-                "construct": f"opforge::Construct<{name}>",
+                "construct": self._construct(struct, owner),
                 "check": check.replace("&", "&tables::"),
                 "former_names": f"tables::{former}" if former else "",
             }
         )
 
     def _op(self, op: Op) -> list[str]:
-        tables, owner = self._tables, names.camel_case(".".join(names.op_path(op)))
-        fields = op.attrs.fields if op.attrs else ()
-        unused = [f"    {i}" for i, field in enumerate(fields) if field.name in op.unused]
-        body = self._compiled(self._code.bodies.get(op), op.body)
-        extras = {
-            "unused": tables.array(f"k{owner}Unused", "uint32_t", unused) if unused else "",
-            "former_names": tables.former_names(owner, op.former_names) if op.former_names else "",
-        }
+        tables, code = self._tables, self._code
+        owner = names.camel_case(".".join(names.op_path(op))) + str(op.since) * op.is_earlier
         return designated(
             {
                 "name": f'"{op.name}"',
                 "doc": layout.long_string(op.doc, 12),
                 "attrs_type": f"&{self._scope.struct(op.attrs)}::kAttrsType" if op.attrs else "",
-                "inputs": tables.inputs(owner, op.inputs) if op.inputs else "",
+                "inputs": tables.inputs(owner, op) if op.inputs else "",
                 "traits": tables.traits(op.traits) if op.traits else "",
                 "support_level": str(op.support_level),
+                "versions": versions(op.versions),
                 "relation": f'"{op.relation}"' if op.relation else "",
-                "rule": self._compiled(self._code.rules[op], op.rule),
-                "body": body
-                and "&" + tables.define(f"k{owner}Body", "constexpr Code", f" = {body};"),
+                "rule": self._compiled(code.rules[op], op.rule),
+                "body": self._code_table(f"k{owner}Body", code.bodies.get(op), op.body),
                 "kernel": self._kernel(op) if op.kernel else "",
-                "more": tables.record(f"k{owner}Extras", "OpExtras", extras),
+                "more": tables.record(f"k{owner}Extras", "OpExtras", self._extras(op, owner)),
             }
         )
+
+    def _extras(self, op: Op, owner: str) -> dict[str, str]:
+        tables, code = self._tables, self._code
+        fields = op.attrs.fields if op.attrs else ()
+        unused = [f"    {i}" for i, field in enumerate(fields) if field.name in op.unused]
+        earlier = [row(self._op(form)) for form in op.earlier]
+        effects = op.effects if isinstance(op.effects, Snippet) else None
+        return {
+            "outputs": tables.outputs(owner, op),
+            "unused": tables.array(f"k{owner}Unused", "uint32_t", unused) if unused else "",
+            "input_versions": tables.input_versions(owner, op),
+            "earlier": tables.array(f"k{owner}Earlier", "OpDescriptor", earlier) if earlier else "",
+            "elements": self._code_table(f"k{owner}Elements", code.elements.get(op), op.elements),
+            "effects": self._code_table(f"k{owner}Effects", code.effects.get(op), effects),
+            "downgrade": self._code_table(
+                f"k{owner}Downgrade", code.downgrades.get(op), op.downgrade
+            ),
+            "former_names": tables.former_names(owner, op.former_names) if op.former_names else "",
+            "has_effects": "true" * (op.effects is True),
+            "commutative": "true" * op.commutative,
+        }
+
+    def _code_table(self, name: str, function: str | None, snippet: Snippet | None) -> str:
+        code = self._compiled(function, snippet)
+        return code and "&" + self._tables.define(name, "constexpr Code", f" = {code};")
+
+    def _construct(self, struct: Struct, owner: str) -> str:
+        name = self._scope.struct(struct)
+        if not any(field.required for field in struct.fields):
+            return f"opforge::Construct<{name}>"
+        body = layout.fill(f"new (storage) {name}{{", self._scope.blanks(struct), "};", indent=2)
+        function = self._tables.define(
+            f"Construct{owner}", "void", f"(void* storage) {{\n{body}\n}}"
+        )
+        return f"tables::{function}"
 
     def _compiled(self, function: str | None, snippet: Snippet | None) -> str:
         if function is None:
@@ -124,12 +156,7 @@ class Shard:
 
     def _kernel(self, op: Op) -> str:
         """A function that unpacks a call into the typed parameters of the kernel."""
-        arguments = []
-        for index, item in enumerate(op.inputs):
-            form = "optional_input" if item.optional else "input"
-            arguments.append(
-                f"call.{form if item.kind is InputKind.TENSOR else 'tuple_input'}({index})"
-            )
+        arguments = [f"call.{kernel_input(item)[1]}({i})" for i, item in enumerate(op.inputs)]
         if op.attrs:
             arguments.append(f"call.fields<{self._scope.struct(op.attrs)}>()")
         opening = f"return {self._own}::kernels::{op.kernel}("

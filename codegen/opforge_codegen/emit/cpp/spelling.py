@@ -89,6 +89,18 @@ class Scope:
         """As `value`, but a list says its type."""
         return self.type(type_) * (type_.kind is Kind.LIST) + self.value(value, type_)
 
+    def blanks(self, struct: Struct) -> list[str]:
+        """Designated initialisers that give each required field an empty value."""
+        members = []
+        for field in struct.fields:
+            if field.required:
+                inner = field.type.struct
+                value = (
+                    f"{self.struct(inner)}{{{', '.join(self.blanks(inner))}}}" if inner else "{}"
+                )
+                members.append(f".{names.cpp_name(field.name)} = {value}")
+        return members
+
     def _enum(self, enum: Enum) -> str:
         if self.holder is None:
             return "int32_t"

@@ -4,11 +4,24 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Sequence
 
-from opforge_codegen.dtypes import DTYPE_CLASSES
+from opforge_codegen.dtypes import DTYPE_CLASSES, expand
 from opforge_codegen.emit.cpp import layout, spelling
 from opforge_codegen.emit.cpp.spelling import Scope
 from opforge_codegen.emit.prose import COLUMNS
-from opforge_codegen.model import Field, FieldType, Input, InputKind, Kind, TraitValue
+from opforge_codegen.model import (
+    ALWAYS,
+    Choice,
+    DTypeVersions,
+    Field,
+    FieldType,
+    Input,
+    InputKind,
+    Kind,
+    Op,
+    OpSet,
+    TraitValue,
+    Versions,
+)
 from opforge_codegen.names import camel_case
 
 _RUNTIME_TYPES = {
@@ -24,6 +37,13 @@ _RUNTIME_TYPES = {
     Kind.INDEX_MAP: "kIndexMapType",
     Kind.INT_OR_LIST: "kIntOrListType",
 }
+
+
+_RUNTIME_SETS = (
+    "kAllDTypes",
+    "kNoExtras",
+    *(f"k{name.capitalize()}DTypes" for name in DTYPE_CLASSES),
+)
 
 
 class Identifiers:
@@ -42,7 +62,7 @@ class Tables:
 
     def __init__(self) -> None:
         self.definitions: list[str] = []
-        self._identifiers = Identifiers(list(_RUNTIME_TYPES.values()))
+        self._identifiers = Identifiers([*_RUNTIME_TYPES.values(), *_RUNTIME_SETS])
         self._names: dict[Hashable, str] = {}
 
     def define(self, wanted: str, before: str, after: str) -> str:
@@ -83,24 +103,64 @@ class Tables:
             "type": f"&{self._type(field.type, scope, name)}",
             "offset": offset,
             "required": "true" * field.required,
-            "bounds": self._bounds(field),
+            "bounds": self._bounds(name, field),
             "former_names": self.former_names(name, field.former_names)
             if field.former_names
             else "",
         }
         return _described(field.name, field.doc, members)
 
-    def inputs(self, owner: str, inputs: Sequence[Input]) -> str:
+    def inputs(self, owner: str, op: Op) -> str:
+        names = [item.name for item in op.inputs]
+        # A field that the op ignores may have the name of an input, which then wins.
+        names += [field.name for field in op.attrs.fields] if op.attrs else []
         rows = []
-        for item in inputs:
+        for item in op.inputs:
             form = f"InputForm::k{item.kind.value.capitalize()}"
+            kinds = " | ".join(f"k{kind.capitalize()}Kind" for kind in item.kinds)
             members = {
                 "dtypes": _dtype_sets(item.dtypes),
                 "form": form * (item.kind is not InputKind.TENSOR),
                 "optional": "true" * item.optional,
+                "kinds": kinds * (not item.holds_only_tensors),
+                "like": str(names.index(item.like)) if item.like else "",
             }
             rows.append(row(_described(item.name, item.doc, members)))
         return self.array(f"k{owner}Inputs", "Input", rows)
+
+    def input_versions(self, owner: str, op: Op) -> str:
+        """Nothing if every version of the op has the same inputs, with the same dtypes."""
+        if not any(i.dtype_versions or i.versions & op.versions != op.versions for i in op.inputs):
+            return ""
+        rows = []
+        for item in op.inputs:
+            dtypes = item.dtype_versions and self._dtypes(owner + camel_case(item.name), item)
+            rows.append(
+                row(designated({"versions": versions(item.versions), "dtypes": dtypes or ""}))
+            )
+        return self.array(f"k{owner}InputVersions", "InputVersions", rows)
+
+    def outputs(self, owner: str, op: Op) -> str:
+        names, rows = [item.name for item in op.inputs], []
+        for output in op.outputs:
+            members = {
+                "optional": "true" * output.optional,
+                "tuple": "true" * output.is_tuple,
+                "aliases": str(names.index(output.aliases)) if output.aliases else "",
+                "versions": versions(output.versions),
+            }
+            rows.append(row(_described(output.name, output.doc, members)))
+        return self.array(f"k{owner}Outputs", "Output", rows) if rows else ""
+
+    def _dtypes(self, owner: str, holder: Input | Field) -> str:
+        """Its dtypes, in groups by the versions that allow them."""
+        limited = {dtype for group in holder.dtype_versions for dtype in group.dtypes}
+        always = tuple(dtype for dtype in expand(holder.dtypes) if dtype not in limited)
+        groups = [DTypeVersions(always, ALWAYS)] * bool(always) + list(holder.dtype_versions)
+        members = (
+            {"dtypes": _dtype_sets(g.dtypes), "versions": versions(g.versions)} for g in groups
+        )
+        return self.array(f"k{owner}DTypes", "DTypeVersions", [row(designated(m)) for m in members])
 
     def traits(self, values: Sequence[TraitValue]) -> str:
         scope, rows, labels = Scope(), [], []
@@ -119,14 +179,12 @@ class Tables:
             return _RUNTIME_TYPES[type_.kind]
         if type_.element:
             element = self._type(type_.element, scope, owner)
+            copies = f", {type_.from_int}" * bool(type_.from_int)
             container = type_.kind.value.capitalize()
             wanted = f"k{container}{'Of' * (type_.kind is Kind.LIST)}{element[1:].split('_')[0]}"
-            value = f"{container}Of<{scope.element(type_)}>({element})"
+            value = f"{container}Of<{scope.element(type_)}>({element}{copies})"
         elif type_.enum:
-            rows = [
-                row([layout.string_literal(c.value), *[layout.long_string(c.doc, 5)] * bool(c.doc)])
-                for c in type_.enum.choices
-            ]
+            rows = [row(_choice(choice)) for choice in type_.enum.choices]
             wanted = f"k{owner}Type"
             value = f"EnumOf({self.array(f'k{owner}Choices', 'Choice', rows)})"
         else:
@@ -135,7 +193,7 @@ class Tables:
             value = f"StructOf<{scope.struct(type_.struct)}>()"
         return self.define(wanted, "constexpr ValueType", f" = {value};")
 
-    def _bounds(self, field: Field) -> str:
+    def _bounds(self, owner: str, field: Field) -> str:
         suffix = "_float" if field.type.innermost.kind is Kind.FLOAT else ""
         limits = {k: v for k, v in (("min", field.min), ("max", field.max)) if v is not None}
         members = [f".{key}{suffix} = {spelling.number(value)}" for key, value in limits.items()]
@@ -145,6 +203,12 @@ class Tables:
             rows = [f"    {length}" for length in field.lengths]
             members.append(f".lengths = {self.array(f'k{lengths}', 'int64_t', rows)}")
             label += lengths
+        if field.dtypes:
+            members.append(f".dtypes = {self._dtypes(owner, field)}")
+            label += owner
+        if field.versions != ALWAYS:
+            members.append(f".versions = {versions(field.versions)}")
+            label += f"Since{field.versions.since}"
         if not members:
             return ""
         return "&" + self.define(
@@ -163,6 +227,32 @@ def row(members: Sequence[str]) -> str:
 def designated(members: dict[str, str]) -> list[str]:
     """Empty values are left to their defaults."""
     return [f".{name} = {value}" for name, value in members.items() if value]
+
+
+def set_members(op_set: OpSet) -> list[str]:
+    """The members of an `OpSetDescriptor` that the schema's top-level keys give."""
+    operators = [f'.{key} = "{name}"' for key, name in op_set.operators]
+    domain = op_set.onnx_domain
+    return designated(
+        {
+            "version": str(op_set.version),
+            "onnx_domain": "" if domain is None else layout.string_literal(domain),
+            "operators": layout.fill("{", operators, "}", indent=17).lstrip() * bool(operators),
+        }
+    )
+
+
+def versions(given: Versions) -> str:
+    """Nothing for all versions."""
+    members = {"since": str(given.since) * (given.since > 1), "until": str(given.until or "")}
+    return f"{{{', '.join(designated(members))}}}" * (given != ALWAYS)
+
+
+def _choice(choice: Choice) -> list[str]:
+    members = [layout.string_literal(choice.value), layout.long_string(choice.doc, 5)]
+    if choice.versions != ALWAYS:
+        return [*members, versions(choice.versions)]
+    return members if choice.doc else members[:1]
 
 
 def _described(name: str, doc: str, members: dict[str, str]) -> list[str]:

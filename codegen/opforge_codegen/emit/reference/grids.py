@@ -35,6 +35,9 @@ def draw(op: Op, example: Example) -> Picture | None:
         for tensor in _tensors(item.name, operand)
     ]
     results = list(_tensors("result", example.result))
+    if isinstance(example.result, tuple) and not any(output.is_tuple for output in op.outputs):
+        named = zip(op.outputs, example.result, strict=False)
+        results = [t for output, item in named for t in _tensors(output.name, item)] or results
     if not results or any(len(spec.values or ()) > _MOST_CELLS for _, spec in inputs + results):
         return None
     return Picture([_grid(*tensor) for tensor in inputs], [_grid(*tensor) for tensor in results])
@@ -59,7 +62,7 @@ def _tensors(label: str, operand: Operand) -> Iterator[tuple[str, TensorSpec]]:
     if isinstance(operand, tuple):
         for index, item in enumerate(operand):
             yield from _tensors(f"{label}[{index}]", item)
-    elif operand and operand.values is not None:
+    elif isinstance(operand, TensorSpec) and operand.values is not None:
         yield label, operand
 
 
@@ -67,12 +70,12 @@ def _grid(label: str, spec: TensorSpec) -> Grid:
     cells = [_cell(value) for value in spec.values or ()]
     if not cells:
         return Grid(label, [[["empty"]]])
-    *_, height, width = (1, 1, *(size for size in spec.shape if isinstance(size, int)))
+    *_, height, width = (1, 1, *(size for size in spec.shape or () if isinstance(size, int)))
     rows = [cells[i : i + width] for i in range(0, len(cells), width)]
     return Grid(label, [rows[i : i + height] for i in range(0, len(rows), height)])
 
 
-def _cell(value: float) -> str:
+def _cell(value: complex | str) -> str:
     if isinstance(value, float) and math.isfinite(value):
         return f"{value:.6g}"
     return str(value)
