@@ -68,6 +68,27 @@ python_headers_repository = repository_rule(
     attrs = {"build_file": attr.label()},
 )
 
+def _sets_repository_impl(ctx):
+    script = ctx.path(ctx.attr._script)
+    root = script.dirname.dirname
+    ctx.watch(script)
+    ctx.watch(root.get_child("codegen", "opforge_codegen", "conventions.py"))
+    ctx.watch_tree(root.get_child("schema"))
+    result = ctx.execute(
+        [_prefix(ctx) + "/bin/python", "-B", script, root.get_child("schema")],
+        environment = {"PYTHONPATH": str(root.get_child("codegen"))},
+    )
+    if result.return_code:
+        fail(result.stderr)
+    ctx.file("sets.bzl", result.stdout)
+    ctx.file("BUILD.bazel", 'exports_files(["sets.bzl"])\n')
+
+sets_repository = repository_rule(
+    doc = "sets.bzl, with the generator's conventions and the built-in sets that each one uses.",
+    implementation = _sets_repository_impl,
+    attrs = {"_script": attr.label(default = ":find_sets.py")},
+)
+
 def _stand_in_repository_impl(ctx):
     for path in ctx.path(ctx.attr._anchor).dirname.get_child("stand_ins", ctx.name).readdir():
         ctx.symlink(path, path.basename)

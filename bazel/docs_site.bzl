@@ -15,9 +15,9 @@ docs_site = rule(
     implementation = _docs_site_impl,
     attrs = {
         "_generator": attr.label(
-            default = "//codegen:opforge_with_manual",
+            default = "//:opforge",
             executable = True,
-            cfg = "exec",
+            cfg = "target",  # So that the package is not compiled a second time.
         ),
     },
 )

@@ -1,16 +1,17 @@
 """The rules behind op_library."""
 
+load("@opforge_sets//:sets.bzl", "FILE_OUTPUTS", "MODEL_FOLDER", "SET_OUTPUT")
 load(":site.bzl", "SITE_ATTRS", "make_site")
-
-BUILTIN_SET = "relay"
 
 OpSetInfo = provider(
     doc = "An op set and what the generator made of it.",
     fields = {
+        "generated": "A depset of (set name, Python folder) for it and its `deps`, in order of use.",
+        "libraries": "The shared libraries that a program needs for this set's own code.",
         "name": "The set's name.",
-        "packages": "A depset of (set name, generated Python, shared library) of the linked sets.",
+        "packages": "A depset of (set name, Python folder, shared library) of it and its `deps`.",
         "python": "The folder that holds its generated Python package.",
-        "schemas": "A depset of (set name, File): its schemas, after those of the sets it sees.",
+        "schemas": "Its schema files.",
     },
 )
 
@@ -23,40 +24,37 @@ def _stems(files):
             depth = i
     return ["/".join(path[depth:]).rpartition(".")[0] for path in paths]
 
-def _schema_arguments(name, schemas, path_of):
-    """The command-line arguments that describe the set `name`."""
-    arguments = ["--name=" + name]
-    for owner, file in schemas:
-        if owner == name:
-            arguments.append(path_of(file))
-        elif owner != BUILTIN_SET:  # The generator carries the built-in schemas.
-            arguments.append("--dep={}={}".format(owner, path_of(file)))
-    return sorted(arguments, key = lambda argument: argument.startswith("--"))
-
 def _generate_impl(ctx):
     name = ctx.attr.set_name
     root = name + ".generated"
-    stems = _stems(ctx.files.schemas)
     sets = [dep for dep in ctx.attr.deps if OpSetInfo in dep]
-
-    def declare(suffix, stems):
-        return [ctx.actions.declare_file("{}/cpp/{}/{}{}".format(root, name, s, suffix)) for s in stems]
-
-    headers = declare(".decl.h", stems) + declare(".h", stems)
-    sources = declare(".cc", stems + ["op_set"])
     python = ctx.actions.declare_directory(root + "/python")
     reference = ctx.actions.declare_directory(root + "/markdown")
-    schemas = depset(
-        [(name, file) for file in ctx.files.schemas],
-        transitive = [dep[OpSetInfo].schemas for dep in sets],
-        order = "postorder",
+    cpp = [
+        ctx.actions.declare_file("{}/cpp/{}/{}".format(root, name, path))
+        for path in [stem + end for stem in _stems(ctx.files.schemas) for end in FILE_OUTPUTS] + [SET_OUTPUT]
+    ]
+    headers = [file for file in cpp if file.extension == "h"]
+
+    deps = depset(transitive = [dep[OpSetInfo].generated for dep in sets], order = "postorder")
+    offered = [dep[OpSetInfo].python for dep in ctx.attr.offered]
+    arguments = ["generate", "-o", python.dirname, "--name=" + name, "--package=" + ctx.attr.package]
+    arguments += [file.path for file in ctx.files.schemas]
+    arguments += ["--dep={}/{}".format(folder.path, dep) for dep, folder in deps.to_list()]
+    arguments += ["--search=" + folder.path for folder in offered]
+    info = OpSetInfo(
+        generated = depset([(name, python)], transitive = [deps], order = "postorder"),
+        libraries = [],
+        name = name,
+        packages = depset(transitive = [dep[OpSetInfo].packages for dep in sets]),
+        python = python,
+        schemas = ctx.files.schemas,
     )
     ctx.actions.run(
         executable = ctx.executable._generator,
-        arguments = ["generate", "-o", python.dirname] +
-                    _schema_arguments(name, schemas.to_list(), lambda file: file.path),
-        inputs = [file for _, file in schemas.to_list()],
-        outputs = headers + sources + [python, reference],
+        arguments = arguments,
+        inputs = ctx.files.schemas + offered + [folder for _, folder in deps.to_list()],
+        outputs = cpp + [python, reference],
         mnemonic = "OpforgeGenerate",
         progress_message = "Generating the op set " + name,
     )
@@ -64,12 +62,12 @@ def _generate_impl(ctx):
         headers = depset(headers),
         includes = depset([python.dirname + "/cpp"]),
     ))
-    packages = depset(transitive = [dep[OpSetInfo].packages for dep in sets])
+    seen = [ctx.attr._runtime] + sets + ctx.attr.offered
     return [
         DefaultInfo(files = depset(headers)),
-        OutputGroupInfo(sources = sources, reference = [reference]),
-        OpSetInfo(name = name, packages = packages, python = python, schemas = schemas),
-        cc_common.merge_cc_infos(cc_infos = [own] + [dep[CcInfo] for dep in [ctx.attr._runtime] + sets]),
+        OutputGroupInfo(sources = [file for file in cpp if file not in headers], reference = [reference]),
+        info,
+        cc_common.merge_cc_infos(cc_infos = [own] + [dep[CcInfo] for dep in seen]),
     ]
 
 generate = rule(
@@ -77,6 +75,8 @@ generate = rule(
     implementation = _generate_impl,
     attrs = {
         "deps": attr.label_list(providers = [CcInfo]),
+        "offered": attr.label_list(doc = "The sets that `uses` may name.", providers = [OpSetInfo]),
+        "package": attr.string(doc = "The name by which Python imports it."),
         "schemas": attr.label_list(allow_files = [".yaml", ".yml"], allow_empty = False),
         "set_name": attr.string(),
         "_generator": attr.label(default = "//codegen:opforge", executable = True, cfg = "exec"),
@@ -84,21 +84,86 @@ generate = rule(
     },
 )
 
+# $1 lists the sets that are used, $2 names a library, $3 is the output, and the rest is grep's.
+_LINK_IF_USED = """if grep -qx "${@:4}" "$1"; then echo "INPUT($2)"; else echo "/* $2 */"; fi >"$3" """
+
+def _used_sets_impl(ctx):
+    info = ctx.attr.headers[OpSetInfo]
+    needed_by = {}
+    for offered in ctx.attr.offered:
+        for library in offered[OpSetInfo].libraries:
+            needed_by.setdefault(library, []).append(offered[OpSetInfo].name)
+
+    toolchain = ctx.attr._toolchain[cc_common.CcToolchainInfo]
+    features = cc_common.configure_features(ctx = ctx, cc_toolchain = toolchain)
+    pattern = "AS_NEEDED({})" if ctx.attr.as_needed else "{}"
+    libraries = []
+    for library, names in needed_by.items():
+        # Bazel finds a library at run time in the folder of what stood for it in the link.
+        link = ctx.actions.declare_file("{}/{}".format(ctx.label.name, library.basename))
+        ctx.actions.symlink(output = link, target_file = library)
+        script = ctx.actions.declare_file(library.basename.removesuffix(".so") + ".ifso", sibling = link)
+        ctx.actions.run_shell(
+            command = _LINK_IF_USED,
+            arguments = ["/".join([info.python.path, info.name, MODEL_FOLDER, "links"]), pattern.format(library.path), script.path] +
+                        ["--regexp=" + name for name in names],
+            inputs = [info.python],
+            outputs = [script],
+            mnemonic = "OpforgeUses",
+        )
+        libraries.append(cc_common.create_library_to_link(
+            actions = ctx.actions,
+            cc_toolchain = toolchain,
+            dynamic_library = link,
+            feature_configuration = features,
+            interface_library = script,
+        ))
+    inputs = cc_common.create_linker_input(
+        owner = ctx.label,
+        libraries = depset(libraries),
+        additional_inputs = depset(needed_by.keys()),
+    )
+    return cc_common.merge_cc_infos(cc_infos = [
+        CcInfo(linking_context = cc_common.create_linking_context(linker_inputs = depset([inputs]))),
+    ] + [CcInfo(compilation_context = dep[CcInfo].compilation_context) for dep in ctx.attr.offered])
+
+used_sets = rule(
+    doc = """Links those of the offered sets that a set's schemas turn out to use.
+
+    Bazel plans before any schema is read, so each library enters the link through a linker script,
+    which is empty if the set is not used.""",
+    implementation = _used_sets_impl,
+    attrs = {
+        "as_needed": attr.bool(),
+        "headers": attr.label(providers = [OpSetInfo]),
+        "offered": attr.label_list(providers = [OpSetInfo]),
+        "_toolchain": attr.label(default = "@bazel_tools//tools/cpp:current_cc_toolchain"),
+    },
+    fragments = ["cpp"],
+)
+
 def _op_set_impl(ctx):
     info = ctx.attr.headers[OpSetInfo]
-    packages = depset([(info.name, info.python, ctx.file.library)], transitive = [info.packages])
     return [
         DefaultInfo(files = depset([ctx.file.library])),
-        OpSetInfo(name = info.name, packages = packages, python = info.python, schemas = info.schemas),
-        cc_common.merge_cc_infos(cc_infos = [ctx.attr.imported[CcInfo], ctx.attr.headers[CcInfo]]),
+        OpSetInfo(
+            generated = info.generated,
+            libraries = [ctx.file.library] + ctx.files.companions,
+            name = info.name,
+            packages = depset([(info.name, info.python, ctx.file.library)], transitive = [info.packages]),
+            python = info.python,
+            schemas = info.schemas,
+        ),
+        cc_common.merge_cc_infos(cc_infos = [dep[CcInfo] for dep in ctx.attr.exports + [ctx.attr.headers]]),
     ]
 
 op_set = rule(
     doc = "Joins a set's headers and its shared library in one C++ library.",
     implementation = _op_set_impl,
     attrs = {
+        "companions": attr.label_list(doc = "Shared libraries that `library` needs.", allow_files = True),
+        "exports": attr.label_list(providers = [CcInfo], doc = "With the cc_import of `library`."),
         "headers": attr.label(providers = [OpSetInfo]),
-        "imported": attr.label(providers = [CcInfo], doc = "The cc_import of `library`."),
         "library": attr.label(allow_single_file = True),
     },
 )
@@ -106,7 +171,7 @@ op_set = rule(
 def _python_package_impl(ctx):
     layout, inputs = {}, []
     for name, python, library in ctx.attr.op_set[OpSetInfo].packages.to_list():
-        if name != BUILTIN_SET:  # It is part of `opforge`.
+        if name not in ctx.attr.builtin_sets:  # Those are part of `opforge`.
             layout[name] = python.path + "/" + name
             layout[name + "/" + library.basename] = library.path
             inputs += [python, library]
@@ -116,6 +181,7 @@ python_package = rule(
     doc = "The Python packages of a set and of the sets that it sees.",
     implementation = _python_package_impl,
     attrs = SITE_ATTRS | {
+        "builtin_sets": attr.string_list(),
         "op_set": attr.label(providers = [OpSetInfo]),
         "_opforge": attr.label(default = "//ops:opforge"),
     },
@@ -123,10 +189,11 @@ python_package = rule(
 
 def _example_arguments_impl(ctx):
     info = ctx.attr.op_set[OpSetInfo]
-    schemas = info.schemas.to_list()
+    arguments = [file.short_path for file in info.schemas] + ["--name=" + info.name]
+    arguments += ["--dep=" + name for name, _ in info.generated.to_list()[:-1]]
     file = ctx.actions.declare_file(ctx.label.name + ".json")
-    ctx.actions.write(file, json.encode(_schema_arguments(info.name, schemas, lambda f: f.short_path)))
-    return DefaultInfo(files = depset([file]), runfiles = ctx.runfiles([file] + [f for _, f in schemas]))
+    ctx.actions.write(file, json.encode(arguments))
+    return DefaultInfo(files = depset([file]), runfiles = ctx.runfiles([file] + info.schemas))
 
 example_arguments = rule(
     doc = "A JSON file of the arguments with which `opforge test` finds a set in the runfiles.",

@@ -18,30 +18,70 @@ def _included_as(context):
         if header.path.startswith(folder + "/")
     }
 
+_SETS_MODULE = """\
+\"\"\"The built-in op sets.\"\"\"
+
+NAMES = {names}
+DEFAULT = "{default}"
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+{imports}
+"""
+
+def _write(ctx, name, text):
+    file = ctx.actions.declare_file(ctx.label.name + "." + name)
+    ctx.actions.write(file, text)
+    return file
+
 def _opforge_package_impl(ctx):
-    builtin = ctx.attr.builtin_set[OpSetInfo]
-    headers = _included_as(ctx.attr.builtin_set[CcInfo].compilation_context)
+    sets = {dep[OpSetInfo].name: dep[OpSetInfo] for dep in ctx.attr.builtin_sets}
+    default = ctx.attr.default_set
     files = {_in_package(file): file for file in ctx.files.packages}
     files["opforge/" + ctx.file.module.basename] = ctx.file.module
+    files |= {"opforge_codegen/manual/" + _in_package(file): file for file in ctx.files.manual}
     files |= {"opforge/cmake/" + file.basename: file for file in ctx.files.cmake}
-    files |= {"opforge/lib/" + file.basename: file for file in ctx.files.libraries}
-    files |= {"opforge/include/" + path: file for path, file in headers.items()}
+    for library in ctx.files.libraries + [file for info in sets.values() for file in info.libraries]:
+        files["opforge/lib/" + library.basename] = library
+    for dep in ctx.attr.builtin_sets:
+        headers = _included_as(dep[CcInfo].compilation_context)
+        files |= {"opforge/include/" + path: file for path, file in headers.items()}
+    files["opforge/attrs.pyi"] = _write(ctx, "attrs.pyi", "from opforge.{}.attrs import *\n".format(default))
+    files["opforge/_sets.py"] = _write(ctx, "sets.py", _SETS_MODULE.format(
+        names = json.encode(sets.keys()),
+        default = default,
+        imports = "\n".join(["    from opforge import {0} as {0}".format(name) for name in sets]),
+    ))
 
-    # The package's own __init__.py comes later, and replaces the generated one.
-    layout = {"opforge": builtin.python.path + "/" + builtin.name}
+    # Later entries win. `opforge.ops` keeps the default set's stubs, and gets an __init__.py of its own.
+    layout = {"opforge/" + name: info.python.path + "/" + name for name, info in sets.items()}
+    layout["opforge/ops"] = layout["opforge/" + default] + "/ops"
+    for file in ctx.files.set_sources:
+        package = "opforge/" + file.owner.package.rpartition("/")[2]
+        path = _in_package(file).removeprefix("python/")
+        files[package + "/" + path] = file
+        if path == "__init__.py":
+            layout[package + "/_set.py"] = layout[package] + "/__init__.py"
     layout |= {path: file.path for path, file in files.items()}
-    return make_site(ctx, layout, files.values() + [builtin.python])
+    return make_site(ctx, layout, files.values() + [info.python for info in sets.values()])
 
 opforge_package = rule(
     implementation = _opforge_package_impl,
     attrs = SITE_ATTRS | {
-        "builtin_set": attr.label(
-            doc = "Its Python goes to opforge/, and all headers that it sees to opforge/include/.",
+        "builtin_sets": attr.label_list(
+            doc = "Each goes to opforge/NAME/, and all headers that it sees to opforge/include/.",
             providers = [OpSetInfo],
         ),
         "cmake": attr.label(doc = "Files for opforge/cmake/."),
+        "default_set": attr.string(doc = "The set that opforge.ops and opforge.attrs stand for."),
+        "libraries": attr.label_list(doc = "More files for opforge/lib/.", allow_files = True),
+        "manual": attr.label(doc = "The pages that `opforge docs` publishes."),
         "module": attr.label(doc = "The extension module.", allow_single_file = True),
-        "libraries": attr.label_list(doc = "Files for opforge/lib/.", allow_files = True),
         "packages": attr.label_list(doc = "Files for the top of the folder.", allow_files = True),
+        "set_sources": attr.label_list(
+            doc = """Files of ops/NAME/python/, for opforge/NAME/.
+
+            Beside an __init__.py among them, the generated one is named _set.py.""",
+        ),
     },
 )

@@ -6,6 +6,7 @@ load(
     "abseil_repository",
     "conda_repository",
     "python_headers_repository",
+    "sets_repository",
     "stand_in_repository",
 )
 
@@ -53,4 +54,5 @@ def opforge_repositories():
         maybe(conda_repository, name, build_file = _build_file(name), links = links)
     maybe(abseil_repository, "abseil-cpp", build_file = _build_file("abseil-cpp"))
     maybe(python_headers_repository, "python_headers", build_file = _build_file("python_headers"))
+    maybe(sets_repository, "opforge_sets")
     native.register_toolchains("@opforge_environment//:python_toolchain")

@@ -70,16 +70,20 @@ def _scaling_rows(ops: int, work: Path) -> list[Row]:
 
 def generator_main() -> None:
     """The `opforge` command, on the built-in set and on a user's."""
-    schema, accel = ROOT / "schema", ROOT / "examples/accel"
+    schema, accel = ROOT / "schema/relay", ROOT / "examples/accel"
     with tempfile.TemporaryDirectory() as folder:
         work = Path(folder)
         build = ("build", accel, accel / "kernels.cc", "--name", "accel", "-o", work / "out")
         rows = [
-            Row("check schema/", best(lambda: opforge("check", schema), 2), limit=1),
-            Row("generate schema/", best(lambda: _generate(schema, "relay", work), 3), limit=2),
+            Row("check schema/relay", best(lambda: opforge("check", schema), 2), limit=1),
+            Row(
+                "generate schema/relay", best(lambda: _generate(schema, "relay", work), 3), limit=2
+            ),
             *_scaling_rows(300, work),
             *_scaling_rows(3000, work),
-            Row("compat, schema/ with itself", once(lambda: opforge("compat", schema, schema))),
+            Row(
+                "compat, schema/relay with itself", once(lambda: opforge("compat", schema, schema))
+            ),
             Row("show nn.conv2d", best(lambda: opforge("show", "nn.conv2d"))),
             Row("build examples/accel", once(lambda: opforge(*build)), limit=10),
             Row("build it again, unchanged", best(lambda: opforge(*build)), limit=1),
@@ -94,7 +98,7 @@ def rebuild_main() -> None:
         r"^  GatherNDAttrs:.*?batch_dims:.*?doc: (?:[|>]-?\s+|[\"'])?", re.M | re.S
     )
     path = next(
-        path for path in ROOT.glob("schema/**/*.yaml") if field_doc.search(path.read_text())
+        path for path in ROOT.glob("schema/relay/**/*.yaml") if field_doc.search(path.read_text())
     )
     original = path.read_text()
     run(*build)

@@ -1,7 +1,7 @@
 # What find_package(opforge) reads. It defines:
 #
 #   opforge::runtime       the runtime, with no op and no Python
-#   opforge::relay         the built-in op set
+#   opforge::<name>        each built-in op set
 #   opforge_add_library()  see opforgeAddLibrary.cmake
 #   OPFORGE_EXECUTABLE     the `opforge` command
 
@@ -25,13 +25,19 @@ set_target_properties(opforge::runtime PROPERTIES
   INTERFACE_LINK_DIRECTORIES "${_opforge_root}/lib"
   INTERFACE_LINK_LIBRARIES "${_opforge_root}/lib/dependencies.ld")
 
-add_library(opforge::relay SHARED IMPORTED)
-set_target_properties(opforge::relay PROPERTIES
-  IMPORTED_LOCATION "${_opforge_root}/lib/librelay_ops.so"
-  IMPORTED_SONAME librelay_ops.so
-  INTERFACE_LINK_LIBRARIES opforge::runtime
-  # Loading a set registers it, so it must stay even in a program that names none of its symbols.
-  INTERFACE_LINK_OPTIONS "LINKER:--no-as-needed")
+file(GLOB _opforge_libraries RELATIVE "${_opforge_root}/lib" "${_opforge_root}/lib/lib*_ops.so")
+foreach(_opforge_library IN LISTS _opforge_libraries)
+  string(REGEX REPLACE "^lib(.*)_ops\\.so$" "\\1" _opforge_set "${_opforge_library}")
+  add_library(opforge::${_opforge_set} SHARED IMPORTED)
+  set_target_properties(opforge::${_opforge_set} PROPERTIES
+    IMPORTED_LOCATION "${_opforge_root}/lib/${_opforge_library}"
+    IMPORTED_SONAME ${_opforge_library}
+    INTERFACE_LINK_LIBRARIES opforge::runtime
+    # Loading a set registers it, so it must stay even in a program that names none of its symbols.
+    INTERFACE_LINK_OPTIONS "LINKER:--no-as-needed")
+endforeach()
 
+unset(_opforge_libraries)
+unset(_opforge_set)
 unset(_opforge_root)
 include("${CMAKE_CURRENT_LIST_DIR}/opforgeAddLibrary.cmake")

@@ -15,7 +15,6 @@ from typing import TypeAlias
 
 from opforge_codegen.diagnostics import Location, Snippet
 
-BUILTIN_SET = "relay"
 UNKNOWN_DIM = "?"
 OPERATORS = {
     "add": "a + b",
@@ -448,7 +447,7 @@ class SchemaFile:
 
 @dataclass(frozen=True, eq=False)
 class OpSet:
-    """An op set. `deps` are the other sets that it sees, in lookup order, the built-in one last."""
+    """An op set. `deps` are the other sets that it sees, in lookup order."""
 
     name: str
     files: tuple[SchemaFile, ...]

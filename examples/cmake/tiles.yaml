@@ -1,3 +1,5 @@
+uses: []
+
 attrs:
   CutAttrs:
     doc: Options of tiles.cut.

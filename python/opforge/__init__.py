@@ -6,14 +6,16 @@
     x = of.Var("x", of.TensorType(["n", 3], "float32"))
     function = of.Function([x], ops.transpose(x))
 
-`opforge.ops` has a builder for each built-in op, and `opforge.attrs` a class for each struct.
+Each built-in op set is a module of this package, which is loaded when it is first used. Its `ops`
+has a builder for each op, and its `attrs` a class for each struct. `opforge.ops` and
+`opforge.attrs` are those of the default set.
 """
 
 from __future__ import annotations
 
 import os as _os
 
-from opforge import _native, errors, op_sets, relay
+from opforge import _native, _sets, errors, op_sets
 from opforge._dot import Dot, to_dot
 from opforge._native import (
     UNKNOWN,
@@ -92,17 +94,27 @@ from opforge.errors import (
 )
 from opforge_codegen import __version__
 
-op_sets.load(
-    _os.path.join(_os.path.dirname(__file__), "lib", "librelay_ops.so"), "relay", __version__
-)
-
-from opforge import attrs, ops  # noqa: E402  They need the set that was loaded above.
+_native.offer_op_sets(_os.fsencode(_os.path.join(_os.path.dirname(__file__), "lib")), _sets.DEFAULT)
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
+    from opforge import attrs, ops
+    from opforge._sets import *  # noqa: F403
     from opforge.typing import DTypeLike, TensorLike
+else:
+    _ON_FIRST_USE = ("attrs", "ops", *_sets.NAMES)
+
+    def __getattr__(name):
+        if name not in _ON_FIRST_USE:
+            raise AttributeError(f"module 'opforge' has no attribute '{name}'", name=name)
+        __import__(f"opforge.{name}")
+        return globals()[name]
+
+    def __dir__():
+        return sorted({*globals(), *_ON_FIRST_USE})
+
 
 __all__ = [
     "UNKNOWN",
@@ -176,7 +188,6 @@ __all__ = [
     "parse",
     "post_order",
     "prepare",
-    "relay",
     "rewrite",
     "save",
     "set_num_threads",

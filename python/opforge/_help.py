@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import keyword
 
+from opforge import _sets
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     import inspect
@@ -11,8 +13,9 @@ if TYPE_CHECKING:
 
     from opforge._native import Attrs, Field, Op
 
-ATTRS_MODULES: dict[str, str] = {}
+ATTRS_MODULES = {name: f"opforge.{name}.attrs" for name in _sets.NAMES}
 """The module that holds the classes of each op set, for those that have one."""
+ATTRS_MODULES[_sets.DEFAULT] = "opforge.attrs"
 
 _INPUT_TYPES = {"Tensor": "Expr", "Tuple": "Expr | list[Expr]", "Any": "Expr | list[Expr]"}
 

@@ -39,7 +39,7 @@ def load(library_path: str | os.PathLike[str], name: str, version: str) -> None:
 
 def attrs_module(module_name: str, set_name: str) -> None:
     """Gives a module the classes of a set's structs, under their former names too."""
-    _help.ATTRS_MODULES[set_name] = module_name
+    _help.ATTRS_MODULES.setdefault(set_name, module_name)
 
     def list_members() -> _Members:
         return {

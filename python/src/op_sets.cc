@@ -1,5 +1,6 @@
 // What opforge/op_sets.py needs of the registry.
 
+#include "opforge/ir/offered_sets.h"
 #include "opforge/ir/op_set.h"
 #include "python/src/bindings.h"
 #include "python/src/convert.h"
@@ -10,6 +11,12 @@ namespace {
 void Load(const nb::bytes& path, nb::handle name) {
   const std::string_view set_name = ToText(name, {"load", "name"});
   const absl::Status status = LoadOpSet(std::string(path.c_str(), path.size()), set_name).status();
+  if (!status.ok()) RaiseAs(kLoadError, status.message());
+}
+
+void Offer(const nb::bytes& folder, nb::handle default_set) {
+  const absl::Status status = OfferOpSets(std::string(folder.c_str(), folder.size()),
+                                          ToText(default_set, {"offer_op_sets", "default_set"}));
   if (!status.ok()) RaiseAs(kLoadError, status.message());
 }
 
@@ -55,6 +62,7 @@ nb::str Suggest(nb::handle name, const nb::list& candidates) {
 
 void BindOpSets(nb::module_& module) {
   module.def("load_op_set", Load, nb::arg("path"), Any("name"));
+  module.def("offer_op_sets", Offer, nb::arg("folder"), Any("default_set"));
   module.def("did_you_mean", Suggest, Any("name"), nb::arg("candidates"));
   module.def("op_names", OpNames, Any("set_name"),
              "Each name and former name of the set's ops, with the name of that op.");

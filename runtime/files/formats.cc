@@ -7,7 +7,7 @@
 
 #include "opforge/core/errors.h"
 #include "opforge/files/support/encoding.h"
-#include "opforge/ir/op_set.h"
+#include "opforge/ir/offered_sets.h"
 
 namespace opforge {
 namespace {
@@ -53,9 +53,9 @@ bool RegisterFileFormat(const FileFormat& format) {
 }
 
 const FileFormat* FindFileFormat(absl::FunctionRef<bool(const FileFormat&)> fits) {
-  if (const FileFormat* format = FindRegistered(fits)) return format;
-  // LoadBuiltinSets();
-  return FindRegistered(fits);
+  const FileFormat* format = nullptr;
+  LoadOpSetsUntil([&] { return (format = FindRegistered(fits)) != nullptr; });
+  return format;
 }
 
 absl::StatusOr<const FileFormat*> GetFileFormat(std::string_view name) {

@@ -5,6 +5,7 @@
 
 #include "absl/strings/str_join.h"
 #include "opforge/core/literals.h"
+#include "opforge/ir/offered_sets.h"
 #include "opforge/ir/op_set.h"
 #include "opforge/ir/rule_runner.h"
 #include "runtime/ir/registry.h"
@@ -34,10 +35,12 @@ const Op* Op::Find(std::string_view name) {
 
 absl::StatusOr<Ref<Op>> Op::Get(std::string_view name) {
   if (const Op* op = Find(name)) return Ref<Op>(op);
+  OPFORGE_RETURN_IF_ERROR(LoadLikelyOpSet(name));
+  if (LoadOpSetsUntil([&] { return Find(name) != nullptr; })) return Ref<Op>(Find(name));
   std::vector<std::string_view> names;
   for (const Op* op : List()) names.emplace_back(op->name());
-  return absl::NotFoundError(
-      absl::StrCat("there is no op ", StringLiteral(name), DidYouMean(name, names)));
+  return absl::NotFoundError(absl::StrCat("there is no op ", StringLiteral(name), HowToLoad(name),
+                                          DidYouMean(name, names)));
 }
 
 const Op* Op::Find(std::string_view name, int64_t version) {
@@ -51,8 +54,8 @@ const Op* Op::Find(std::string_view name, int64_t version) {
 }
 
 absl::StatusOr<Ref<Op>> Op::Get(std::string_view name, int64_t version) {
-  if (const Op* form = Find(name, version)) return Ref<Op>(form);
   OPFORGE_ASSIGN_OR_RETURN(const Ref<Op> op, Get(name));
+  if (const Op* form = Find(name, version)) return Ref<Op>(form);
   const OpSetDescriptor* set = op->op_set();
   if (set == nullptr || version < 1)
     return ValueError("there is no version ", version, " of ", name);
@@ -71,6 +74,7 @@ absl::StatusOr<Ref<Op>> Op::Get(std::string_view name, int64_t version) {
 }
 
 std::vector<const Op*> Op::List() {
+  DefaultOpSet();  // Loads it.
   std::vector<const Op*> all;
   Registry::Get().ops.ForEach([&](std::string_view name, const Op* op) {
     if (name == op->name()) all.push_back(op);

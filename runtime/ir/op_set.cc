@@ -8,6 +8,7 @@
 
 #include "absl/container/flat_hash_set.h"
 #include "opforge/core/literals.h"
+#include "opforge/ir/offered_sets.h"
 #include "opforge/ir/rule_runner.h"
 #include "runtime/ir/registry.h"
 
@@ -121,7 +122,10 @@ class Transaction {
     if (present != nullptr)
       return present == &op_set ? absl::OkStatus() : Taken("op set", op_set.name);
     sets_.push_back(&op_set);
-    for (const OpSetDescriptor* dep : op_set.deps) OPFORGE_RETURN_IF_ERROR(Add(*dep));
+    for (const OpSetDescriptor* dep : op_set.deps) {
+      // Null for a set that is used but not linked.
+      if (dep != nullptr) OPFORGE_RETURN_IF_ERROR(Add(*dep));
+    }
     for (const Shard* shard : op_set.shards) {
       for (const AttrsType* type : shard->attrs_types) OPFORGE_RETURN_IF_ERROR(AddStruct(*type));
       for (const OpDescriptor& op : shard->ops) {
@@ -255,13 +259,16 @@ const AttrsType* FindAttrsType(std::string_view type_key) {
 
 absl::StatusOr<const AttrsType*> GetAttrsType(std::string_view type_key) {
   if (const AttrsType* type = FindAttrsType(type_key)) return type;
+  OPFORGE_RETURN_IF_ERROR(LoadLikelyOpSet(type_key));
+  if (const AttrsType* type = FindAttrsType(type_key)) return type;
   std::vector<std::string_view> keys;
   for (const AttrsType* type : ListAttrsTypes()) keys.emplace_back(type->type_key);
   return absl::NotFoundError(absl::StrCat("there is no attrs struct ", StringLiteral(type_key),
-                                          DidYouMean(type_key, keys)));
+                                          HowToLoad(type_key), DidYouMean(type_key, keys)));
 }
 
 std::vector<const AttrsType*> ListAttrsTypes() {
+  DefaultOpSet();  // Loads it.
   std::vector<const AttrsType*> all;
   Registry::Get().structs.ForEach([&](std::string_view key, const Registry::StructEntry& entry) {
     if (key == entry.type->type_key) all.push_back(entry.type);

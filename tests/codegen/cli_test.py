@@ -8,8 +8,8 @@ import pytest
 import yaml
 
 from opforge_codegen import cli
-from opforge_codegen.checked import BUILTIN_SCHEMAS
 from opforge_codegen.json_schema import json_schema
+from opforge_codegen.packages import builtin_packages
 
 HOOKS = Path(".pre-commit-hooks.yaml").resolve()
 BAD = "attrs:\n  A: {doc: D., 100%: 1}"
@@ -113,7 +113,7 @@ def test_every_built_in_file_fits_the_json_schema(capsys):
     schema = json.loads(capsys.readouterr().out)
     jsonschema.Draft7Validator.check_schema(schema)
     validator = jsonschema.Draft7Validator(schema)
-    paths = list(BUILTIN_SCHEMAS.rglob("*.yaml"))
+    paths = [path for each in builtin_packages().values() for path in each.schemas.rglob("*.yaml")]
     assert paths
     for path in paths:
         for document in yaml.load_all(path.read_bytes(), yaml.CSafeLoader):

@@ -8,6 +8,7 @@ import sys
 from harness import ROOT, Project, run
 
 STACK = """
+    uses: [tiles, relay]
     ops:
       stacks.cut:
         doc: Uses the struct of another set.
@@ -43,7 +44,7 @@ def test_a_program_follows_its_schemas(tmp_path):
     shutil.copytree(ROOT / "examples/cmake", project.folder, copy_function=shutil.copyfile)
     project.write("more/stacks.yaml", STACK)
     with (project.folder / "CMakeLists.txt").open("a") as file:
-        file.write("opforge_add_library(stacks SCHEMAS more/stacks.yaml DEPS tiles)\n")
+        file.write("opforge_add_library(stacks SCHEMAS more/stacks.yaml)\n")
     configure(project)
 
     make(project)
@@ -56,6 +57,9 @@ def test_a_program_follows_its_schemas(tmp_path):
     assert make(project) == {"tiles.cc"}
     assert "int8[3, 4, 64]" in run("build/main", cwd=project.folder)
 
+    assert "librelay" in run(
+        "ldd", "build/stacks.generated/python/stacks/libstacks_ops.so", cwd=project.folder
+    )
     printed = project.python("""
         sys.path += ["build/tiles.generated/python", "build/stacks.generated/python"]
         import opforge as of, stacks

@@ -130,6 +130,21 @@ def test_a_dependency_must_be_built_first(project):
     assert "'base' is not built" in project.build("upper.yaml", "--dep", "base.yaml", status=1)
 
 
+def test_uses_names_what_is_seen_linked_and_imported(moved):
+    moved.write("top.yaml", UPPER.replace("upper", "top").replace("ops:", "uses: [base]\n    ops:"))
+    assert "unknown struct 'CastAttrs'" in moved.build("top.yaml", status=1)
+    moved.edit("top.yaml", "[base]", "[base, relay]")
+    (moved.folder / "base.yaml").unlink()
+    moved.build("top.yaml")
+    code = f"{PRELUDE}\n        import top; print(top.ops.grow_twice(x).checked_type)"
+    assert moved.python(code) == "float32[4, 5]"
+
+    moved.write("alone.yaml", "uses: []\n" + identity_set("alone", "add"))
+    moved.build("alone.yaml")
+    code = "import alone as a; print(a.ops.add.op.name, 'relay_' in open('/proc/self/maps').read())"
+    assert moved.python(code) == "add False"
+
+
 def test_mypy_catches_misspelt_fields_and_choices(moved):
     moved.write(
         "out/use.py",

@@ -120,7 +120,7 @@ def test_a_folder_of_the_users_is_not_replaced(project):
         (["absent.yaml"], {}, "absent.yaml: no such file"),
         (["absent.cc"], {}, "give a schema file"),
         (["unnamed.yaml"], {}, "pass --name"),
-        (["unnamed.yaml", "--name", "relay"], {}, "is the built-in op set"),
+        (["unnamed.yaml", "--name", "relay"], {}, "is a built-in op set"),
     ],
 )
 def test_mistakes_in_the_command(project, arguments, variables, message):

@@ -16,12 +16,12 @@ from mutations import Mutator
 from oracle import Oracle
 
 import opforge as of
-from opforge_codegen.checked import BUILTIN_SCHEMAS, SetPaths, load_checked
+from opforge_codegen.checked import load_installed
 from opforge_codegen.dtypes import DTYPE_CLASSES
 from opforge_codegen.examples.operands import tensors_of
-from opforge_codegen.model import BUILTIN_SET, InputKind
+from opforge_codegen.model import InputKind
 
-RELAY = load_checked(SetPaths([BUILTIN_SCHEMAS], BUILTIN_SET)).model
+RELAY = load_installed("relay")
 PYTHON = Oracle(RELAY)
 DRAWS = int(os.environ.get("DRAWS", "60"))
 

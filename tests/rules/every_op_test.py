@@ -9,12 +9,12 @@ import pytest
 from mutations import Mutator
 
 import opforge as of
-from opforge_codegen.checked import BUILTIN_SCHEMAS, SetPaths, load_checked
+from opforge_codegen.checked import load_installed
 from opforge_codegen.dtypes import DTYPE_CLASSES, DTYPES
 from opforge_codegen.examples.operands import tensors_of
-from opforge_codegen.model import BUILTIN_SET, Kind
+from opforge_codegen.model import Kind
 
-OPS = load_checked(SetPaths([BUILTIN_SCHEMAS], BUILTIN_SET)).model.ops
+OPS = load_installed("relay").ops
 # A name such as `sum` or `shape_of` may be an ordinary word of a message, so it must lead one.
 LEADING_NAME = re.compile(r"(?:^|[\s:])([\w.]+)(?=: |\()")
 

@@ -1,3 +1,5 @@
+uses: []
+
 attrs:
   Corner:
     doc: A nested struct.

@@ -9,7 +9,7 @@ from urllib.parse import unquote, urlsplit
 import pytest
 
 from opforge_codegen import cli
-from opforge_codegen.checked import BUILTIN_SCHEMAS, SetPaths, load_checked
+from opforge_codegen.checked import load_installed
 
 
 class Page(HTMLParser):
@@ -67,7 +67,7 @@ def test_nothing_is_loaded_from_another_host(pages):
 
 
 def test_every_op_and_struct_has_a_page_that_the_indexes_link(builtin_site):
-    op_set, root = load_checked(SetPaths([BUILTIN_SCHEMAS])).model, builtin_site / "reference"
+    op_set, root = load_installed("relay"), builtin_site / "reference"
     ops = {f"ops/{name}.html" for name in op_set.ops}
     structs = {f"attrs/{name}.html" for name in op_set.structs}
     assert all((root / page).is_file() for page in ops | structs)

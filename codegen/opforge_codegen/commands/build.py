@@ -10,6 +10,7 @@ from opforge_codegen.checked import SetPaths
 from opforge_codegen.commands import options
 from opforge_codegen.diagnostics import UsageError
 from opforge_codegen.native.builder import Builder, Request
+from opforge_codegen.packages import Package
 
 _CPP_SUFFIXES = (".cc", ".cpp", ".cxx")
 
@@ -39,6 +40,7 @@ def add_build_inputs(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
+    args.search.append(args.output)
     builder = make_builder(args, take_sources(args), args.output)
     if folder := builder.find_current():
         _report(f"{folder} is up to date")
@@ -60,8 +62,9 @@ def take_sources(args: argparse.Namespace) -> list[Path]:
 
 
 def make_builder(args: argparse.Namespace, sources: list[Path], output: Path) -> Builder:
-    own = SetPaths(args.paths, args.name)
-    return Builder(Request(own, options.dependencies(args), args.builtin, sources, output), _report)
+    own, deps = SetPaths(args.paths, args.name), options.dependencies(args)
+    built = [dep.paths[0].absolute().parent for dep in deps if Package.at(dep.paths[0])]
+    return Builder(Request(own, deps, [*built, *args.search], sources, output), _report)
 
 
 def _report(message: str) -> None:

@@ -7,34 +7,36 @@ import sys
 import tempfile
 from pathlib import Path
 
-from opforge_codegen.checked import load_model
+from opforge_codegen.checked import SetPaths
 from opforge_codegen.commands import options
 from opforge_codegen.compat.changes import BOTH, Break, find_breaks
 from opforge_codegen.compat.revisions import export
-from opforge_codegen.diagnostics import Diagnostics, SchemaError
+from opforge_codegen.diagnostics import SchemaError
 from opforge_codegen.loader import SetReader
+from opforge_codegen.model import OpSet
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "old", metavar="OLD", help="a file, a folder, a git revision of NEW, or REVISION:PATH"
+        "old", metavar="OLD", help="schemas, a built set, a git revision of NEW, or REVISION:PATH"
     )
-    parser.add_argument("new", metavar="NEW", type=Path, help="a file or a folder")
+    parser.add_argument("new", metavar="NEW", type=Path, help="schemas, or a built set")
     options.add_set_options(parser)
 
 
 def run(args: argparse.Namespace) -> int:
-    new = SetReader([args.new], args.name, Diagnostics())
+    sets = options.sets(args)
+    new = sets.reader(SetPaths([args.new], args.name))
     with tempfile.TemporaryDirectory(prefix="opforge-") as scratch:
-        old = (
-            Path(args.old) if Path(args.old).exists() else export(args.old, args.new, Path(scratch))
-        )
+        old = Path(args.old)
+        if not old.exists() and not sets.package(SetPaths([old])):
+            old = export(args.old, args.new, Path(scratch))
 
         def as_revision(text: str) -> str:
             return text.replace(f"{scratch}/", f"{args.old.partition(':')[0]}:")
 
         try:
-            breaks = _compare(SetReader([old], args.name, Diagnostics()), new, args)
+            breaks = _compare(sets.reader(SetPaths([old], args.name)), new, args)
         except SchemaError as error:
             print(as_revision(str(error)), file=sys.stderr)
             return 1
@@ -50,5 +52,12 @@ def _compare(old: SetReader, new: SetReader, args: argparse.Namespace) -> list[B
         breaks.append(Break(new.named_at, BOTH, message))
     # Names made from paths differ between the two versions, and mean nothing.
     old.name = new.name = new.declared_name or old.declared_name or new.name
-    deps = options.dependencies(args)
-    return breaks + find_breaks(*(load_model(reader, deps, args.builtin) for reader in (old, new)))
+    old.declared_name = new.declared_name = new.declared_name or old.declared_name
+    sets = options.sets(args)
+
+    def model_of(reader: SetReader) -> OpSet:
+        model = sets.resolve(reader, examples=False)
+        reader.diagnostics.raise_if_any()
+        return model
+
+    return breaks + find_breaks(model_of(old), model_of(new))

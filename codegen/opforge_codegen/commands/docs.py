@@ -8,7 +8,6 @@ from pathlib import Path
 
 from opforge_codegen.commands import options
 from opforge_codegen.diagnostics import UsageError
-from opforge_codegen.model import BUILTIN_SET
 from opforge_codegen.output import write_tree
 
 _BUILTIN_MANUAL = Path(__file__).parent.parent / "manual"
@@ -34,8 +33,8 @@ def run(args: argparse.Namespace) -> int:
         raise UsageError("the site cannot go inside the folder of its manual")
     from opforge_codegen.site import build_site
 
-    op_set = options.load(args).model
-    manual = args.manual or (_BUILTIN_MANUAL if op_set.name == BUILTIN_SET else None)
+    op_set = options.load_model(args)
+    manual = args.manual or (_BUILTIN_MANUAL if not args.paths else None)
     write_tree(args.output, {"site": build_site(op_set, manual)})
     print(f"wrote {args.output / 'index.html'}")
     return 0

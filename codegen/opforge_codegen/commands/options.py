@@ -6,18 +6,21 @@ import argparse
 import re
 from pathlib import Path
 
-from opforge_codegen.checked import BUILTIN_SCHEMAS, CheckedSet, SetPaths, load_checked
+from opforge_codegen.checked import CheckedSet, SetPaths, Sets
+from opforge_codegen.conventions import DEFAULT_SET
 from opforge_codegen.diagnostics import UsageError
+from opforge_codegen.model import OpSet
 
 
 def add_schema_arguments(parser: argparse.ArgumentParser, *, optional: bool = False) -> None:
-    """With `optional`, giving no path means the built-in set."""
+    """With `optional`, giving no path means the built-in sets."""
     parser.add_argument(
         "paths",
         metavar="PATH",
         type=Path,
         nargs="*" if optional else "+",
-        help="a schema file, or a folder of them" + "; by default, the built-in set" * optional,
+        help="a schema file, a folder of them, or a built set's folder or name"
+        + "; by default, the built-in sets" * optional,
     )
     add_set_options(parser)
 
@@ -29,24 +32,47 @@ def add_set_options(parser: argparse.ArgumentParser) -> None:
         metavar="[NAME=]PATH",
         action="append",
         default=[],
-        help="the schemas of another op set that this one uses; repeat NAME for more of its files",
+        help="one more op set that this one uses; repeat NAME for more of its schema files",
+    )
+    parser.add_argument(
+        "--search",
+        metavar="DIR",
+        type=Path,
+        action="append",
+        default=[],
+        help="a folder of built sets, in which to look first for those that 'uses' names",
     )
     parser.add_argument(
         "--builtin",
         metavar="DIR",
         type=Path,
-        default=BUILTIN_SCHEMAS,
-        help="read the built-in schemas from here instead of from the installed copy",
+        help=f"read the schemas of the set '{DEFAULT_SET}' from here instead of the installed one",
     )
+
+
+def sets(args: argparse.Namespace) -> Sets:
+    return Sets(dependencies(args), args.builtin, args.search)
 
 
 def load(args: argparse.Namespace, *, needs_name: bool = False) -> CheckedSet:
     """The op set that `add_schema_arguments` names. Raises SchemaError or UsageError."""
-    own = SetPaths(args.paths or [args.builtin], args.name)
-    checked = load_checked(own, dependencies(args), args.builtin)
+    checked = sets(args).check(SetPaths(args.paths, args.name), getattr(args, "package", None))
     if needs_name and not checked.is_named:
         raise UsageError("this op set has no name; pass --name, or put 'name:' in one of its files")
     return checked
+
+
+def load_model(args: argparse.Namespace) -> OpSet:
+    """For commands that need no rules. Without a path, it is the default set."""
+    if not args.paths:
+        return load_installed(args, DEFAULT_SET)
+    return sets(args).model(SetPaths(args.paths, args.name))
+
+
+def load_installed(args: argparse.Namespace, name: str) -> OpSet:
+    if name == DEFAULT_SET and args.builtin:
+        return Sets().model(SetPaths([args.builtin], name))
+    return sets(args).installed(name)
 
 
 def dependencies(args: argparse.Namespace) -> list[SetPaths]:

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import argparse
+from collections.abc import Iterator
 
-from opforge_codegen import names
-from opforge_codegen.checked import SetPaths, load_checked
+from opforge_codegen import names, packages
 from opforge_codegen.commands import options
+from opforge_codegen.conventions import DEFAULT_SET
 from opforge_codegen.diagnostics import UsageError, suggest
 from opforge_codegen.emit.reference import terminal
-from opforge_codegen.model import BUILTIN_SET, Op, OpSet, Struct
+from opforge_codegen.model import Op, OpSet, Struct
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -18,25 +19,31 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    own = options.load(args).model
-    for op_set in own.visible_sets():
-        if args.item not in _items(op_set):
-            continue
-        if op_set is not own and op_set.name == BUILTIN_SET:
-            # As a dependency it was loaded without its examples.
-            op_set = load_checked(SetPaths([args.builtin])).model
-        item = _items(op_set)[args.item]
-        if isinstance(item, Op):
+    known: dict[str, Op | Struct] = {}
+    for op_set in _candidates(args):
+        known = _items(op_set) | known
+        if isinstance(item := known.get(args.item), Op):
             print(terminal.op_page(item, op_set), end="")
-        else:
+            return 0
+        if item:
             print(terminal.struct_page(item, op_set), end="")
-        return 0
-    known = {name: item for op_set in own.visible_sets() for name, item in _items(op_set).items()}
+            return 0
     # People often leave out the `nn.` of `nn.conv2d`.
     hint = suggest(args.item, [n for n in known if n.endswith(f".{args.item}")] or known)
     if not hint and not args.paths:
         hint = "; for one of your own, give its schemas after the name"
     raise UsageError(f"there is no op or struct '{args.item}'{hint}")
+
+
+def _candidates(args: argparse.Namespace) -> Iterator[OpSet]:
+    """The sets to look in, in order. One that the item's name begins with may be any installed."""
+    if args.paths:
+        yield from options.load_model(args).visible_sets()
+    prefix, dot, _ = args.item.partition(".")
+    named = [prefix] if dot and prefix.isidentifier() and packages.find_package(prefix) else []
+    builtin = [] if args.paths else [DEFAULT_SET, *packages.builtin_packages()]
+    for name in dict.fromkeys([*named, *builtin]):
+        yield options.load_installed(args, name)
 
 
 def _items(op_set: OpSet) -> dict[str, Op | Struct]:

@@ -9,10 +9,11 @@ import tempfile
 from fnmatch import fnmatchcase
 from pathlib import Path
 
+from opforge_codegen.checked import SetPaths
 from opforge_codegen.commands import build, options
 from opforge_codegen.diagnostics import Diagnostic, UsageError, suggest
-from opforge_codegen.model import BUILTIN_SET, Op, OpSet
-from opforge_codegen.native.installation import opforge_folder
+from opforge_codegen.model import Op, OpSet
+from opforge_codegen.native.installation import opforge_folder, root_of
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -41,19 +42,22 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     opforge_folder()
     sources = build.take_sources(args)
+    args.search += [args.output] if args.output else []
     checked = options.load(args, needs_name=args.no_build or args.output is not None)
     op_set = checked.model
     ops = _selected(op_set, args.op)
     with tempfile.TemporaryDirectory(prefix="opforge-") as temporary:
-        if op_set.name != BUILTIN_SET:
-            if not args.no_build:
-                output = args.output or Path(temporary)
-                builder = build.make_builder(args, sources, output)
-                if not builder.find_current():
-                    builder.build(checked)
-                sys.path.insert(0, str(output))
-            _import(op_set.name)
-        return _run_examples(ops, args.verbose)
+        sys.path[:0] = map(str, args.search)
+        if built := options.sets(args).package(SetPaths(args.paths)):
+            sys.path.insert(0, str(root_of(built).parent))
+        elif op_set.package == op_set.name and not args.no_build:
+            output = args.output or Path(temporary)
+            builder = build.make_builder(args, sources, output)
+            if not builder.find_current():
+                builder.build(checked)
+            sys.path.insert(0, str(output))
+        _import(op_set.package)
+        return _run_examples([form for op in ops for form in op.forms], args.verbose)
 
 
 def _selected(op_set: OpSet, patterns: list[str]) -> list[Op]:

@@ -10,10 +10,11 @@ from dataclasses import dataclass, field
 
 from opforge_codegen import __version__, names
 from opforge_codegen.checked import CheckedSet
+from opforge_codegen.conventions import LIBRARY_NAME
 from opforge_codegen.emit import python_stubs as stubs
 from opforge_codegen.emit.python_stubs import Stub
 from opforge_codegen.emit.templating import render_template
-from opforge_codegen.model import BUILTIN_SET, Op, OpSet, Struct
+from opforge_codegen.model import Op, OpSet, Struct
 
 
 @dataclass
@@ -27,13 +28,16 @@ class _Module:
 
 def emit(checked: CheckedSet) -> dict[str, str]:
     op_set = checked.model
-    used = {struct.origin.set_name for struct in op_set.imported_structs()}
-    used |= {op.origin.set_name for op in checked.code.called_ops}
-    deps = [dep.name for dep in op_set.deps if dep.name in used and dep.name != BUILTIN_SET]
+    # The libraries of the built-in sets lie together, beside the runtime's.
+    library = "../lib/" * op_set.package.startswith("opforge.") + LIBRARY_NAME.format(op_set.name)
     summary = f"The attrs classes of the op set {op_set.name}."
     files = {
         "__init__.py": render_template(
-            "package.py.j2", name=op_set.name, deps=deps, version=__version__
+            "package.py.j2",
+            name=op_set.name,
+            deps=op_set.deps,
+            library=library,
+            version=__version__,
         ),
         "py.typed": "",
         "attrs.py": _lazy_module(op_set, summary, "attrs_module"),
@@ -77,7 +81,7 @@ def _attrs_stub(op_set: OpSet) -> str:
     structs = op_set.structs.values()
     hidden = {name for struct in structs for name in (struct.name, *struct.former_names)}
     hidden |= {field.name for struct in structs for field in struct.fields}
-    stub = Stub(op_set.name, hidden)
+    stub = Stub(op_set, hidden)
     classes = [_class(struct, stub) for struct in structs]
     return render_template("attrs.pyi.j2", name=op_set.name, imports=stub.imports, classes=classes)
 
@@ -111,7 +115,7 @@ def _class(struct: Struct, stub: Stub) -> dict[str, object]:
 
 def _ops_stub(op_set: OpSet, summary: str, module: _Module, depth: int) -> str:
     builders = {names.python_builder(op)[-1]: op for op in module.ops}
-    stub = Stub(op_set.name, {*builders, *module.children}, depth)
+    stub = Stub(op_set, {*builders, *module.children}, depth)
     functions = []
     for name, op in builders.items():
         items = stubs.parameter_list(stub.builder(op))

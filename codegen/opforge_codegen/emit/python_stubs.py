@@ -8,18 +8,19 @@ from dataclasses import dataclass
 
 from opforge_codegen.emit import prose
 from opforge_codegen.model import (
-    BUILTIN_SET,
     UNKNOWN_DIM,
     Field,
     FieldType,
     InputKind,
     Kind,
     Op,
+    OpSet,
     Struct,
     StructValue,
     Value,
 )
 from opforge_codegen.names import python_name
+from opforge_codegen.packages import used_sets
 
 # What a field takes, and what it reads back as. A capital marks a name of opforge's.
 _TAKES = {
@@ -55,8 +56,8 @@ class Stub:
     `hidden` holds the names that the file defines, and `depth` its packages below the set's own.
     """
 
-    def __init__(self, set_name: str, hidden: Collection[str], depth: int = 0) -> None:
-        self._set_name = set_name
+    def __init__(self, op_set: OpSet, hidden: Collection[str], depth: int = 0) -> None:
+        self._packages = {other.name: other.package for other in used_sets(op_set)}
         self._hidden = hidden
         self._depth = depth
         self._imports: dict[str, str] = {}
@@ -76,8 +77,8 @@ class Stub:
 
     def struct(self, struct: Struct) -> str:
         name, owner = python_name(struct.name), struct.origin.set_name
-        if owner != self._set_name:
-            alias, package = f"_{owner}_attrs", "opforge" if owner == BUILTIN_SET else owner
+        if owner in self._packages:
+            alias, package = f"_{owner}_attrs", self._packages[owner]
         else:
             alias, package = "_attrs", "." * (1 + self._depth)
         self._imports[alias] = f"from {package} import attrs as {alias}"

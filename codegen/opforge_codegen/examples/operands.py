@@ -10,7 +10,6 @@ from typing import Any
 
 import opforge as of
 from opforge_codegen.model import (
-    BUILTIN_SET,
     UNKNOWN_DIM,
     Argument,
     CallSpec,
@@ -30,7 +29,9 @@ from opforge_codegen.names import op_path, python_name
 
 def generated_module(set_name: str, module: str) -> Any:
     """The module `attrs` or `ops` of a set."""
-    return importlib.import_module(f"{'opforge' if set_name == BUILTIN_SET else set_name}.{module}")
+    return importlib.import_module(
+        f"{'opforge.' * (set_name in of._sets.NAMES)}{set_name}.{module}"
+    )
 
 
 def make_type(spec: Operand) -> of.Type | None:

@@ -22,6 +22,7 @@ from opforge_codegen.loader.ops import OpReader
 from opforge_codegen.loader.scalars import as_code
 from opforge_codegen.loader.settings import Settings
 from opforge_codegen.loader.structs import Definitions
+from opforge_codegen.loader.uses import read_uses
 from opforge_codegen.loader.validate import name_problem, validate_document
 from opforge_codegen.loader.versions import VersionReader
 from opforge_codegen.loader.yaml_reader import read_documents
@@ -44,18 +45,31 @@ class SetReader:
 
     def __init__(self, paths: Sequence[Path], name: str | None, diagnostics: Diagnostics) -> None:
         self.diagnostics = diagnostics
+        self.paths = paths
         self._files = [self._read_file(path) for path in find_files(paths)]
         self._index = Index(diagnostics)
         self.named_at: Location | None = None
         self.declared_name = self._declared_name(name)
         self.name = self.declared_name or _name_from_path(paths[0])
+        documents = [document for file in self._files for document in file.documents or ()]
+        self.uses = read_uses(documents, diagnostics)
+        self.uses_at = self.uses[0].location if self.uses else Location(self._files[0].source)
+        self.also_uses: Sequence[str] = ()
+        """The sets that --dep added when its package was built."""
 
     @property
     def has_every_function(self) -> bool:
         """False when a broken file may define functions, so that checking rules would mislead."""
         return not self._index.lost_functions
 
-    def resolve(self, deps: tuple[OpSet, ...], *, examples: bool) -> OpSet:
+    def resolve(
+        self,
+        deps: tuple[OpSet, ...],
+        *,
+        examples: bool,
+        used_versions: dict[str, int],
+        package: str,
+    ) -> OpSet:
         """The model. Definitions that have errors may be missing from it."""
         index, diagnostics = self._index, self.diagnostics
         for file in self._files:
@@ -96,7 +110,14 @@ class SetReader:
             for file in self._files
         )
         op_set = OpSet(
-            self.name, files, deps, settings.version, settings.onnx_domain, settings.operators
+            self.name,
+            files,
+            deps,
+            settings.version,
+            settings.onnx_domain,
+            settings.operators,
+            used_versions,
+            package,
         )
         settings.check_operators(op_set, set(index.sections["ops"]))
         check_file_names(op_set, [Location(file.source) for file in self._files], diagnostics)
@@ -148,7 +169,7 @@ def _set_name_problem(name: str) -> str | None:
 def _name_from_path(path: Path) -> str:
     """A name for the commands that need none, such as `check`."""
     name = re.sub("[^a-z0-9]+", "_", path.resolve().stem.lower()).strip("_")
-    return "unnamed" if _set_name_problem(name) or name == "relay" else name
+    return "unnamed" if _set_name_problem(name) else name
 
 
 def _by_file(definitions: Iterable[_Defined | None]) -> dict[str, list[_Defined]]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import codecs
+import hashlib
 import os
 import re
 from collections.abc import Iterator, Sequence
@@ -50,6 +51,16 @@ def find_files(paths: Sequence[Path]) -> list[SchemaPath]:
     root = os.path.commonpath([os.path.abspath(p if p.is_dir() else p.parent) for p in paths])
     named = (SchemaPath(file, _as_text(os.path.relpath(file, root))) for file in found.values())
     return sorted(named, key=lambda file: file.relative)
+
+
+def digest_schemas(paths: Sequence[Path]) -> str:
+    """It is the same wherever the files are."""
+    digest = hashlib.sha256()
+    for file in find_files(paths):
+        with file.given.open("rb") as stream:
+            content = stream.read(limits.FILE_BYTES + 1)
+        digest.update(f"{file.relative}\0{len(content)}\0".encode() + content)
+    return digest.hexdigest()[:32]
 
 
 def read_text(path: SchemaPath, diagnostics: Diagnostics) -> tuple[Source, str | None]:

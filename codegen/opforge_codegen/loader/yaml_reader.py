@@ -16,6 +16,7 @@ from opforge_codegen import limits
 from opforge_codegen.diagnostics import Diagnostics, Location, Source
 from opforge_codegen.loader.nodes import Mapping, Node, Scalar, Sequence, describe
 
+_TOO_DEEP = f"YAML may be nested {limits.YAML_DEPTH} levels deep at most"
 _STANDARD_TAG = re.compile(r"!|tag:yaml.org,2002:(str|int|float|bool|null|binary|seq|map|merge)")
 _UNQUOTED_BRACKETS = re.compile(r"[{,]\s*\w+:\s*[^\s\"'\[{,][^\[{,]*\[")
 _ODD_SPACE = re.compile(r" *(- )?([\w.]+:|-)?[\xa0\u2000-\u200a\u202f\u3000]")
@@ -58,7 +59,9 @@ def read_documents(source: Source, text: str, diagnostics: Diagnostics) -> list[
     except yaml.MarkedYAMLError as error:
         mark = error.problem_mark
         location = Location(source, mark.line + 1, mark.column + 1) if mark else Location(source)
-        if space := _find_odd_space(location):
+        if "nesting depth" in str(error.problem):  # A newer libyaml looks ahead, and stops first.
+            diagnostics.error(location, _TOO_DEEP)
+        elif space := _find_odd_space(location):
             diagnostics.error(
                 space, "YAML needs an ordinary space here, not a no-break or wide one"
             )
@@ -184,7 +187,7 @@ class _Composer:
 
     def _check_depth(self, added: int, location: Location) -> None:
         if len(self._open) + added > limits.YAML_DEPTH:
-            raise _Refusal(location, f"YAML may be nested {limits.YAML_DEPTH} levels deep at most")
+            raise _Refusal(location, _TOO_DEEP)
 
     def _check_tag(self, tag: str, node: Node) -> None:
         if not _STANDARD_TAG.fullmatch(tag):

@@ -20,11 +20,12 @@ from pathlib import Path
 from opforge_codegen import __version__
 from opforge_codegen.checked import CheckedSet, SetPaths
 from opforge_codegen.diagnostics import UsageError
-from opforge_codegen.model import BUILTIN_SET
+from opforge_codegen.loader.files import digest_schemas
 from opforge_codegen.native import package
-from opforge_codegen.native.installation import library_name, opforge_folder
+from opforge_codegen.native.installation import library_name, library_of, opforge_folder, root_of
 from opforge_codegen.native.record import Digests, Record, digest_files, digest_of, unchanged
 from opforge_codegen.native.toolchain import Toolchain
+from opforge_codegen.packages import Package, find_package, used_sets
 
 _STATE_FOLDER = ".opforge-build"
 _RECORD_FILE = "record.json"
@@ -32,11 +33,11 @@ _RECORD_FILE = "record.json"
 
 @dataclass(frozen=True)
 class Request:
-    """What to build. `sources` are the user's C++ files."""
+    """What to build. `sources` are the user's C++ files, and `search` where used sets may be."""
 
     own: SetPaths
     deps: Sequence[SetPaths]
-    builtin: Path
+    search: Sequence[Path]
     sources: Sequence[Path]
     output: Path
 
@@ -49,16 +50,12 @@ class Builder:
         self._installation = opforge_folder()
         self._toolchain = Toolchain.from_environment()
         self._sources = sorted({source.absolute() for source in request.sources})
-        self._schemas = package.digest_schemas(request.own.paths)
-        self._dep_schemas = [package.digest_schemas(dep.paths) for dep in request.deps]
         tools = (self._installation / "lib/libopforge.so", Path(self._toolchain.command[0]))
         self._settings = digest_of(
             __version__, self._toolchain, [(tool, tool.stat().st_mtime_ns) for tool in tools]
         )
         self._request_digest = digest_of(
-            [paths.name for paths in (request.own, *request.deps)],
-            (self._schemas, self._dep_schemas, package.digest_schemas([request.builtin])),
-            self._sources,
+            [_describe(given) for given in (request.own, *request.deps)], self._sources
         )
 
     def find_current(self) -> Path | None:
@@ -73,7 +70,9 @@ class Builder:
                     for file, digest in digests.items()
                     if os.path.isabs(file)
                 }
-                if unchanged(inputs | record.outputs, folder):
+                found = [find_package(name, self._request.search) for name in record.used]
+                used = {each.manifest.name: each.manifest.digest for each in found if each}
+                if used == record.used and unchanged(inputs | record.outputs, folder):
                     return folder
         return None
 
@@ -83,16 +82,16 @@ class Builder:
         from opforge_codegen import emit
 
         name, output = checked.model.name, self._request.output
-        if name == BUILTIN_SET:
-            raise UsageError(f"'{name}' is the built-in op set; give yours another name")
+        if checked.model.package != name:
+            raise UsageError(f"'{name}' is a built-in op set; give yours another name")
         package.check_replaceable(output / name)
         deps = [
-            package.find_dependency(dep.name, schemas, output)
-            for dep, schemas in zip(checked.model.deps[:-1], self._dep_schemas, strict=True)
+            package.find_dependency(dep.name, checked.digests[dep.name], self._request.search)
+            for dep in used_sets(checked.model)
         ]
         self._report(f"generating {name}")
         generated = emit.render(checked, ["cpp", "python"])
-        generated["cpp/guard.cc"] = package.guard_source(name, self._schemas, deps)
+        generated["cpp/guard.cc"] = package.guard_source(name, checked.digests[name], deps)
         previous = Record.read(output / _STATE_FOLDER / name / _RECORD_FILE)
 
         with tempfile.TemporaryDirectory(prefix="opforge-") as temporary:
@@ -102,13 +101,15 @@ class Builder:
             sources = [*self._sources, *(Path(path) for path in cpp if path.endswith(".cc"))]
             objects = self._compile(name, sources, deps, previous, work)
 
-            files = package.package_files(name, generated) | {package.SCHEMAS_FILE: self._schemas}
+            files = checked.carried_files() | package.package_files(name, generated)
+            files[package.SCHEMAS_FILE] = checked.digests[name]
             _write(work / "package", files)
             self._link(name, objects, deps, work)
 
             written = [work / "package" / path for path in (*files, library_name(name))]
             outputs = digest_files(written, work / "package")
-            record = Record(self._settings, self._request_digest, objects, outputs)
+            used = {dep.manifest.name: dep.manifest.digest for dep in deps}
+            record = Record(self._settings, self._request_digest, used, objects, outputs)
             _write(work / "state", {_RECORD_FILE: record.to_json(), ".gitignore": "*\n"})
             _publish(work, output, name, obsolete=previous.outputs)
         return output / name
@@ -117,7 +118,7 @@ class Builder:
         self,
         name: str,
         sources: Sequence[Path],
-        deps: Sequence[package.Dependency],
+        deps: Sequence[Package],
         previous: Record,
         work: Path,
     ) -> dict[str, Digests]:
@@ -135,7 +136,8 @@ class Builder:
             else:
                 pending[file] = source
 
-        flags = [f"-I{work}/cpp", *(f"-I{dep.folder}/include" for dep in deps)]
+        roots = [root for root in map(root_of, deps) if root != self._installation]
+        flags = [f"-I{work}/cpp", *(f"-I{root}/include" for root in roots)]
         flags += ["-isystem", f"{self._installation}/include", f"-ffile-prefix-map={work}/cpp/="]
         steps = count(1)
 
@@ -156,23 +158,28 @@ class Builder:
     def _is_newer_than_build(self, path: str) -> bool:
         return self._started < os.stat(path).st_mtime_ns <= time.time_ns()
 
-    def _link(
-        self, name: str, objects: Iterable[str], deps: Sequence[package.Dependency], work: Path
-    ) -> None:
+    def _link(self, name: str, objects: Iterable[str], deps: Sequence[Package], work: Path) -> None:
         # No run-time search path is needed: the package imports its dependencies first, and the
         # loader then knows their libraries by name. So the package can be moved.
         lib = self._installation / "lib"
         inputs = [work / "state" / file for file in sorted(objects)]
-        inputs += [dep.folder / library_name(dep.name) for dep in deps]
-        inputs += [lib / library_name(BUILTIN_SET), lib / "libopforge.so", lib / "dependencies.ld"]
+        inputs += [*map(library_of, deps), lib / "libopforge.so", lib / "dependencies.ld"]
+        flags = [f"-L{lib}", f"-Wl,-rpath-link,{lib}", "-Wl,--no-as-needed"]
         self._report(f"linking {library_name(name)}")
-        self._toolchain.link(inputs, work / "package" / library_name(name), [f"-L{lib}"])
+        self._toolchain.link(inputs, work / "package" / library_name(name), flags)
 
 
-def _write(folder: Path, files: Mapping[str, str]) -> None:
-    for path, text in files.items():
+def _describe(given: SetPaths) -> tuple[str | None, str]:
+    """A set by its schemas. One that is given by its package is among those that a record lists."""
+    first = given.paths[0]
+    is_package = len(given.paths) == 1 and (not first.exists() or Package.at(first))
+    return given.name, str(first) if is_package else digest_schemas(given.paths)
+
+
+def _write(folder: Path, files: Mapping[str, str | bytes]) -> None:
+    for path, content in files.items():
         (folder / path).parent.mkdir(parents=True, exist_ok=True)
-        (folder / path).write_text(text, encoding="utf-8")
+        (folder / path).write_bytes(content.encode() if isinstance(content, str) else content)
 
 
 def _publish(work: Path, output: Path, name: str, obsolete: Iterable[str]) -> None:

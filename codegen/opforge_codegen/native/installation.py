@@ -1,24 +1,17 @@
-"""Finds installed packages without importing them, which would load their libraries."""
+"""Where the installed opforge keeps what compiled sets need."""
 
 from __future__ import annotations
 
-import importlib.util
 from pathlib import Path
 
+from opforge_codegen.conventions import LIBRARY_NAME
 from opforge_codegen.diagnostics import UsageError
-
-
-def find_package(name: str) -> Path | None:
-    """The folder of the package that `import name` would give."""
-    spec = importlib.util.find_spec(name)
-    if spec is None or spec.origin is None or not spec.submodule_search_locations:
-        return None
-    return Path(spec.origin).parent.absolute()
+from opforge_codegen.packages import Package, python_package
 
 
 def opforge_folder() -> Path:
     """The `opforge` package, which holds include/, lib/ and cmake/."""
-    folder = find_package("opforge")
+    folder = python_package("opforge")
     if folder is None or not (folder / "lib").is_dir():
         raise UsageError(
             "this command needs the compiled 'opforge' package, which is not installed"
@@ -27,4 +20,18 @@ def opforge_folder() -> Path:
 
 
 def library_name(set_name: str) -> str:
-    return f"lib{set_name}_ops.so"
+    return LIBRARY_NAME.format(set_name)
+
+
+def is_builtin(package: Package) -> bool:
+    return package.manifest.package != package.manifest.name
+
+
+def root_of(package: Package) -> Path:
+    """The folder that holds a set's `include`. The built-in sets share opforge's."""
+    return package.folder.parent if is_builtin(package) else package.folder
+
+
+def library_of(package: Package) -> Path:
+    folder = root_of(package) / "lib" if is_builtin(package) else package.folder
+    return folder / library_name(package.manifest.name)

@@ -4,45 +4,33 @@ NAME/
   __init__.py, attrs.py, ops/    the generated Python
   libNAME_ops.so
   include/NAME/                  the generated headers, for C++ and for sets that depend on it
-  .opforge-schemas               the digest of the schemas that it was built from
+  .opforge/                      its model, which `packages` describes
+  .opforge-schemas               marks the folder as one that `opforge build` made
 """
 
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from pathlib import Path
 
 from opforge_codegen.diagnostics import UsageError
-from opforge_codegen.loader.files import find_files
-from opforge_codegen.native.installation import find_package
-from opforge_codegen.native.record import digest_file, digest_of
+from opforge_codegen.native.installation import is_builtin
+from opforge_codegen.packages import Package, find_package
 
 SCHEMAS_FILE = ".opforge-schemas"
 
 
-@dataclass(frozen=True)
-class Dependency:
-    """Another op set, already built."""
-
-    name: str
-    folder: Path
-    schemas: str
-
-
-def digest_schemas(paths: Sequence[Path]) -> str:
-    return digest_of([(file.relative, digest_file(file.given)) for file in find_files(paths)])
-
-
-def find_dependency(name: str, schemas: str, output: Path) -> Dependency:
-    """Looks in `output` and then on Python's path for the set, built from these very schemas."""
-    folder = output / name if (output / name / SCHEMAS_FILE).exists() else find_package(name)
-    advice = f"run 'opforge build' on it first, into {output} or a folder on PYTHONPATH"
-    if folder is None or not (folder / SCHEMAS_FILE).exists():
+def find_dependency(name: str, digest: str, folders: Sequence[Path]) -> Package:
+    """The package of a used set, which must have been built from the schemas that were read."""
+    found = find_package(name, folders)
+    if found and is_builtin(found):
+        return found
+    advice = "run 'opforge build' on it first, into the same folder or one on PYTHONPATH"
+    if found is None or not (found.folder / SCHEMAS_FILE).exists():
         raise UsageError(f"the op set '{name}' is not built; {advice}")
-    if (folder / SCHEMAS_FILE).read_text(errors="replace") != schemas:
-        raise UsageError(f"{folder} was built from other schemas than --dep gives; {advice}")
-    return Dependency(name, folder.absolute(), schemas)
+    if found.manifest.digest != digest:
+        raise UsageError(f"{found.folder} was built from other schemas than --dep gives; {advice}")
+    return found
 
 
 def check_replaceable(folder: Path) -> None:
@@ -61,7 +49,7 @@ def package_files(name: str, generated: Mapping[str, str]) -> dict[str, str]:
     return files
 
 
-def guard_source(name: str, schemas: str, deps: Sequence[Dependency]) -> str:
+def guard_source(name: str, schemas: str, deps: Sequence[Package]) -> str:
     """C++ that stops the library from loading once a dependency is rebuilt from other schemas.
 
     The two would disagree about the layout of their structs. The loader's error quotes the symbol
@@ -72,8 +60,8 @@ def guard_source(name: str, schemas: str, deps: Sequence[Dependency]) -> str:
         return f"rebuild_this_op_set_because_{set_name}_has_changed_{digest}"
 
     lines = [f'extern "C" const char {symbol(name, schemas)} = 0;']
-    for dep in deps:
-        needed = symbol(dep.name, dep.schemas)
+    for dep in (package.manifest for package in deps if not is_builtin(package)):
+        needed = symbol(dep.name, dep.digest)
         lines.append(f'extern "C" const char {needed};')
         lines.append(f"[[gnu::used]] static const char* const needs_{dep.name} = &{needed};")
     return "\n".join(lines) + "\n"

@@ -17,11 +17,13 @@ class Record:
     """`objects` maps the name of each object file to what the compiler read to make it.
 
     There, a relative path is that of a generated file. `settings` covers what can change any
-    object, and `request` the schemas and the list of sources.
+    object, and `request` the schemas and the list of sources. `used` has the digest of the schemas
+    of each set that it was linked with.
     """
 
     settings: str = ""
     request: str = ""
+    used: Digests = field(default_factory=dict)
     objects: dict[str, Digests] = field(default_factory=dict)
     outputs: Digests = field(default_factory=dict)
 

@@ -12,6 +12,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from opforge_codegen.conventions import LINK_FLAGS
 from opforge_codegen.diagnostics import UsageError
 
 _COMPILERS = ("c++", "g++", "clang++")
@@ -23,8 +24,7 @@ _COMPILE_FLAGS = (
     "-fno-semantic-interposition",
     "-fvisibility-inlines-hidden",
 )
-# With `-z defs`, a kernel or C++ rule that nobody defined fails the build and not the import.
-_LINK_FLAGS = ("-shared", "-Wl,-z,defs", "-Wl,-Bsymbolic-functions", "-Wl,--as-needed")
+_LINK_FLAGS = ("-shared", *LINK_FLAGS)
 _MAKE_WORD = re.compile(r"(?:\\[ #]|\S)+")
 _MAKE_ESCAPE = re.compile(r"\\([ #])|\$(\$)")
 

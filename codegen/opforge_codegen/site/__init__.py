@@ -14,9 +14,10 @@ from mkdocs.commands.build import build
 from mkdocs.config import load_config
 from mkdocs.exceptions import MkDocsException
 
+from opforge_codegen.conventions import DEFAULT_SET
 from opforge_codegen.diagnostics import UsageError
 from opforge_codegen.emit.reference.pages import Reference
-from opforge_codegen.model import BUILTIN_SET, OpSet
+from opforge_codegen.model import OpSet
 from opforge_codegen.output import write_tree
 from opforge_codegen.site.extension import Pictures
 
@@ -66,7 +67,7 @@ def _settings(op_set: OpSet, navigation: Navigation, attachments: list[str]) -> 
         for media, scheme in (("light", "default"), ("dark", "slate"))
     ]
     return {
-        "site_name": "opforge" if op_set.name == BUILTIN_SET else op_set.name,
+        "site_name": "opforge" if op_set.name == DEFAULT_SET else op_set.name,
         "nav": navigation,
         "not_in_nav": "*",
         "exclude_docs": "!/templates/",

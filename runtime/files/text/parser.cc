@@ -6,12 +6,14 @@
 #include <utility>
 #include <vector>
 
+#include "absl/strings/match.h"
 #include "opforge/files/support/encoding.h"
 #include "opforge/files/support/lenient.h"
 #include "opforge/files/support/other_formats.h"
 #include "opforge/files/text.h"
 #include "opforge/files/text/expr_parser.h"
 #include "opforge/files/text/program.h"
+#include "opforge/ir/offered_sets.h"
 #include "opforge/ir/op_set.h"
 
 namespace opforge {
@@ -98,6 +100,7 @@ class FileParser {
     if (word == "def" || word == "type" || word == "extern" || word == "attributes") {
       return ParseModule();
     }
+    if (absl::StrContains(word, ".attrs.")) LoadLikelyOpSet(word).IgnoreError();
     if (FindAttrsType(word) != nullptr) {
       OPFORGE_ASSIGN_OR_RETURN(const Value value, exprs_.values().Parse());
       if (const auto* attrs = value.As<Attrs>()) return *attrs;

@@ -1,4 +1,5 @@
 name: relay
+uses: []
 
 traits:
   TOpPattern:

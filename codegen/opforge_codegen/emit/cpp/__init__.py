@@ -7,12 +7,14 @@ from __future__ import annotations
 
 from opforge_codegen import names
 from opforge_codegen.checked import CheckedSet
+from opforge_codegen.conventions import SET_OUTPUT
 from opforge_codegen.emit.cpp.builders import Builders, descriptor_symbol
 from opforge_codegen.emit.cpp.declarations import Declarations
 from opforge_codegen.emit.cpp.placement import header_path, place_types
 from opforge_codegen.emit.cpp.shards import Shard
-from opforge_codegen.emit.cpp.tables import Identifiers
+from opforge_codegen.emit.cpp.tables import Identifiers, set_members
 from opforge_codegen.emit.templating import render_template
+from opforge_codegen.packages import used_sets
 
 
 def emit(checked: CheckedSet) -> dict[str, str]:
@@ -26,13 +28,17 @@ def emit(checked: CheckedSet) -> dict[str, str]:
         files[header_path(file.origin, ".h")] = builders.render(file)
         files[header_path(file.origin, ".cc")] = Shard(checked, file).render(shards[-1])
 
-    linked = {struct.origin.set_name for struct in op_set.imported_structs()}
-    files[f"{op_set.name}/op_set.cc"] = render_template(
+    needed = {struct.origin.set_name for struct in op_set.imported_structs()}
+    needed |= {op.origin.set_name for op in checked.code.called_ops}
+    indirect = [dep for dep in used_sets(op_set) if dep.name in needed and dep not in op_set.deps]
+    deps = {descriptor_symbol(dep.name): dep.name in needed for dep in (*op_set.deps, *indirect)}
+    files[f"{op_set.name}/{SET_OUTPUT}"] = render_template(
         "op_set.cc.j2",
         name=op_set.name,
         namespace=names.cpp_scope_name(op_set.name),
         symbol=descriptor_symbol(op_set.name),
         shards=shards,
-        deps=[descriptor_symbol(dep.name) for dep in op_set.deps if dep.name in linked],
+        deps=deps,
+        members=set_members(op_set),
     )
     return files

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from opforge_codegen import names
+from opforge_codegen.conventions import DEFAULT_SET
 from opforge_codegen.emit import prose
 from opforge_codegen.emit.python_stubs import Parameter, parameter_list, signature
-from opforge_codegen.model import BUILTIN_SET, Example, Field, Op, Struct
+from opforge_codegen.model import Example, Field, Op, Struct
 
 
 def family_of(op: Op) -> str:
@@ -60,4 +61,4 @@ def _parameter(field: Field) -> Parameter:
 
 
 def _package(set_name: str) -> list[str]:
-    return [] if set_name == BUILTIN_SET else [set_name]
+    return [] if set_name == DEFAULT_SET else [set_name]

@@ -1,16 +1,18 @@
-"""The files that Apache TVM wrote for Relay. Its text is read by `opforge.parse`."""
+"""The op set relay, and the files that Apache TVM wrote for it.
+
+Its builders are in `ops`, and their options in `attrs`. Its text is read by `opforge.parse`.
+"""
 
 from __future__ import annotations
 
 from os import PathLike
 
 from opforge import _native
+from opforge.relay._set import *  # noqa: F403
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
-
-__all__ = ["load_json", "load_params"]
 
 
 def load_json(source: str | bytes | PathLike[str], *, entry: str | None = None) -> Any:
