@@ -26,6 +26,7 @@ from opforge._native import (
     Constant,
     DictAttrs,
     Dim,
+    Donation,
     DType,
     Executable,
     Expr,
@@ -55,6 +56,7 @@ from opforge._native import (
     Var,
     assert_structural_equal,
     bind_dims,
+    donate,
     expand_bodies,
     field_values,
     fold_constants,
@@ -102,7 +104,7 @@ if TYPE_CHECKING:
 
     from opforge import attrs, ops
     from opforge._sets import *  # noqa: F403
-    from opforge.typing import DTypeLike, TensorLike
+    from opforge.typing import DatumLike, DTypeLike, TensorLike
 else:
     _ON_FIRST_USE = ("attrs", "ops", *_sets.NAMES)
 
@@ -127,6 +129,7 @@ __all__ = [
     "DType",
     "DictAttrs",
     "Dim",
+    "Donation",
     "Dot",
     "Error",
     "Executable",
@@ -171,6 +174,7 @@ __all__ = [
     "attrs",
     "bind_dims",
     "const",
+    "donate",
     "errors",
     "evaluate",
     "expand_bodies",
@@ -209,10 +213,11 @@ def const(value: TensorLike, dtype: DTypeLike | None = None) -> Constant:
     return Constant(value, dtype)
 
 
-def evaluate(program: Expr | Module, /, *args: TensorLike, **kwargs: TensorLike) -> Any:
+def evaluate(program: Expr | Module, /, *args: DatumLike, **kwargs: DatumLike) -> Any:
     """Runs a function, or a module's `main`, on an array for each parameter.
 
-    Returns a Tensor, or a tuple for a tuple. To run a program often, `prepare` it once.
+    A tuple is a tuple, a sequence is a list, and an empty optional is None, in the arguments and in
+    the result. To run a program often, `prepare` it once.
     """
     return prepare(program)(*args, **kwargs)
 

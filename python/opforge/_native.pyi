@@ -7,7 +7,16 @@ from typing import TypeVar as _TypeVar
 from numpy.typing import NDArray
 from typing_extensions import CapsuleType, disjoint_base
 
-from opforge.typing import DimLike, DTypeLike, ExprLike, IndexMapLike, IntLike, TensorLike
+from opforge.typing import (
+    ArrayLike,
+    DatumLike,
+    DimLike,
+    DTypeLike,
+    ExprLike,
+    IndexMapLike,
+    IntLike,
+    TensorLike,
+)
 
 # A pass gives back a Module for a Module, and a Function for a Function.
 _Program = _TypeVar("_Program", Module, Function, Expr, Module | Expr)
@@ -561,9 +570,21 @@ class Tensor:
 class Executable:
     @property
     def function(self) -> Function: ...
-    def __call__(self, *args: TensorLike, **kwargs: TensorLike) -> Any: ...
+    def __call__(self, *args: DatumLike, **kwargs: DatumLike) -> Any: ...
 
-def prepare(program: Expr | Module, entry: str = "main") -> Executable: ...
+@final
+class Donation:
+    @property
+    def array(self) -> Any: ...
+
+def donate(array: ArrayLike) -> Donation: ...
+def prepare(
+    program: Expr | Module,
+    entry: str = "main",
+    *,
+    seed: IntLike | None = None,
+    prefer_bodies: bool = False,
+) -> Executable: ...
 def get_num_threads() -> int: ...
 def set_num_threads(count: IntLike) -> None: ...
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import Any, Protocol, SupportsFloat, SupportsIndex, TypeAlias
 
-from opforge._native import Constant, Dim, Expr, IndexMap
+from opforge._native import Constant, Dim, Donation, Expr, IndexMap
 
 
 class SupportsDLPack(Protocol):
@@ -39,5 +39,6 @@ ArrayLike: TypeAlias = (
 """An array, a number or a nested list of numbers."""
 
 TensorLike: TypeAlias = Constant | ArrayLike
+DatumLike: TypeAlias = TensorLike | Donation | None
 ExprLike: TypeAlias = Expr | ArrayLike
 TupleLike: TypeAlias = Expr | Sequence[ExprLike]

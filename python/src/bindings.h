@@ -10,6 +10,7 @@ namespace opforge::python {
 void BindAttrs(nanobind::module_& module);
 void BindBuilder(nanobind::module_& module);
 void BindCallbacks(nanobind::module_& module);
+void BindData(nanobind::module_& module);
 void BindDim(nanobind::module_& module);
 void BindDType(nanobind::module_& module);
 void BindEvaluate(nanobind::module_& module);

@@ -1,12 +1,16 @@
 #include "python/src/callbacks.h"
 
 #include <memory>
+#include <thread>
 
 #include "absl/cleanup/cleanup.h"
+#include "opforge/eval/constants.h"
 #include "opforge/eval/kernel.h"
+#include "opforge/eval/prepared_op.h"
 #include "python/src/arrays.h"
 #include "python/src/bindings.h"
 #include "python/src/convert.h"
+#include "python/src/data.h"
 #include "python/src/gil.h"
 
 namespace opforge::python {
@@ -79,8 +83,29 @@ struct PythonBody {
   SharedObject function;
 };
 
-nb::object InputOf(const KernelCall& call, size_t index) {
-  if (!call.is_tuple(index)) return ToPython(call.input(index), Access::kReadOnly);
+// `is_valid` turns false when the kernel returns.
+nb::object FunctionToPython(const Callable& function, const std::shared_ptr<bool>& is_valid) {
+  const auto thread = std::this_thread::get_id();
+  return nb::cpp_function([&function, is_valid, thread](const nb::args& args) {
+    if (!*is_valid || std::this_thread::get_id() != thread) {
+      Raise(ValueError("a function input works only while its kernel runs, and on its thread"));
+    }
+    const std::span<const Type> types = function.signature().arg_types();
+    const auto data =
+        ToVector(args, {"a function input", "args"}, [&](nb::handle arg, const Place& at) {
+          return ToDatum(arg, at.index < types.size() ? types[at.index].get() : nullptr, at);
+        });
+    return DatumToPython(ValueOrRaise(WithoutGil([&] { return function(data); })),
+                         Access::kReadOnly);
+  });
+}
+
+nb::object InputOf(const KernelCall& call, size_t index, const std::shared_ptr<bool>& is_valid) {
+  const Datum& input = call.datum_input(index);
+  const std::vector<Argument>& declared = call.op().arguments();
+  if (input.is_omitted() && index < declared.size() && declared[index].optional) return nb::none();
+  if (input.is_function()) return FunctionToPython(input.function(), is_valid);
+  if (!input.is_tuple() || !IsConstant(input)) return DatumToPython(input, Access::kReadOnly);
   const std::span<const Tensor> fields = call.tuple_input(index);
   return TupleOf(fields.size(), [&](size_t i) { return ToPython(fields[i], Access::kReadOnly); });
 }
@@ -88,8 +113,10 @@ nb::object InputOf(const KernelCall& call, size_t index) {
 struct PythonKernel {
   absl::Status operator()(KernelCall& call) const {
     return Guarded([&] {
+      const auto is_valid = std::make_shared<bool>(true);
+      const absl::Cleanup expire = [&] { *is_valid = false; };
       const nb::object inputs =
-          TupleOf(call.num_inputs(), [&](size_t i) { return InputOf(call, i); });
+          TupleOf(call.num_inputs(), [&](size_t i) { return InputOf(call, i, is_valid); });
       const nb::object returned = CallBack(function.get(), inputs, ToPython(call.attrs()));
 
       Results& results = call.results();
@@ -102,10 +129,10 @@ struct PythonKernel {
                           arrays.size());
       }
       for (size_t i = 0; i < results.size(); ++i) {
-        Tensor tensor = ToTensor(arrays[i], &results.type(i), is_many ? place.Element(i) : place);
+        if (!results.has(i)) continue;
+        Datum datum = ToDatum(arrays[i], &results.any_type(i), is_many ? place.Element(i) : place);
         // The kernel may write to the same array on its next call.
-        if (!tensor.is_exclusive()) tensor = ValueOrRaise(tensor.Copy());
-        OPFORGE_RETURN_IF_ERROR(results.Set(i, std::move(tensor)));
+        OPFORGE_RETURN_IF_ERROR(results.Set(i, ValueOrRaise(std::move(datum).IntoExclusive())));
       }
       return absl::OkStatus();
     });
@@ -123,54 +150,16 @@ Ref<Call> CheckedCall(const Op& op, nb::handle args, nb::handle attrs) {
   return call;
 }
 
-void CollectTensors(const ExprNode& node, const Place& place, std::vector<Tensor>& tensors) {
-  if (node.kind() == ExprKind::kTuple) {
-    for (const Expr& field : node.children()) CollectTensors(*field, place, tensors);
-  } else if (const auto* constant = node.As<Constant>()) {
-    tensors.push_back(constant->data());
-  } else {
-    RefuseKind(place, "arrays", ToPython(Expr(&node)));
-  }
-}
-
-void CollectTypes(const TypeNode& type, std::vector<const TensorType*>& types) {
-  if (const auto* tensor = type.As<TensorType>()) return types.push_back(tensor);
-  const auto* tuple = type.As<TupleType>();
-  if (tuple == nullptr) Raise(ValueError("a kernel cannot return a ", ToString(&type)));
-  for (const Type& field : tuple->fields()) CollectTypes(*field, types);
-}
-
 nb::object RunKernel(const Op& op, const Kernel& kernel, nb::handle args, nb::handle attrs) {
   const Ref<Call> call = CheckedCall(op, args, attrs);
-  const size_t count = call->args().size();
-  std::vector<Tensor> inputs;
-  std::vector<uint32_t> starts = {0};
-  const auto is_tuple = std::make_unique<bool[]>(count);
-  for (size_t i = 0; i < count; ++i) {
-    CollectTensors(*call->args()[i], {op.name().c_str(), "args"}, inputs);
-    starts.push_back(static_cast<uint32_t>(inputs.size()));
-    is_tuple[i] = call->args()[i]->kind() == ExprKind::kTuple;
+  std::vector<Datum> inputs;
+  for (const Expr& arg : call->args()) {
+    if (!IsConstant(arg)) RefuseKind({op.name().c_str(), "args"}, "arrays", ToPython(arg));
+    inputs.push_back(ValueOrRaise(AsDatum(arg)));
   }
-
-  std::vector<const TensorType*> types;
-  CollectTypes(*call->checked_type(), types);
-  std::vector<Tensor> results;
-  results.reserve(types.size());
-  for (const TensorType* type : types) {
-    results.push_back(type->is_static() ? ValueOrRaise(Tensor::Allocate(Ref<TensorType>(type)))
-                                        : Tensor());
-  }
-  KernelCall kernel_call(op, call->attrs(), call->attrs() ? call->attrs().data() : nullptr, inputs,
-                         starts, {is_tuple.get(), count}, Results(types, results));
-  const absl::Status status = WithoutGil([&] { return kernel(kernel_call); });
-  if (!status.ok()) Raise(Annotate(status, absl::StrCat(op.name(), ": ")));
-
-  const nb::object arrays = TupleOf(results.size(), [&](size_t i) {
-    if (!results[i]) Raise(ValueError(op.name(), ": the kernel left result ", i, " unset"));
-    return ToPython(results[i].is_exclusive() ? results[i] : ValueOrRaise(results[i].Copy()),
-                    Access::kWritable);
-  });
-  return call->checked_type()->kind() == TypeKind::kTensor ? nb::object(arrays[0]) : arrays;
+  const PreparedOp prepared = ValueOrRaise(PreparedOp::Make(op, call->attrs(), kernel));
+  return DatumToPython(ValueOrRaise(
+      Interruptibly([&] { return WithoutGil([&] { return prepared.Run(inputs); }); })));
 }
 
 }  // namespace

@@ -1,5 +1,7 @@
 #include "python/src/errors.h"
 
+#include <unistd.h>
+
 #include <cstring>
 #include <exception>
 #include <new>
@@ -74,8 +76,9 @@ void Raise(const absl::Status& status) {
   RaiseAs(ErrorClassOf(status), status.message());
 }
 
-absl::Status CaptureException() {
-  RestoreException();
+namespace {
+
+absl::Status CaptureCurrentError(std::string_view message) {
   PyObject *type = nullptr, *exception = nullptr, *traceback = nullptr;
   PyErr_Fetch(&type, &exception, &traceback);
   PyErr_NormalizeException(&type, &exception, &traceback);
@@ -86,7 +89,7 @@ absl::Status CaptureException() {
   // The payload's bytes are the address. Its releaser owns the reference, so the exception lives
   // exactly as long as some copy of the status does.
   auto* address = new PyObject*(exception);
-  absl::Status status = absl::CancelledError(kCallbackFailed);
+  absl::Status status = absl::CancelledError(message);
   status.SetPayload(kExceptionPayload,
                     absl::MakeCordFromExternal(
                         {reinterpret_cast<const char*>(address), sizeof(PyObject*)}, [address] {
@@ -94,6 +97,21 @@ absl::Status CaptureException() {
                           delete address;
                         }));
   return status;
+}
+
+}  // namespace
+
+absl::Status CaptureException() {
+  RestoreException();
+  return CaptureCurrentError(kCallbackFailed);
+}
+
+absl::Status PollSignals() {
+  // Handlers run only on the main thread, so the others need not wait for the GIL.
+  if (gettid() != getpid()) return absl::OkStatus();
+  return WithGil([] {
+    return PyErr_CheckSignals() == 0 ? absl::OkStatus() : CaptureCurrentError("interrupted");
+  });
 }
 
 void RestoreException() {

@@ -50,6 +50,10 @@ inline nb::object Own(PyObject* result) {
 // Inside a catch block: a kCancelled status that keeps the exception alive.
 absl::Status CaptureException();
 
+// Runs Python's signal handlers, and captures what they raise. It takes the GIL if it must. A
+// CancelScope that polls this makes Ctrl-C stop the work of the runtime.
+absl::Status PollSignals();
+
 // Inside a catch block: makes the exception the interpreter's current error.
 void RestoreException();
 

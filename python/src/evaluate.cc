@@ -2,13 +2,19 @@
 
 #include "opforge/eval/evaluate.h"
 
+#include <algorithm>
+#include <bit>
+#include <optional>
+#include <vector>
+
+#include "absl/container/flat_hash_map.h"
 #include "absl/container/inlined_vector.h"
-#include "opforge/core/limits.h"
 #include "opforge/eval/parallel.h"
-#include "python/src/arrays.h"
+#include "opforge/eval/seeds.h"
 #include "python/src/bindings.h"
 #include "python/src/class.h"
 #include "python/src/convert.h"
+#include "python/src/data.h"
 #include "python/src/gil.h"
 #include "python/src/staging.h"
 
@@ -21,54 +27,71 @@ struct Prepared {
   const Function* function;
   bool is_brief;
   Staging staging;
+  std::optional<uint64_t> seed;
+  // Of the parameters by name, once a keyword has been used.
+  absl::flat_hash_map<std::string_view, size_t> positions = {};
 };
 
 PyTypeObject* executable_class;
 
-// A type variable stands for a tuple only if it is given a Python tuple.
-Datum ToDatum(nb::handle value, const TypeNode* expected, const Place& place, int depth = 0) {
-  const TensorType* tensor = expected != nullptr ? expected->As<TensorType>() : nullptr;
-  const TupleType* tuple = expected != nullptr ? expected->As<TupleType>() : nullptr;
-  if (tensor != nullptr || (tuple == nullptr && !PyTuple_Check(value.ptr()))) {
-    return ToTensor(value, tensor, place);
-  }
-  if (!PyTuple_Check(value.ptr()) && !PyList_Check(value.ptr())) {
-    RefuseKind(place, absl::StrCat("a tuple for ", ToString(expected)), value);
-  }
-  if (depth > kMaxTypeDepth) {
-    Raise(ValueError("tuples may nest at most ", kMaxTypeDepth, " levels deep"));
-  }
-  return ValueOrRaise(Datum::Tuple(ToVector(value, place, [&](nb::handle item, const Place& at) {
-    const bool is_declared = tuple != nullptr && at.index < tuple->fields().size();
-    return ToDatum(item, is_declared ? tuple->fields()[at.index].get() : nullptr, at, depth + 1);
-  })));
-}
-
-nb::object DatumToPython(const Datum& datum) {
-  if (datum.is_tensor()) return ToPython(datum.tensor(), Access::kWritable);
-  return TupleOf(datum.fields().size(), [&](size_t i) { return DatumToPython(datum.fields()[i]); });
-}
-
 // The position of the parameter that `keyword` names. Names need not be distinct.
-size_t FindParam(const Function& function, nb::handle keyword) {
+size_t FindParam(Prepared& prepared, nb::handle keyword) {
+  constexpr size_t kSeveral = SIZE_MAX;
+  const Function& function = *prepared.function;
+  if (prepared.positions.empty()) {
+    for (size_t i = 0; i < function.params().size(); ++i) {
+      const auto [entry, is_new] = prepared.positions.try_emplace(function.param(i).name(), i);
+      if (!is_new) entry->second = kSeveral;
+    }
+  }
   const std::string_view name = ToText(keyword, {"evaluate", "a keyword"});
-  std::vector<std::string_view> names;
-  for (size_t i = 0; i < function.params().size(); ++i) names.push_back(function.param(i).name());
-  const auto count = std::ranges::count(names, name);
-  if (count == 0) {
+  const auto found = prepared.positions.find(name);
+  if (found == prepared.positions.end()) {
+    std::vector<std::string_view> names;
+    for (size_t i = 0; i < function.params().size(); ++i) names.push_back(function.param(i).name());
     Raise(WrongKindError("evaluate: there is no parameter '", name, "'", DidYouMean(name, names)));
   }
-  if (count > 1) Raise(WrongKindError("evaluate: several parameters are named '", name, "'"));
-  return std::ranges::find(names, name) - names.begin();
+  if (found->second == kSeveral) {
+    Raise(WrongKindError("evaluate: several parameters are named '", name, "'"));
+  }
+  return found->second;
 }
 
-absl::StatusOr<Datum> RunOn(const Prepared& prepared, absl::Span<const Datum> data) {
-  if (prepared.is_brief) return prepared.executable.Run(data);
-  return WithoutGil([&] { return prepared.executable.Run(data); });
+template <typename Work>
+absl::StatusOr<Datum> RunAs(const Prepared& prepared, const Work& work) {
+  std::optional<SeedScope> seeded;
+  if (prepared.seed) seeded.emplace(*prepared.seed);
+  return prepared.is_brief ? work() : Interruptibly([&] { return WithoutGil(work); });
 }
 
-nb::object ConvertAndRun(const Prepared& prepared, PyObject* const* args, size_t positional,
+void CollectTensors(const Datum& datum, std::vector<const Tensor*>& tensors) {
+  if (datum.is_tensor()) return tensors.push_back(&datum.tensor());
+  if (!datum.has_value()) return;
+  for (const Datum& item : datum.items()) CollectTensors(item, tensors);
+}
+
+// A second handle to each tensor whose memory is also another argument's keeps it from being
+// overwritten.
+std::vector<Tensor> HoldOverlapping(absl::Span<const Datum> data) {
+  std::vector<const Tensor*> tensors;
+  for (const Datum& datum : data) CollectTensors(datum, tensors);
+  const auto begin = [](const Tensor* tensor) { return std::bit_cast<uintptr_t>(tensor->data()); };
+  std::ranges::sort(tensors, {}, begin);
+  std::vector<Tensor> held;
+  uintptr_t reach = 0;
+  for (size_t i = 0; i < tensors.size(); ++i) {
+    const uintptr_t end = begin(tensors[i]) + tensors[i]->byte_size();
+    if (begin(tensors[i]) < reach || (i + 1 < tensors.size() && begin(tensors[i + 1]) < end)) {
+      held.push_back(*tensors[i]);
+    }
+    reach = std::max(reach, end);
+  }
+  return held;
+}
+
+nb::object ConvertAndRun(Prepared& prepared, PyObject* const* args, size_t positional,
                          PyObject* kwnames) {
+  const Executable& executable = prepared.executable;
   const Function& function = *prepared.function;
   const size_t count = function.params().size();
   if (positional > count) {
@@ -76,20 +99,25 @@ nb::object ConvertAndRun(const Prepared& prepared, PyObject* const* args, size_t
   }
 
   absl::InlinedVector<Datum, 4> data(count);
-  const auto is_given = [&](size_t i) { return data[i].is_tensor() || data[i].is_tuple(); };
+  bool donated = false;
   const auto place = [&](size_t i) { return Place{"evaluate", function.param(i).name().c_str()}; };
   const auto take = [&](size_t i, PyObject* value) {
-    if (is_given(i)) Raise(WrongKindError(place(i).ToString(), " is given twice"));
-    data[i] = ToDatum(value, function.param(i).checked_type().get(), place(i));
+    if (data[i].has_value()) Raise(WrongKindError(place(i).ToString(), " is given twice"));
+    data[i] = ToDatum(value, function.param(i).checked_type().get(), place(i), &donated);
   };
   for (size_t i = 0; i < positional; ++i) take(i, args[i]);
   for (Py_ssize_t i = 0; kwnames != nullptr && i < PyTuple_GET_SIZE(kwnames); ++i) {
-    take(FindParam(function, PyTuple_GET_ITEM(kwnames, i)), args[positional + i]);
+    take(FindParam(prepared, PyTuple_GET_ITEM(kwnames, i)), args[positional + i]);
   }
   for (size_t i = positional; i < count; ++i) {
-    if (!is_given(i)) Raise(WrongKindError(place(i).ToString(), " is required"));
+    if (!data[i].has_value() && executable.default_of(i) == nullptr) {
+      Raise(WrongKindError(place(i).ToString(), " is required"));
+    }
   }
-  return DatumToPython(ValueOrRaise(RunOn(prepared, data)));
+  const std::vector<Tensor> held = donated ? HoldOverlapping(data) : std::vector<Tensor>();
+  return DatumToPython(ValueOrRaise(RunAs(prepared, [&] {
+    return donated ? executable.Consume(absl::MakeSpan(data)) : executable.Run(data);
+  })));
 }
 
 nb::object Run(PyObject* self, PyObject* const* args, size_t nargsf, PyObject* kwnames) {
@@ -98,24 +126,32 @@ nb::object Run(PyObject* self, PyObject* const* args, size_t nargsf, PyObject* k
   if (kwnames != nullptr || !prepared.staging.Acquire(args, positional)) {
     return ConvertAndRun(prepared, args, positional, kwnames);
   }
-  const absl::StatusOr<Datum> result = RunOn(prepared, prepared.staging.data());
+  const absl::StatusOr<Datum> result =
+      RunAs(prepared, [&] { return prepared.executable.Run(prepared.staging.data()); });
   prepared.staging.Release();
   if (!result.ok()) Raise(result.status());
   return DatumToPython(*result);
 }
 
-nb::object Prepare(nb::handle program, nb::handle entry) {
+nb::object Prepare(nb::handle program, nb::handle entry, nb::handle seed,
+                   nb::handle prefer_bodies) {
   const std::string_view name = ToText(entry, {"prepare", "entry"});
+  const PrepareOptions options = {.prefer_bodies =
+                                      ToBool(prefer_bodies, {"prepare", "prefer_bodies"})};
+  std::optional<uint64_t> first_seed;
+  if (!seed.is_none()) first_seed = ToInt(seed, {"prepare", "seed"});
   const Module* module = IfModule(program);
   if (module == nullptr && IfExpr(program) == nullptr) {
     RefuseKind({"evaluate", "program"}, "an expression or a Module", program);
   }
-  Executable executable = ValueOrRaise(module != nullptr ? Executable::Prepare(*module, name)
-                                                         : Executable::Prepare(*IfExpr(program)));
+  Executable executable = ValueOrRaise(Interruptibly([&] {
+    return module != nullptr ? Executable::Prepare(*module, name, options)
+                             : Executable::Prepare(*IfExpr(program), options);
+  }));
   const Function* function = &executable.function();
   const bool is_brief = executable.is_brief();
   return Box<Prepared>::New(executable_class, {Slot<Run>::Call, std::move(executable), function,
-                                               is_brief, Staging(*function)});
+                                               is_brief, Staging(*function), first_seed});
 }
 
 nb::object EntryFunction(PyObject* self) {
@@ -135,8 +171,12 @@ void BindEvaluate(nb::module_& module) {
              .flags = Py_TPFLAGS_HAVE_VECTORCALL})
           .Property<EntryFunction>("function", "The function that it runs, with its types.")
           .Finish(module);
-  module.def("prepare", Prepare, Any("program"), Any("entry") = "main",
-             "Infers types and picks kernels once, for a function or module that will run often.");
+  module.def(
+      "prepare", Prepare, Any("program"), Any("entry") = "main", nb::kw_only(),
+      Any("seed") = nb::none(), Any("prefer_bodies") = false,
+      "Infers types and picks kernels once, for a function or module that will run often.\n\n"
+      "With a `seed`, random ops draw the same numbers in every run. With `prefer_bodies`, an\n"
+      "op that has both a kernel and a body runs its body.");
   module.def("get_num_threads", NumThreads, "The threads that one kernel may use.");
   module.def(
       "set_num_threads",
@@ -144,7 +184,8 @@ void BindEvaluate(nb::module_& module) {
         const int64_t threads = ToInt(count, {"set_num_threads", "count"});
         RaiseIfError(WithoutGil([&] { return SetNumThreads(threads); }));
       },
-      Any("count"), "Sets the threads that one kernel may use. At first there is one per CPU.");
+      Any("count"),
+      "Sets the threads that one kernel may use. At first there is one per usable CPU.");
 }
 
 }  // namespace opforge::python

@@ -13,6 +13,7 @@
 #include <memory>
 
 #include "absl/cleanup/cleanup.h"
+#include "opforge/core/cancel.h"
 #include "python/src/errors.h"
 
 namespace opforge::python {
@@ -33,6 +34,13 @@ auto WithoutGil(const Work& work) {
   const absl::Cleanup restore = [state = PyEval_SaveThread()] {
     ParkAtShutdown([&] { PyEval_RestoreThread(state); });
   };
+  return work();
+}
+
+// Runs `work`, which Ctrl-C can stop.
+template <typename Work>
+auto Interruptibly(const Work& work) {
+  const CancelScope scope(PollSignals);
   return work();
 }
 

@@ -202,6 +202,13 @@ absl::StatusOr<Tensor> Tensor::Borrow(Ref<TensorType> type, const void* data, De
   return tensor;
 }
 
+absl::StatusOr<Tensor> Tensor::Adopt(Ref<TensorType> type, void* data, Deleter deleter,
+                                     void* context) {
+  OPFORGE_ASSIGN_OR_RETURN(Tensor tensor, Borrow(std::move(type), data, deleter, context));
+  const_cast<Node&>(*tensor.node_).owned = true;
+  return tensor;
+}
+
 absl::StatusOr<Tensor> Tensor::View(Ref<TensorType> type) const {
   OPFORGE_ASSIGN_OR_RETURN(const size_t bytes, ByteSizeOf(*type));
   if (bytes != byte_size()) {

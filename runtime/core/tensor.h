@@ -68,6 +68,9 @@ class Tensor {
   // Uses memory that belongs to someone else. `deleter` may be null; it is called on failure too.
   static absl::StatusOr<Tensor> Borrow(Ref<TensorType> type, const void* data, Deleter deleter,
                                        void* context);
+  // The same for memory that its owner gives up, so that the tensor can be exclusive.
+  static absl::StatusOr<Tensor> Adopt(Ref<TensorType> type, void* data, Deleter deleter,
+                                      void* context);
 
   // The same elements, not copied, under another type of the same size in bytes.
   absl::StatusOr<Tensor> View(Ref<TensorType> type) const;

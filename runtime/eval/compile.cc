@@ -2,9 +2,11 @@
 
 #include <algorithm>
 #include <map>
+#include <string>
 #include <utility>
 
 #include "absl/container/flat_hash_map.h"
+#include "opforge/core/cancel.h"
 #include "opforge/passes/expand_bodies.h"
 #include "opforge/passes/scopes.h"
 #include "runtime/eval/program.h"
@@ -36,8 +38,13 @@ class Globals {
 // innermost function that holds all its uses; functions further in capture its value.
 class GraphCompiler {
  public:
-  GraphCompiler(const ScopedGraph& graph, Program& program, Globals& globals)
-      : graph_(graph), program_(program), globals_(globals), slots_(graph.size()) {}
+  GraphCompiler(const ScopedGraph& graph, const PrepareOptions& options, Program& program,
+                Globals& globals)
+      : graph_(graph),
+        options_(options),
+        program_(program),
+        globals_(globals),
+        slots_(graph.size()) {}
 
   absl::Status Run(Routine& top) {
     owners_.push_back(graph_.root());
@@ -49,12 +56,18 @@ class GraphCompiler {
       Unit& unit = units_[scope.owner];
       unit.routine = scope.owner == graph_.root() ? &top : &program_.routines.emplace_back();
       unit.routine->function = function;
-      unit.routine->bare.routine = unit.routine;
+      unit.routine->bare = Closure::Make(*unit.routine, {}, {});
       for (const Id param : graph_.children(scope.owner).first(function->params().size())) {
         slots_[param] = AddStep(*unit.routine, {&graph_.node(param)});
       }
     }
     for (Id id = 0; id < graph_.size(); ++id) {
+      if (const auto* call = graph_.node(id).As<Call>()) {
+        CollectNamesInAttrs(call->attrs(), names_in_attrs_);
+      }
+    }
+    for (Id id = 0; id < graph_.size(); ++id) {
+      OPFORGE_RETURN_IF_ERROR(CheckCancelled());
       OPFORGE_RETURN_IF_ERROR(AtSpan(AddNode(id), graph_.node(id).span()));
     }
     return absl::OkStatus();
@@ -70,8 +83,17 @@ class GraphCompiler {
 
   Id OwnerOf(Id id) const { return owners_[graph_.scope_of(id)]; }
 
-  static Slot AddStep(Routine& routine, const Step& step) {
-    routine.steps.push_back(step);
+  // Whether checking a value against this type may tell the size of a name that attrs use.
+  bool NamesAttrs(const Type& type) const {
+    if (names_in_attrs_.empty()) return false;
+    DimNames names;
+    CollectDimNames(type, names);
+    return std::ranges::any_of(
+        names, [&](const std::string& name) { return names_in_attrs_.contains(name); });
+  }
+
+  static Slot AddStep(Routine& routine, Step step) {
+    routine.steps.push_back(std::move(step));
     return static_cast<Slot>(routine.steps.size() - 1);
   }
 
@@ -108,7 +130,9 @@ class GraphCompiler {
     } else if (const auto* global = node.As<GlobalVar>()) {
       step.routine = globals_.Get(global->name());
     } else if (const auto* let = node.As<Let>()) {
-      step.needs_check = !TypesEqual(let->var().checked_type(), let->value()->checked_type());
+      const Type& declared = let->var().checked_type();
+      step.needs_check =
+          !TypesEqual(declared, let->value()->checked_type()) || NamesAttrs(declared);
     } else if (const auto* function = node.As<Function>()) {
       Unit& unit = units_.at(id);
       unit.routine->result = Use(id, operands.back());
@@ -119,7 +143,7 @@ class GraphCompiler {
       step.routine = unit.routine;
       operands = unit.captured;
     } else if (const auto* call = node.As<Call>(); call != nullptr && call->op() != nullptr) {
-      OPFORGE_ASSIGN_OR_RETURN(step.op, OpRunner::Make(*call));
+      OPFORGE_ASSIGN_OR_RETURN(step.op, OpRunner::Make(*call, options_));
       operands.remove_prefix(1);
     }
     const Id owner = OwnerOf(id);
@@ -127,13 +151,15 @@ class GraphCompiler {
     step.first_operand = static_cast<uint32_t>(routine.operands.size());
     step.num_operands = static_cast<uint32_t>(operands.size());
     for (const Id operand : operands) routine.operands.push_back(Use(owner, operand));
-    slots_[id] = AddStep(routine, step);
+    slots_[id] = AddStep(routine, std::move(step));
     return absl::OkStatus();
   }
 
   const ScopedGraph& graph_;
+  const PrepareOptions& options_;
   Program& program_;
   Globals& globals_;
+  DimNames names_in_attrs_;
   // For each scope, the Function that it lies in.
   std::vector<Id> owners_;
   absl::flat_hash_map<Id, Unit> units_;
@@ -142,13 +168,32 @@ class GraphCompiler {
 };
 
 // Expands the bodies that will be the same in every run. The others are built as they run.
-absl::StatusOr<Expr> ExpandSettledBodies(const Expr& function) {
-  const GenericOpMap kernels = Op::GetGenericAttr(kKernelAttr);
+absl::StatusOr<Expr> ExpandSettledBodies(const Expr& function, const PrepareOptions& options) {
   absl::StatusOr<Expr> expanded = ExpandBodies(function, [&](const Call& call) {
-    return kernels.count(call.callee()) == 0 && OpRunner::IsSettled(call);
+    return RunsAsBody(*call.op(), options) && OpRunner::IsSettled(call);
   });
   // A body may need the value of an input although its rule does not.
   return absl::IsInvalidArgument(expanded.status()) ? function : expanded;
+}
+
+// A tuple that is only ever taken apart need not hold on to the fields that have been taken.
+void MarkTakenFields(Routine& routine) {
+  absl::flat_hash_map<std::pair<Slot, int64_t>, int> readers;
+  absl::flat_hash_map<Slot, uint32_t> harmless_uses;
+  for (const Step& step : routine.steps) {
+    if (step.num_operands == 0) continue;
+    const Slot first = routine.OperandsOf(step)[0];
+    const auto* item = step.node->As<TupleGetItem>();
+    if (item != nullptr) ++readers[{first, item->index()}];
+    if (item != nullptr || step.node->kind() == ExprKind::kLet) ++harmless_uses[first];
+  }
+  for (Step& step : routine.steps) {
+    const auto* item = step.node->As<TupleGetItem>();
+    if (item == nullptr || step.num_operands == 0) continue;
+    const Slot tuple = routine.OperandsOf(step)[0];
+    step.takes_field =
+        readers[{tuple, item->index()}] == 1 && harmless_uses[tuple] == routine.steps[tuple].uses;
+  }
 }
 
 bool IsBrief(const Program& program) {
@@ -172,13 +217,14 @@ bool IsBrief(const Program& program) {
 bool IsStraight(const Routine& routine) {
   const auto body = std::span(routine.steps).subspan(routine.function->params().size());
   return !body.empty() && !routine.needs_check && std::ranges::all_of(body, [](const Step& step) {
-    return step.op || step.node->kind() == ExprKind::kConstant;
+    return step.op ? !step.op->wants_spent_args() : step.node->kind() == ExprKind::kConstant;
   });
 }
 
 }  // namespace
 
-absl::Status Compile(const Module& module, std::string_view entry, Program& program) {
+absl::Status Compile(const Module& module, std::string_view entry, const PrepareOptions& options,
+                     Program& program) {
   OPFORGE_ASSIGN_OR_RETURN(program.entry_function, module.Get(entry));
   Globals globals(program);
   program.entry = globals.Get(entry);
@@ -186,7 +232,7 @@ absl::Status Compile(const Module& module, std::string_view entry, Program& prog
     const auto [name, routine] = globals.pending.back();
     globals.pending.pop_back();
     OPFORGE_ASSIGN_OR_RETURN(Expr function, module.Get(name));
-    OPFORGE_ASSIGN_OR_RETURN(function, ExpandSettledBodies(function));
+    OPFORGE_ASSIGN_OR_RETURN(function, ExpandSettledBodies(function, options));
     OPFORGE_ASSIGN_OR_RETURN(const ScopedGraph graph, ScopedGraph::Make(function));
     for (Id id = 0; id < graph.size(); ++id) {
       if (graph.IsFreeVar(id)) {
@@ -195,8 +241,9 @@ absl::Status Compile(const Module& module, std::string_view entry, Program& prog
       }
     }
     program.roots.push_back(graph.expr());
-    OPFORGE_RETURN_IF_ERROR(GraphCompiler(graph, program, globals).Run(*routine));
+    OPFORGE_RETURN_IF_ERROR(GraphCompiler(graph, options, program, globals).Run(*routine));
   }
+  for (Routine& routine : program.routines) MarkTakenFields(routine);
   program.brief = IsBrief(program);
   program.straight = IsStraight(*program.entry);
   return absl::OkStatus();

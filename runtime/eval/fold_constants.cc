@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <vector>
 
+#include "opforge/eval/constants.h"
 #include "opforge/passes/infer_type.h"
 #include "opforge/passes/scopes.h"
 #include "opforge/passes/traversal.h"
@@ -13,21 +14,6 @@ namespace {
 
 using Id = Topology::Id;
 
-// Whether `expr` is a constant or a tuple of such. Types are shallow, so this recursion is too.
-bool IsConstant(const Expr& expr) {
-  return expr->kind() == ExprKind::kConstant ||
-         (expr->kind() == ExprKind::kTuple && std::ranges::all_of(expr->children(), IsConstant));
-}
-
-absl::StatusOr<Datum> AsDatum(const Expr& constant) {
-  if (const auto* tensor = constant->As<Constant>()) return Datum(tensor->data());
-  std::vector<Datum> fields;
-  for (const Expr& field : constant->children()) {
-    OPFORGE_ASSIGN_OR_RETURN(fields.emplace_back(), AsDatum(field));
-  }
-  return Datum::Tuple(std::move(fields));
-}
-
 absl::StatusOr<Expr> RunCall(const Call& call) {
   OPFORGE_ASSIGN_OR_RETURN(const OpRunner runner, OpRunner::Make(call));
   std::vector<Datum> args(call.args().size());
@@ -36,7 +22,7 @@ absl::StatusOr<Expr> RunCall(const Call& call) {
     OPFORGE_ASSIGN_OR_RETURN(args[i], AsDatum(call.args()[i]));
     pointers.push_back(&args[i]);
   }
-  OPFORGE_ASSIGN_OR_RETURN(Datum result, runner.Run(pointers, {}));
+  OPFORGE_ASSIGN_OR_RETURN(Datum result, runner.Run({pointers}, {}));
   // A kernel written in Python may return memory that its author goes on to change.
   OPFORGE_ASSIGN_OR_RETURN(result, std::move(result).IntoExclusive());
   return AsExpr(result);
@@ -45,7 +31,8 @@ absl::StatusOr<Expr> RunCall(const Call& call) {
 bool IsFoldable(const Call& call) {
   const Value* stateful = Op::GetGenericAttr("TOpIsStateful")[call.callee()];
   return call.op() != nullptr && (stateful == nullptr || *stateful == Value(false)) &&
-         !call.checked_type()->has_names() && std::ranges::all_of(call.args(), IsConstant);
+         !call.checked_type()->has_names() &&
+         std::ranges::all_of(call.args(), [](const Expr& arg) { return IsConstant(arg); });
 }
 
 // `node` has children that are folded already.

@@ -2,11 +2,12 @@
 // machine's.
 
 #include <algorithm>
-#include <forward_list>
 #include <memory>
 #include <utility>
 
+#include "absl/cleanup/cleanup.h"
 #include "absl/container/inlined_vector.h"
+#include "opforge/core/cancel.h"
 #include "opforge/core/limits.h"
 #include "runtime/eval/program.h"
 
@@ -16,6 +17,9 @@ namespace {
 // Runaway recursion in a long function would use up memory well before kMaxCallDepth.
 constexpr size_t kMaxWaitingSlots = size_t{1} << 25;
 
+// Kernels that call functions that run such kernels wait on the machine's stack.
+constexpr int kMaxKernelDepth = 128;
+
 using Args = absl::InlinedVector<const Datum*, 8>;
 
 const TypeBindings& NoNames() {
@@ -24,19 +28,21 @@ const TypeBindings& NoNames() {
 }
 
 // A function's own type says nothing about sizes at run time, and was checked with the program.
-Type TypeToMatch(const Datum& datum) {
-  return Type(datum.closure() == nullptr ? datum.type() : nullptr);
+Type TypeToMatch(const Datum& datum) { return Type(datum.is_function() ? nullptr : datum.type()); }
+
+const Closure& ClosureOf(const Datum& datum) {
+  return static_cast<const Closure&>(datum.function());
 }
 
 class Machine {
  public:
   Machine() {}  // NOLINT(modernize-use-equals-default): the default would zero the inline stacks.
 
-  absl::StatusOr<Datum> Run(const Routine& entry, absl::Span<const Datum> args) {
+  absl::StatusOr<Datum> Run(const Closure& entry, absl::Span<Datum> args) {
     Args pointers;
     for (const Datum& arg : args) pointers.push_back(&arg);
-    OPFORGE_ASSIGN_OR_RETURN(Names names, Bind(entry.bare, pointers));
-    Enter(entry.bare, std::move(names), {args.begin(), args.end()});
+    OPFORGE_ASSIGN_OR_RETURN(Names names, Bind(entry, pointers));
+    OPFORGE_RETURN_IF_ERROR(Enter(entry, std::move(names), args));
     while (!frames_.empty()) {
       if (tasks_.size() == frames_.back().first_task) {
         OPFORGE_RETURN_IF_ERROR(Return());
@@ -50,21 +56,23 @@ class Machine {
   }
 
   // For Program::straight. Nothing waits, so it needs no stacks, and it borrows the arguments.
-  static absl::StatusOr<Datum> RunStraight(const Routine& entry, absl::Span<const Datum> args) {
+  static absl::StatusOr<Datum> RunStraight(const Program& program, absl::Span<const Datum> args) {
+    const Routine& entry = *program.entry;
     Args operands;
     for (const Datum& arg : args) operands.push_back(&arg);
-    OPFORGE_ASSIGN_OR_RETURN(const Names names, Bind(entry.bare, operands));
+    OPFORGE_ASSIGN_OR_RETURN(const Names names, Bind(ClosureOf(entry.bare), operands));
     const DimBindings& dims = (names ? *names : NoNames()).dims;
     const size_t first = args.size();
     absl::InlinedVector<Cell, 8> cells;
     for (Slot slot = first;; ++slot) {
+      if (!program.brief) OPFORGE_RETURN_IF_ERROR(CheckCancelled());
       const Step& step = entry.steps[slot];
       operands.resize(0);
       for (const Slot operand : entry.OperandsOf(step)) {
         operands.push_back(operand < first ? &args[operand] : &cells[operand - first].datum);
       }
       absl::StatusOr<Datum> result =
-          step.op ? step.op->Run(operands, dims) : Datum(step.node->As<Constant>()->data());
+          step.op ? step.op->Run({operands}, dims) : Datum(step.node->As<Constant>()->data());
       if (!result.ok()) return AtSpan(result.status(), step.node->span());
       if (slot == entry.result) return result;
       for (const Slot operand : entry.OperandsOf(step)) {
@@ -120,6 +128,35 @@ class Machine {
     return --cell.uses_left == 0 ? std::exchange(cell.datum, Datum()) : cell.datum;
   }
 
+  // Gives up a use of a slot, and those that computing it would have made.
+  void Forgo(Slot slot) {
+    const Routine& routine = *frames_.back().routine;
+    absl::InlinedVector<Slot, 16> pending = {slot};
+    while (!pending.empty()) {
+      const Slot next = pending.back();
+      pending.pop_back();
+      if (At(next).uses_left == 1 && !At(next).datum.has_value()) {
+        const absl::Span<const Slot> operands = routine.OperandsOf(routine.steps[next]);
+        pending.insert(pending.end(), operands.begin(), operands.end());
+      }
+      At(next).Use();
+    }
+  }
+
+  absl::StatusOr<Datum> RunOp(const OpRunner& op, absl::Span<const Slot> operands) {
+    OPFORGE_RETURN_IF_ERROR(CheckCancelled());
+    if (op.wants_spent_args()) {
+      Data args;
+      for (const Slot operand : operands) args.push_back(Take(operand));
+      return op.Consume(absl::MakeSpan(args), names().dims);
+    }
+    Args args;
+    for (const Slot operand : operands) args.push_back(&At(operand).datum);
+    absl::StatusOr<Datum> result = op.Run({args}, names().dims);
+    for (const Slot operand : operands) At(operand).Use();
+    return result;
+  }
+
   absl::Status Finish(Datum datum) {
     At(tasks_.back().slot).datum = std::move(datum);
     tasks_.pop_back();
@@ -135,16 +172,17 @@ class Machine {
       if (!Need(operands[tasks_.back().stage])) return absl::OkStatus();
     }
     if (step.op) {
-      Args args;
-      for (const Slot operand : operands) args.push_back(&At(operand).datum);
-      OPFORGE_ASSIGN_OR_RETURN(Datum result, step.op->Run(args, names().dims));
-      for (const Slot operand : operands) At(operand).Use();
+      OPFORGE_ASSIGN_OR_RETURN(Datum result, RunOp(*step.op, operands));
       return Finish(std::move(result));
     }
     if (const auto* constant = step.node->As<Constant>()) return Finish(constant->data());
     if (step.node->kind() == ExprKind::kCall) return CallFunction(operands);
     if (const auto* item = step.node->As<TupleGetItem>()) {
-      return Finish(Take(operands[0]).fields()[item->index()]);
+      Cell& tuple = At(operands[0]);
+      Datum field = step.takes_field ? tuple.datum.TakeField(item->index())
+                                     : tuple.datum.fields()[item->index()];
+      tuple.Use();
+      return Finish(std::move(field));
     }
     std::vector<Datum> values;
     for (const Slot operand : operands) values.push_back(Take(operand));
@@ -155,10 +193,9 @@ class Machine {
     if (step.routine == nullptr)
       return absl::InternalError("a variable is read before it is bound");
     if (step.node->kind() == ExprKind::kGlobalVar || (values.empty() && !frames_.back().names)) {
-      return Finish(Datum(&step.routine->bare));
+      return Finish(step.routine->bare);
     }
-    return Finish(
-        Datum(&closures_.emplace_front(Closure{step.routine, std::move(values), names()})));
+    return Finish(Closure::Make(*step.routine, std::move(values), names()));
   }
 
   absl::Status AdvanceLet(const Step& step, absl::Span<const Slot> operands) {
@@ -181,6 +218,7 @@ class Machine {
     if (tasks_.back().stage == 0) {
       if (!Need(operands[0])) return absl::OkStatus();
       tasks_.back().stage = *Take(operands[0]).tensor().data<bool>() ? 1 : 2;
+      Forgo(operands[3 - tasks_.back().stage]);
     }
     const Slot branch = operands[tasks_.back().stage];
     return Need(branch, tasks_.back().is_tail) ? Finish(Take(branch)) : absl::OkStatus();
@@ -200,9 +238,14 @@ class Machine {
     const Function& function = *routine.function;
     const auto is_exact = [](const Datum* arg, const Expr& param) {
       const TypeNode* type = param->checked_type().get();
-      return type->is_static() && (arg->type() == type || TypesEqual(arg->type(), type));
+      return type->is_static() && HasType(*arg, *type);
     };
-    if (&closure == &routine.bare && std::ranges::equal(args, function.params(), is_exact)) {
+    const auto is_static = [&](Slot slot) {
+      return routine.steps[slot].node->checked_type()->is_static();
+    };
+    if (closure.names.dims.empty() && closure.names.vars.empty() &&
+        std::ranges::all_of(routine.captures, is_static) &&
+        std::ranges::equal(args, function.params(), is_exact)) {
       return Names();
     }
     if (args.size() != function.params().size()) {
@@ -215,9 +258,9 @@ class Machine {
     bound->vars.insert(bound->vars.end(), closure.names.vars.begin(), closure.names.vars.end());
     std::vector<Type> patterns;
     std::vector<Type> actuals;
-    for (size_t i = 0; i < closure.captured.size(); ++i) {
+    for (size_t i = 0; i < closure.items.size(); ++i) {
       patterns.push_back(routine.steps[routine.captures[i]].node->checked_type());
-      actuals.push_back(TypeToMatch(closure.captured[i]));
+      actuals.push_back(TypeToMatch(closure.items[i]));
     }
     OPFORGE_RETURN_IF_ERROR(MatchTypes(patterns, actuals, *bound));
     patterns.clear();
@@ -237,20 +280,23 @@ class Machine {
     return bound;
   }
 
-  void Enter(const Closure& closure, Names bound, Data args) {
+  absl::Status Enter(const Closure& closure, Names bound, absl::Span<Datum> args) {
+    OPFORGE_RETURN_IF_ERROR(CheckCancelled());
     const Routine& routine = *closure.routine;
     frames_.push_back({&routine, cells_.size(), tasks_.size(), std::move(bound)});
     for (const Step& step : routine.steps) cells_.emplace_back().uses_left = step.uses;
     for (Slot i = 0; i < args.size(); ++i) At(i).datum = std::move(args[i]);
-    for (size_t i = 0; i < closure.captured.size(); ++i) {
-      At(routine.captures[i]).datum = closure.captured[i];
+    for (size_t i = 0; i < closure.items.size(); ++i) {
+      At(routine.captures[i]).datum = closure.items[i];
     }
-    if (routine.self) At(*routine.self).datum = Datum(&closure);
+    if (routine.self) At(*routine.self).datum = Datum(closure);
     Need(routine.result, true);
+    return absl::OkStatus();
   }
 
   absl::Status CallFunction(absl::Span<const Slot> operands) {
-    const Closure& closure = *Take(operands[0]).closure();
+    const Datum callee = Take(operands[0]);
+    const Closure& closure = ClosureOf(callee);
     Args pointers;
     for (const Slot operand : operands.subspan(1)) pointers.push_back(&At(operand).datum);
     OPFORGE_ASSIGN_OR_RETURN(Names bound, Bind(closure, pointers));
@@ -266,8 +312,7 @@ class Machine {
         (frames_.size() > 1 && cells_.size() > kMaxWaitingSlots)) {
       return ValueError("calls nest too deep (", frames_.size(), "); does the recursion end?");
     }
-    Enter(closure, std::move(bound), std::move(args));
-    return absl::OkStatus();
+    return Enter(closure, std::move(bound), absl::MakeSpan(args));
   }
 
   absl::Status Return() {
@@ -283,8 +328,6 @@ class Machine {
     return Finish(std::exchange(result_, Datum()));
   }
 
-  // Closures can refer to each other to any depth, so they are all freed together, at the end.
-  std::forward_list<Closure> closures_;
   absl::InlinedVector<Cell, 16> cells_;
   absl::InlinedVector<Frame, 2> frames_;
   absl::InlinedVector<Task, 16> tasks_;
@@ -293,11 +336,39 @@ class Machine {
 
 }  // namespace
 
+Datum Closure::Make(const Routine& routine, std::vector<Datum> captured, TypeBindings names) {
+  auto* closure = new Closure;
+  const Ref<Closure> owner = Ref<Closure>::Adopt(closure);
+  closure->type = routine.function->checked_type();
+  // Sizes that the function is never called at may make nonsense of its type.
+  if (!names.dims.empty() || !names.vars.empty()) {
+    closure->type = SubstituteType(closure->type, names).value_or(closure->type);
+  }
+  closure->items = std::move(captured);
+  closure->routine = &routine;
+  closure->names = std::move(names);
+  return Datum(*closure);
+}
+
+absl::StatusOr<Datum> Closure::Consume(std::span<Datum> args) const {
+  thread_local int depth = 0;
+  if (depth >= kMaxKernelDepth) {
+    return ValueError("ops that call functions nest more than ", kMaxKernelDepth, " deep");
+  }
+  ++depth;
+  const absl::Cleanup leave = [] { --depth; };
+  return Machine().Run(*this, absl::MakeSpan(args));
+}
+
 absl::StatusOr<Datum> Interpret(const Program& program, absl::Span<const Datum> args) {
-  absl::StatusOr<Datum> result = program.straight ? Machine::RunStraight(*program.entry, args)
-                                                  : Machine().Run(*program.entry, args);
-  if (!result.ok() || (result->is_tensor() && result->tensor().is_exclusive())) return result;
-  return std::move(*result).IntoExclusive();
+  if (program.straight) return Machine::RunStraight(program, args);
+  absl::InlinedVector<Datum, 8> copies(args.begin(), args.end());
+  return InterpretConsuming(program, absl::MakeSpan(copies));
+}
+
+absl::StatusOr<Datum> InterpretConsuming(const Program& program, absl::Span<Datum> args) {
+  if (program.straight) return Machine::RunStraight(program, args);
+  return Machine().Run(ClosureOf(program.entry->bare), args);
 }
 
 }  // namespace opforge

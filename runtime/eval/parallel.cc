@@ -5,13 +5,20 @@
 
 #include <Eigen/ThreadPool>
 #include <algorithm>
+#include <array>
 #include <atomic>
+#include <cfenv>
+#include <chrono>
+#include <condition_variable>
 #include <exception>
 #include <memory>
+#include <mutex>
 #include <thread>
 #include <utility>
 
+#include "opforge/core/cancel.h"
 #include "opforge/core/errors.h"
+#include "opforge/eval/cpu_quota.h"
 
 namespace opforge {
 namespace {
@@ -19,10 +26,14 @@ namespace {
 constexpr int kMaxThreads = 1024;
 // More ranges than threads, so that one which starts late or is descheduled holds up little.
 constexpr int64_t kRangesPerThread = 4;
+// A grain takes tens of microseconds, so this many end soon enough to be cancelled.
+constexpr int64_t kGrainsPerSlice = 256;
+constexpr std::chrono::milliseconds kShortSlice(20);
 
 int AvailableCpus() {
   cpu_set_t cpus;
-  return sched_getaffinity(0, sizeof(cpus), &cpus) == 0 ? CPU_COUNT(&cpus) : 1;
+  const int count = sched_getaffinity(0, sizeof(cpus), &cpus) == 0 ? CPU_COUNT(&cpus) : 1;
+  return std::min(count, CpuQuota().value_or(count));
 }
 
 std::atomic<int>& ThreadCount() {
@@ -30,28 +41,66 @@ std::atomic<int>& ThreadCount() {
   return count;
 }
 
-// Made on first use and never destroyed. A forked child has none of its threads, so starts anew.
-std::atomic<Eigen::ThreadPool*> shared_pool = nullptr;
+// The threads that help callers. Each is a pool of its own, since one of Eigen's can neither grow
+// nor survive the failure to start a thread.
+class Helpers {
+ public:
+  // Made on first use and never destroyed. A forked child has none of the threads, so starts anew.
+  static Helpers& Get() {
+    static std::atomic<Helpers*> shared = nullptr;
+    [[maybe_unused]] static const int watching_forks =
+        pthread_atfork(nullptr, nullptr, [] { shared = nullptr; });
+    Helpers* helpers = shared;
+    if (helpers != nullptr) return *helpers;
+    auto made = std::make_unique<Helpers>();
+    return shared.compare_exchange_strong(helpers, made.get()) ? *made.release() : *helpers;
+  }
 
-Eigen::ThreadPool& Pool() {
-  [[maybe_unused]] static const int watching_forks =
-      pthread_atfork(nullptr, nullptr, [] { shared_pool = nullptr; });
-  Eigen::ThreadPool* pool = shared_pool;
-  if (pool != nullptr) return *pool;
-  auto made = std::make_unique<Eigen::ThreadPool>(std::max(AvailableCpus(), NumThreads()) - 1);
-  return shared_pool.compare_exchange_strong(pool, made.get()) ? *made.release() : *pool;
-}
+  // Gives `task` to as many as `count` of the first `allowed` helpers.
+  template <typename Task>
+  void Schedule(int count, int allowed, const Task& task) {
+    if (allowed != asked_.load(std::memory_order_acquire)) Grow(allowed);
+    const int usable = std::min(allowed, size_.load(std::memory_order_acquire));
+    for (int i = 0; i < std::min(count, usable); ++i) {
+      pools_[turn_.fetch_add(1, std::memory_order_relaxed) % usable]->Schedule(task);
+    }
+  }
 
-// Shared with helpers that may only start after the caller has returned. They find no range left.
-struct Job {
-  void Work() {
-    for (int64_t i = 0; (i = next.fetch_add(1, std::memory_order_relaxed)) < ranges;) {
-      try {
-        call(body, Start(i), Start(i + 1));
-      } catch (...) {
-        if (!failed.exchange(true)) failure = std::current_exception();
-      }
-      if (done.fetch_add(1, std::memory_order_acq_rel) + 1 == ranges) done.notify_one();
+ private:
+  void Grow(int wanted) {
+    const std::scoped_lock lock(mutex_);
+    if (wanted == asked_) return;
+    int size = size_;
+    try {
+      for (; size < wanted; ++size) pools_[size] = std::make_unique<Eigen::ThreadPool>(1);
+    } catch (const std::exception&) {
+      // The process is at a limit of threads or of memory. Leave it room for its other work.
+      for (const int kept = (size_ + size) / 2; size > kept;) pools_[--size] = nullptr;
+    }
+    size_ = size;
+    asked_ = wanted;
+  }
+
+  std::mutex mutex_;
+  std::atomic<int> asked_ = 0;
+  std::atomic<int> size_ = 0;
+  std::atomic<unsigned> turn_ = 0;
+  std::array<std::unique_ptr<Eigen::ThreadPool>, kMaxThreads> pools_;
+};
+
+struct Loop {
+  // Runs it in slices, with a chance to stop before each. A grain of one item tells nothing of how
+  // long that takes, so slices start small and grow while they are short.
+  void RunRange(int64_t range) const {
+    int64_t slice = grain == 1 ? 1 : grain * std::min(kGrainsPerSlice, count / grain);
+    for (int64_t begin = Start(range), end = Start(range + 1); begin < end;) {
+      ThrowIfCancelled();
+      if ((end - begin) / 2 < slice) return call(body, begin, end);
+      const auto start = std::chrono::steady_clock::now();
+      call(body, begin, begin + slice);
+      begin += slice;
+      if (std::chrono::steady_clock::now() - start < kShortSlice)
+        slice = std::min(slice, count / 8 + 1) * 8;
     }
   }
   int64_t Start(int64_t range) const {
@@ -59,13 +108,63 @@ struct Job {
   }
 
   int64_t count;
-  int ranges;
+  int64_t grain;
+  int64_t ranges;
   const void* body;
   void (*call)(const void*, int64_t, int64_t);
-  std::atomic<int> next = 0;
-  std::atomic<int> done = 0;
-  std::atomic<bool> failed = false;
-  std::exception_ptr failure = nullptr;
+};
+
+// Shared with helpers that may only start after the caller has returned. They find no range left.
+class Job {
+ public:
+  explicit Job(const Loop& loop) : loop_(loop) { fegetmode(&mode_); }
+
+  void Help() {
+    fesetmode(&mode_);
+    const CancelScope helping(scope_);
+    Work();
+  }
+
+  // For the caller.
+  void Finish() {
+    Work();
+    // The last range is usually about to end, which is not worth sleeping for.
+    constexpr int kSpins = 2000;
+    for (int spins = 0; spins < kSpins && !IsDone(); ++spins) std::this_thread::yield();
+    while (!IsDone()) {
+      // Only this thread can poll its scope, which then tells the helpers.
+      CheckCancelled().IgnoreError();
+      std::unique_lock lock(mutex_);
+      all_done_.wait_for(lock, std::chrono::milliseconds(50), [this] { return IsDone(); });
+    }
+    if (failure_) std::rethrow_exception(std::exchange(failure_, nullptr));
+  }
+
+ private:
+  bool IsDone() const { return done_.load(std::memory_order_acquire) == loop_.ranges; }
+
+  void Work() {
+    for (int64_t i = 0; (i = next_.fetch_add(1, std::memory_order_relaxed)) < loop_.ranges;) {
+      try {
+        if (!failed_.load(std::memory_order_relaxed)) loop_.RunRange(i);
+      } catch (...) {
+        if (!failed_.exchange(true)) failure_ = std::current_exception();
+      }
+      if (done_.fetch_add(1, std::memory_order_acq_rel) + 1 < loop_.ranges) continue;
+      const std::scoped_lock lock(mutex_);
+      all_done_.notify_one();
+    }
+  }
+
+  Loop loop_;
+  CancelScope* scope_ = CancelScope::Current();
+  femode_t mode_;
+  std::atomic<int64_t> next_ = 0;
+  std::atomic<int64_t> done_ = 0;
+  std::atomic<bool> failed_ = false;
+  std::exception_ptr failure_;
+  std::mutex mutex_;
+  std::condition_variable all_done_;
 };
 
 }  // namespace
@@ -83,25 +182,14 @@ absl::Status SetNumThreads(int64_t count) {
 void internal::RunInParallel(int64_t count, int64_t grain, const void* body,
                              void (*call)(const void*, int64_t, int64_t)) {
   const int threads = NumThreads();
-  const auto ranges =
-      static_cast<int>(std::min(count / std::max<int64_t>(grain, 1), threads * kRangesPerThread));
-  if (threads == 1 || ranges < 2) {
-    call(body, 0, count);
-    return;
-  }
-  const auto job = std::make_shared<Job>(count, ranges, body, call);
-  for (int i = 1; i < std::min(threads, ranges); ++i) Pool().Schedule([job] { job->Work(); });
-  job->Work();
-  // The last range is usually about to end, which is not worth sleeping for.
-  constexpr int kSpins = 2000;
-  for (int spins = 0, done = 0; (done = job->done.load(std::memory_order_acquire)) < ranges;) {
-    if (++spins < kSpins) {
-      std::this_thread::yield();
-    } else {
-      job->done.wait(done, std::memory_order_acquire);
-    }
-  }
-  if (job->failure) std::rethrow_exception(std::exchange(job->failure, nullptr));
+  grain = std::max<int64_t>(grain, 1);
+  const int64_t ranges = threads == 1 ? 1 : std::min(count / grain, threads * kRangesPerThread);
+  const Loop loop = {count, grain, std::max<int64_t>(ranges, 1), body, call};
+  if (ranges < 2) return loop.RunRange(0);
+  const auto job = std::make_shared<Job>(loop);
+  const auto helpers = static_cast<int>(std::min<int64_t>(threads, loop.ranges)) - 1;
+  Helpers::Get().Schedule(helpers, threads - 1, [job] { job->Help(); });
+  job->Finish();
 }
 
 }  // namespace opforge

@@ -9,6 +9,7 @@
 #include <cstdint>
 #include <deque>
 #include <optional>
+#include <span>
 #include <string_view>
 #include <vector>
 
@@ -33,18 +34,26 @@ struct Step {
   uint32_t num_operands = 0;
   // How many operands name this step. Its value is freed when all have been used.
   uint32_t uses = 0;
-  // For a Let: whether the value may turn out not to have the variable's type.
+  // For a Let: whether the value may turn out not to have the variable's type, or tells a name's
+  // size.
   bool needs_check = false;
+  // For a TupleGetItem: whether nothing else reads that field of the tuple.
+  bool takes_field = false;
   std::optional<OpRunner> op = {};
   // For a Function or a GlobalVar.
   const Routine* routine = nullptr;
 };
 
-// A function together with what it took from the frame that made it.
-struct Closure {
+// A function together with what it took from the frame that made it: values, which are its items,
+// and the sizes of names.
+class Closure final : public Callable {
+ public:
+  static Datum Make(const Routine& routine, std::vector<Datum> captured, TypeBindings names);
+
+  absl::StatusOr<Datum> Consume(std::span<Datum> args) const override;
+
   const Routine* routine = nullptr;
-  std::vector<Datum> captured = {};
-  TypeBindings names = {};
+  TypeBindings names;
 };
 
 struct Routine {
@@ -64,7 +73,7 @@ struct Routine {
   // Whether the body may turn out not to have the declared result type.
   bool needs_check = false;
   // The function as a value, if it captures nothing.
-  Closure bare;
+  Datum bare;
 };
 
 struct Program {
@@ -74,15 +83,20 @@ struct Program {
   const Routine* entry = nullptr;
   // As the user wrote it, before any body was expanded.
   Ref<Function> entry_function;
+  // Empty, or for each of its parameters the default or null.
+  std::vector<Tensor> defaults;
   bool brief = false;
   // Whether the entry has only constants and calls of ops, all needed, in the order of its steps.
   bool straight = false;
 };
 
 // Compiles `entry` and the functions that it can reach. `module` must have its types.
-absl::Status Compile(const Module& module, std::string_view entry, Program& program);
+absl::Status Compile(const Module& module, std::string_view entry, const PrepareOptions& options,
+                     Program& program);
 
+// The result may share memory with arguments and constants. The second one may empty `args`.
 absl::StatusOr<Datum> Interpret(const Program& program, absl::Span<const Datum> args);
+absl::StatusOr<Datum> InterpretConsuming(const Program& program, absl::Span<Datum> args);
 
 }  // namespace opforge
 
