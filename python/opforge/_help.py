@@ -17,7 +17,12 @@ ATTRS_MODULES = {name: f"opforge.{name}.attrs" for name in _sets.NAMES}
 """The module that holds the classes of each op set, for those that have one."""
 ATTRS_MODULES[_sets.DEFAULT] = "opforge.attrs"
 
-_INPUT_TYPES = {"Tensor": "Expr", "Tuple": "Expr | list[Expr]", "Any": "Expr | list[Expr]"}
+_INPUT_TYPES = {
+    "Tensor": "Expr",
+    "Tuple": "Expr | list[Expr]",
+    "Any": "Expr | list[Expr]",
+    "Function": "Expr",
+}
 
 
 def python_name(name: str) -> str:
@@ -46,9 +51,11 @@ def _signature(op: Op | None, fields: Iterable[Field]) -> inspect.Signature:
     from inspect import Parameter, Signature
 
     entries: list[tuple[str, str, object]] = []
-    for argument in op.arguments if op else ():
+    arguments = op.arguments if op else ()
+    for place, argument in enumerate(arguments):
         annotation = _INPUT_TYPES[argument.type_info] + " | None" * argument.optional
-        entries.append((argument.name, annotation, None if argument.optional else Parameter.empty))
+        is_last = all(later.optional for later in arguments[place:])
+        entries.append((argument.name, annotation, None if is_last else Parameter.empty))
     for field in fields:
         default = Parameter.empty if field.required else field.default
         entries.append((field.name, _field_type(field), default))

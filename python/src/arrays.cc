@@ -157,6 +157,7 @@ Tensor FromArray(nb::handle value, const TensorType* expected, const Place& plac
       tensor != nullptr && tensor->dtype() != DType::kBool) {
     return *tensor;
   }
+  RefuseMasked(value);
   // NumPy's buffer costs a fifth of its capsule, and holds the same memory.
   if (PyObject_CheckBuffer(value.ptr()) != 0) {
     if (Tensor tensor = FromBuffer(value, std::nullopt, expected, place)) return tensor;
@@ -180,6 +181,13 @@ Tensor FromArray(nb::handle value, const TensorType* expected, const Place& plac
 }  // namespace
 
 bool IsNumber(nb::handle value) { return PyLong_Check(value.ptr()) || PyFloat_Check(value.ptr()); }
+
+bool IsBareNumber(nb::handle value) {
+  PyObject* object = value.ptr();
+  if (PyFloat_CheckExact(object) || PyLong_Check(object) || PyComplex_CheckExact(object))
+    return true;
+  return PyFloat_Check(object) && !IsArray(value);
+}
 
 bool IsArray(nb::handle value) {
   PyObject* object = value.ptr();

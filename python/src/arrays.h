@@ -18,13 +18,15 @@ inline constexpr char kUnversionedCapsule[] = "dltensor";
 // Up to here, copying is quicker than keeping the buffer and releasing it under the GIL.
 inline constexpr int64_t kMaxCopiedBytes = 2048;
 
-// A bool, an int or a float of Python's own.
+// A bool, an int or a float, of Python's own or of a subclass, as NumPy's float64 is.
 bool IsNumber(nb::handle value);
+// A number that has no dtype.
+bool IsBareNumber(nb::handle value);
 // Anything with `__dlpack__`, `__array__` or the buffer protocol, or a DLPack capsule.
 bool IsArray(nb::handle value);
 
-// May share the elements of an array. Numbers and lists take the dtype of `expected`, if there is
-// one; an array keeps its own.
+// May share the elements of an array. Numbers and lists of them take the dtype of `expected`, if
+// there is one; an array, or a list of arrays, keeps its own.
 Tensor ToTensor(nb::handle value, const TensorType* expected, const Place& place);
 
 // Elements that no Python object can change, converted to `dtype` if there is one. It also takes a

@@ -9,6 +9,7 @@
 #include "python/src/class.h"
 #include "python/src/convert.h"
 #include "python/src/fields.h"
+#include "python/src/operands.h"
 
 namespace opforge::python {
 namespace {
@@ -28,20 +29,27 @@ nb::object Build(PyObject* self, PyObject* const* args, size_t nargsf, PyObject*
   const Builder& builder = Box<Builder>::Of(self);
   const OpDescriptor& schema = *builder.schema;
   absl::InlinedVector<Expr, 4> inputs(schema.inputs.size());
+  // What is not an expression yet waits for the fields, as it may take its dtype from one.
+  absl::InlinedVector<PyObject*, 4> others;
   std::optional<AttrsBuilder> fields;
   builder.parameters.Match(args, nargsf, kwnames, [&](size_t index, PyObject* value) {
-    const Place place = builder.parameters.place(index);
     if (index < inputs.size()) {
-      const Input& input = schema.inputs[index];
-      if (value != Py_None || !input.optional) inputs[index] = ToExpr(value, place, input.form);
+      if (const Expr* expr = IfExpr(value)) {
+        inputs[index] = *expr;
+      } else {
+        others.resize(inputs.size());
+        others[index] = value;
+      }
       return;
     }
+    const Place place = builder.parameters.place(index);
     if (!fields) fields.emplace(*schema.attrs_type);
     const uint32_t field = builder.fields[index - inputs.size()];
     WriteField(*schema.attrs_type->fields[field].type, value, fields->Mutable(field), place);
   });
   for (size_t i = 0; i < inputs.size(); ++i) {
-    if (!inputs[i] && !schema.inputs[i].optional) builder.parameters.RaiseMissing(i);
+    const bool given = inputs[i] || (!others.empty() && others[i] != nullptr);
+    if (!given && !schema.inputs[i].optional) builder.parameters.RaiseMissing(i);
   }
 
   Attrs attrs;
@@ -51,6 +59,7 @@ nb::object Build(PyObject* self, PyObject* const* args, size_t nargsf, PyObject*
     if (!finished.ok()) Raise(Annotate(finished.status(), absl::StrCat(schema.name, ": ")));
     attrs = *std::move(finished);
   }
+  if (!others.empty()) ToOperands(schema, others.data(), attrs, absl::MakeSpan(inputs));
   return ToPython(ValueOrRaise(Call::Make(builder.op, inputs, std::move(attrs))));
 }
 

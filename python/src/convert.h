@@ -24,6 +24,8 @@ namespace opforge::python {
 
 // scalars.cc
 
+// Raises an error for a masked array of NumPy, whose mask would be lost.
+void RefuseMasked(nb::handle value);
 // The Python number inside a NumPy scalar or an array without dimensions; else `value` itself.
 nb::object Unwrap(nb::handle value);
 int64_t ConvertToInt(nb::handle value, const Place& place);
@@ -119,8 +121,9 @@ nb::object ToPython(const Ref<Span>& span);
 
 const Expr* IfExpr(nb::handle value);
 // An array or a number becomes a Constant. A Python list or tuple becomes a Tuple, unless it holds
-// numbers and `form` is kTensor.
-Expr ToExpr(nb::handle value, const Place& place, InputForm form = InputForm::kAny);
+// numbers and `form` is kTensor. Python's own numbers take the dtype `bare`, if there is one.
+Expr ToExpr(nb::handle value, const Place& place, InputForm form = InputForm::kAny,
+            std::optional<DType> bare = std::nullopt);
 // Takes nothing but a node of this kind, or of any kind for nullopt.
 const Expr& ToNode(nb::handle value, const Place& place, std::optional<ExprKind> kind = {});
 template <typename T>
@@ -134,6 +137,8 @@ nb::object ToPython(Expr expr);
 
 const Module* IfModule(nb::handle value);
 nb::object ToPython(Module module);
+// From a dict, or None for none.
+Module::SetVersions ToSetVersions(nb::handle value, const Place& place);
 
 template <typename Range>
 nb::object ToPythonTuple(const Range& range) {

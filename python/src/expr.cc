@@ -11,6 +11,8 @@
 #include "python/src/arrays.h"
 #include "python/src/bindings.h"
 #include "python/src/convert.h"
+#include "python/src/literals.h"
+#include "python/src/operands.h"
 
 namespace opforge::python {
 namespace {
@@ -36,6 +38,8 @@ nb::object CheckedType(PyObject* self) {
 }
 
 nb::object SpanOf(PyObject* self) { return ToPython(Box<Expr>::Of(self)->span()); }
+
+nb::object HasEffects(PyObject* self) { return nb::bool_(Box<Expr>::Of(self)->has_effects()); }
 
 nb::object Children(PyObject* self) { return ToPythonTuple(Box<Expr>::Of(self)->children()); }
 
@@ -105,7 +109,8 @@ bool HoldsExpr(nb::handle list) {
   return false;
 }
 
-Expr ToNestedExpr(nb::handle value, const Place& place, InputForm form, int depth) {
+Expr ToNestedExpr(nb::handle value, const Place& place, InputForm form, std::optional<DType> bare,
+                  int depth) {
   if (const Expr* expr = IfExpr(value)) return *expr;
   const bool is_list = PyList_Check(value.ptr()) || PyTuple_Check(value.ptr());
   if (is_list && (form != InputForm::kTensor || HoldsExpr(value))) {
@@ -115,10 +120,14 @@ Expr ToNestedExpr(nb::handle value, const Place& place, InputForm form, int dept
     // The fields of a list of tensors are tensors, so a list of numbers is one of them.
     const InputForm inner = form == InputForm::kTuple ? InputForm::kTensor : InputForm::kAny;
     return ValueOrRaise(Tuple::Make(ToVector(value, place, [&](nb::handle item, const Place& at) {
-      return ToNestedExpr(item, at, inner, depth + 1);
+      return ToNestedExpr(item, at, inner, bare, depth + 1);
     })));
   }
-  if (!is_list && !IsNumber(value) && !IsArray(value)) RefuseKind(place, "an expression", value);
+  if (!is_list && !IsNumber(value) && !IsBareNumber(value) && !IsArray(value))
+    RefuseKind(place, "an expression", value);
+  if (bare && (is_list || IsBareNumber(value))) {
+    return Constant::Make(FromBareLiteral(value, *bare, place));
+  }
   return Constant::Make(ToConstantData(value, std::nullopt, place));
 }
 
@@ -126,8 +135,8 @@ Expr ToNestedExpr(nb::handle value, const Place& place, InputForm form, int dept
 
 const Expr* IfExpr(nb::handle value) { return Box<Expr>::If(value, expr_class); }
 
-Expr ToExpr(nb::handle value, const Place& place, InputForm form) {
-  return ToNestedExpr(value, place, form, 0);
+Expr ToExpr(nb::handle value, const Place& place, InputForm form, std::optional<DType> bare) {
+  return ToNestedExpr(value, place, form, bare, 0);
 }
 
 std::vector<Expr> ToExprs(nb::handle values, const Place& place) {
@@ -168,21 +177,26 @@ Class NodeClass(ExprKind kind, const char* doc, Constructor constructor,
 }
 
 void BindExpr(nb::module_& module) {
-  expr_class = Class({.name = "opforge.Expr",
-                      .doc = "A node of a program. Nodes are immutable, and == is identity.\n\n"
-                             "`e[i]` takes a field of a tuple, and `f(x, y)` calls a function.",
-                      .layout = {sizeof(Box<Expr>), Delete},
-                      .slots = {SlotOf<Hash>(Py_tp_hash), SlotOf<Repr>(Py_tp_repr),
-                                SlotOf<TextOf>(Py_tp_str), SlotOf<GetItem>(Py_mp_subscript),
-                                SlotOf<Iterate>(Py_tp_iter), SlotOf<CallExpr>(Py_tp_call)},
-                      .flags = Py_TPFLAGS_BASETYPE})
-                   .Property<CheckedType>("checked_type", "The type, or None until it is known.")
-                   .Property<SpanOf>("span", "Where it came from, or None.")
-                   .Property<Children>("children", "The nodes right below it, from left to right.")
-                   .Method("with_children", WithChildren, Any("children"),
-                           "A node like this one with other children, checked anew.")
-                   .Method("__reduce__", ReduceToJson)
-                   .Finish(module);
+  expr_class =
+      Class({.name = "opforge.Expr",
+             .doc = "A node of a program. Nodes are immutable, and == is identity.\n\n"
+                    "`e[i]` takes a field of a tuple, and `f(x, y)` calls a function.\n"
+                    "`+ - * / @` and unary minus call the ops that an op set names for them.",
+             .layout = {sizeof(Box<Expr>), Delete},
+             .slots = WithOperators({SlotOf<Hash>(Py_tp_hash), SlotOf<Repr>(Py_tp_repr),
+                                     SlotOf<TextOf>(Py_tp_str), SlotOf<GetItem>(Py_mp_subscript),
+                                     SlotOf<Iterate>(Py_tp_iter), SlotOf<CallExpr>(Py_tp_call)}),
+             .flags = Py_TPFLAGS_BASETYPE})
+          .Property<CheckedType>("checked_type", "The type, or None until it is known.")
+          .Property<SpanOf>("span", "Where it came from, or None.")
+          .Property<Children>("children", "The nodes right below it, from left to right.")
+          .Property<HasEffects>("has_effects", "Whether it is, or holds, a call with effects.")
+          // Makes NumPy leave `array + expr` to the expression.
+          .Set("__array_ufunc__", nb::none())
+          .Method("with_children", WithChildren, Any("children"),
+                  "A node like this one with other children, checked anew.")
+          .Method("__reduce__", ReduceToJson)
+          .Finish(module);
 }
 
 }  // namespace opforge::python

@@ -101,24 +101,39 @@ class LiteralReader {
  public:
   LiteralReader(nb::handle root, const Place& place) : root_(root), place_(place) {}
 
-  Tensor Read(std::optional<DType> dtype) {
+  // `asked` is a dtype that the caller named, and `implied` one that a context suggests.
+  Tensor Read(std::optional<DType> asked, std::optional<DType> implied) {
     Add(root_, 0, place_);
-    if (numbers_.empty() || kind_ == DTypeKind::kFloat) dtype = dtype.value_or(DType::kFloat32);
-    return Fill(shape_, dtype.value_or(kind_ == DTypeKind::kBool ? DType::kBool : DType::kInt32),
-                kind_, place_, [&](int64_t i) { return numbers_[i]; });
+    if (!arrays_.empty()) return Stacked();
+    if (!asked && other_dtype_) {
+      Raise(WrongKindError(place_.ToString(), " holds arrays of both ", *array_dtype_, " and ",
+                           *other_dtype_, "; give them one dtype"));
+    }
+    if (array_dtype_) implied = array_dtype_;
+    const bool has_floats = kind_ == DTypeKind::kFloat;
+    if (!asked && implied && has_floats && KindOf(*implied) != DTypeKind::kFloat) {
+      RefuseKind(place_, absl::StrCat("free of floats, as its dtype is ", *implied), root_);
+    }
+    DType natural = kind_ == DTypeKind::kBool ? DType::kBool : DType::kInt32;
+    if (numbers_.empty() || has_floats) natural = DType::kFloat32;
+    return Fill(shape_, asked.value_or(implied.value_or(natural)), kind_, place_,
+                [&](int64_t i) { return numbers_[i]; });
   }
 
  private:
   void Add(nb::handle value, size_t depth, const Place& place) {
-    if (IsNumber(value)) {
+    if (IsNumber(value) && IsBareNumber(value)) {
       EndShape(depth);
+      UnpackArrays();
       AddNumber(value, place);
     } else if (IsArray(value)) {
-      const Tensor array = ToTensor(value, nullptr, place);
+      Tensor array = ToTensor(value, nullptr, place);
       for (const int64_t extent : array.shape()) MatchExtent(depth++, extent);
       EndShape(depth);
-      kind_ = std::max(kind_, KindOf(array.dtype()));
-      for (int64_t i = 0; i < array.size(); ++i) numbers_.push_back(Load(array, i));
+      if (array_dtype_.value_or(array.dtype()) != array.dtype()) other_dtype_ = array.dtype();
+      if (!array_dtype_) array_dtype_ = array.dtype();
+      arrays_.push_back(std::move(array));
+      if (other_dtype_ || !numbers_.empty()) UnpackArrays();
     } else if (IsList(value)) {
       const nb::tuple items = ToItems(value, place);
       MatchExtent(depth, static_cast<int64_t>(items.size()));
@@ -127,6 +142,24 @@ class LiteralReader {
     } else {
       RefuseKind(place, "an array, a number or a nested list of numbers", value);
     }
+  }
+
+  void UnpackArrays() {
+    for (const Tensor& array : arrays_) {
+      kind_ = std::max(kind_, KindOf(array.dtype()));
+      for (int64_t i = 0; i < array.size(); ++i) numbers_.push_back(Load(array, i));
+    }
+    arrays_.clear();
+  }
+
+  Tensor Stacked() const {
+    const Tensor result = ValueOrRaiseAt(place_, Tensor::Allocate(shape_, arrays_[0].dtype()));
+    char* next = result.mutable_data<char>();
+    for (const Tensor& array : arrays_) {
+      next = std::copy_n(array.data<char>(), array.size() * SizeOf(array.dtype()), next);
+    }
+    // Strings are views of what their arrays hold, until they are copied.
+    return result.dtype() == DType::kString ? ValueOrRaiseAt(place_, result.Copy()) : result;
   }
 
   void AddNumber(nb::handle value, const Place& place) {
@@ -182,6 +215,10 @@ class LiteralReader {
   bool has_shape_ = false;
   DTypeKind kind_ = DTypeKind::kBool;
   std::vector<Number> numbers_;
+  // They stay whole for as long as the list holds nothing but arrays of one dtype.
+  std::vector<Tensor> arrays_;
+  std::optional<DType> array_dtype_;
+  std::optional<DType> other_dtype_;
 };
 
 nb::object ElementToPython(const Tensor& tensor, int64_t index) {
@@ -205,7 +242,12 @@ nb::object RowsOf(const Tensor& tensor, int axis, int64_t& next) {
 }  // namespace
 
 Tensor FromLiteral(nb::handle value, std::optional<DType> dtype, const Place& place) {
-  return LiteralReader(value, place).Read(dtype);
+  return LiteralReader(value, place).Read(dtype, std::nullopt);
+}
+
+Tensor FromBareLiteral(nb::handle value, DType dtype, const Place& place) {
+  if (!IsReal(dtype)) return ToTensor(value, TensorType::Scalar(dtype).get(), place);
+  return LiteralReader(value, place).Read(std::nullopt, dtype);
 }
 
 Tensor Cast(const Tensor& tensor, DType dtype, const Place& place) {

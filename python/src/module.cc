@@ -1,5 +1,6 @@
 // opforge.Module.
 
+#include "opforge/ir/offered_sets.h"
 #include "python/src/bindings.h"
 #include "python/src/class.h"
 #include "python/src/convert.h"
@@ -16,7 +17,7 @@ std::string NameOfKey(nb::handle key) {
   return std::string(ToText(key, {"Module", "a key"}));
 }
 
-void Init(Module* self, nb::handle functions, nb::handle attrs) {
+void Init(Module* self, nb::handle functions, nb::handle attrs, nb::handle versions) {
   Module::Functions named;
   if (IfExpr(functions) != nullptr) {
     named.emplace("main", ToNode<Function>(functions, {"Module", "main"}));
@@ -29,13 +30,20 @@ void Init(Module* self, nb::handle functions, nb::handle attrs) {
     }
   }
   Attrs dict = ToDictAttrs(attrs, {"Module", "attrs"});
-  new (self) Module(ValueOrRaise(Module::Make(std::move(named), std::move(dict))));
+  new (self) Module(ValueOrRaise(Module::Make(std::move(named), std::move(dict),
+                                              ToSetVersions(versions, {"Module", "versions"}))));
 }
 
 nb::dict AsDict(const Module& self) {
   nb::dict functions;
   for (const auto& [name, function] : self.functions()) functions[ToStr(name)] = ToPython(function);
   return functions;
+}
+
+nb::dict VersionsAsDict(const Module& self) {
+  nb::dict versions;
+  for (const auto& [name, version] : self.versions()) versions[ToStr(name)] = version;
+  return versions;
 }
 
 nb::object GetAttribute(const Module& self, nb::handle key, nb::handle fallback) {
@@ -49,8 +57,8 @@ Module SetAttribute(const Module& self, nb::handle key, nb::handle value) {
   DictAttrs attrs;
   attrs.dict = DictOf(self.attrs());
   attrs.dict[name] = ToValue(value, {"set_attribute", name.c_str()});
-  return ValueOrRaise(
-      Module::Make(self.functions(), ValueOrRaise(Attrs::Freeze(std::move(attrs)))));
+  return ValueOrRaise(Module::Make(self.functions(), ValueOrRaise(Attrs::Freeze(std::move(attrs))),
+                                   self.versions()));
 }
 
 }  // namespace
@@ -61,6 +69,20 @@ const Module* IfModule(nb::handle value) {
 
 nb::object ToPython(Module module) { return nb::cast(std::move(module)); }
 
+Module::SetVersions ToSetVersions(nb::handle value, const Place& place) {
+  Module::SetVersions versions;
+  if (value.is_none()) return versions;
+  for (const nb::handle entry : ToEntries(value, place)) {
+    const std::string name(ToText(entry[0], place));
+    const int32_t newest = ValueOrRaise(GetOpSet(name))->version;
+    const int32_t version = versions[name] = ToInt32(entry[1], place.Member(name.c_str()));
+    if (version < 1 || version > newest) {
+      RefuseValue(place.Member(name.c_str()), absl::StrCat("from 1 to ", newest), entry[1]);
+    }
+  }
+  return versions;
+}
+
 void BindModule(nb::module_& module) {
   using Self = const Module&;
   nb::class_<Module> cls(module, "Module", nb::is_final(),
@@ -70,10 +92,14 @@ void BindModule(nb::module_& module) {
     cls.def(view, [view](Self self) { return AsDict(self).attr(view)(); });
   }
   cls.def("__init__", Init, Any("functions") = nb::none(), Any("attrs") = nb::none(),
+          Any("versions") = nb::none(),
           "From a dict of functions by name, or from one function, which becomes 'main'.")
       .def_prop_ro(
           "attrs", [](Self self) { return DictAttrsToPython(self.attrs()); },
           "The attributes, as a DictAttrs.")
+      .def_prop_ro(
+          "versions", VersionsAsDict,
+          "The version of each op set that it was loaded at, which saving keeps if it can.")
       .def("get_attribute", GetAttribute, Any("key"), Any("default") = nb::none(),
            "The attribute, or `default` if the module lacks it.")
       .def("set_attribute", SetAttribute, Any("key"), Any("value"),

@@ -1,10 +1,14 @@
 // The subclasses of opforge.Expr, but for Op.
 
+#include "absl/strings/str_join.h"
+#include "opforge/ir/builder.h"
 #include "opforge/ir/op.h"
+#include "opforge/ir/versions.h"
 #include "python/src/arrays.h"
 #include "python/src/bindings.h"
 #include "python/src/convert.h"
 #include "python/src/expr.h"
+#include "python/src/operands.h"
 
 namespace opforge::python {
 namespace {
@@ -46,15 +50,16 @@ nb::object MakeCall(nb::handle op, nb::handle args, nb::handle attrs, nb::handle
   const auto* primitive = callee->As<Op>();
   const char* owner = primitive != nullptr ? primitive->name().c_str() : "Call";
   const OpDescriptor* schema = primitive != nullptr ? primitive->info().descriptor : nullptr;
-  const std::vector<Expr> arguments =
-      ToVector(args, {owner, "args"}, [&](nb::handle arg, const Place& place) {
-        if (schema == nullptr || place.index >= schema->inputs.size()) return ToExpr(arg, place);
-        const Input& input = schema->inputs[place.index];
-        if (input.optional && arg.is_none()) return Expr();
-        return ToExpr(arg, {owner, input.name}, input.form);
-      });
   const Attrs* given = IfAttrs(attrs);
   if (given == nullptr && !attrs.is_none()) RefuseKind({owner, "attrs"}, "attrs or None", attrs);
+  const nb::tuple items = ToItems(args, {owner, "args"});
+  std::vector<Expr> arguments(items.size());
+  if (schema != nullptr && items.size() <= schema->inputs.size()) {
+    ToOperands(*schema, PySequence_Fast_ITEMS(items.ptr()), given != nullptr ? *given : Attrs(),
+               absl::MakeSpan(arguments));
+  } else {
+    arguments = ToExprs(items, {owner, "args"});
+  }
   return ToPython(ValueOrRaise(Call::Make(callee, arguments, given != nullptr ? *given : Attrs(),
                                           ToSpanOrNull(span, {owner, "span"}))));
 }
@@ -62,6 +67,32 @@ nb::object MakeCall(nb::handle op, nb::handle args, nb::handle attrs, nb::handle
 nb::object Args(PyObject* self) { return ToPythonTuple(NodeOf<Call>(self).args()); }
 
 nb::object CallAttrs(PyObject* self) { return ToPython(NodeOf<Call>(self).attrs()); }
+
+nb::object Version(PyObject* self) {
+  const Call& call = NodeOf<Call>(self);
+  if (call.op() == nullptr || call.op()->op_set() == nullptr) return nb::none();
+  return nb::int_(VersionsOf(call).since);
+}
+
+// An ordinary attribute, or else the output of that name.
+nb::object AttributeOfCall(PyObject* self, PyObject* name) {
+  if (PyObject* found = PyObject_GenericGetAttr(self, name)) return nb::steal(found);
+  const Call& call = NodeOf<Call>(self);
+  if (call.op() == nullptr || PyErr_ExceptionMatches(PyExc_AttributeError) == 0) {
+    nb::raise_python_error();
+  }
+  const nb::python_error missing;
+  const std::string_view wanted = ToText(name, {"getattr", "name"});
+  const std::span<const Output> outputs = call.op()->outputs();
+  for (size_t i = 0; i < outputs.size(); ++i) {
+    if (wanted == PythonName(outputs[i].name)) return ToPython(ValueOrRaise(OutputOf(call, i)));
+  }
+  if (outputs.empty()) throw nb::python_error(missing);
+  const auto add_name = [](std::string* out, const Output& output) { *out += output.name; };
+  const std::string message = absl::StrCat(call.op()->name(), " has no output '", wanted,
+                                           "'; it has ", absl::StrJoin(outputs, ", ", add_name));
+  throw nb::attribute_error(message.c_str());
+}
 
 nb::object MakeTuple(nb::handle fields, nb::handle span) {
   return ToPython(ValueOrRaise(
@@ -161,9 +192,14 @@ void BindNodes(nb::module_& module) {
       .MatchArgs({"data"})
       .Finish(module);
 
-  NodeClass(ExprKind::kCall,
-            "A call of an op or of a function. It is checked at once if its arguments have types.",
-            ConstructorOf<MakeCall>("Call", {"op", "args", "attrs", "span"}, 2))
+  NodeClass(
+      ExprKind::kCall,
+      "A call of an op or of a function. It is checked at once if its arguments have types.\n\n"
+      "Each of the op's named outputs is an attribute, which is None if it is left out.",
+      ConstructorOf<MakeCall>("Call", {"op", "args", "attrs", "span"}, 2),
+      {SlotOf<AttributeOfCall>(Py_tp_getattro)})
+      .Property<Version>("version",
+                         "The first version of its op's set in which it is valid, or None.")
       .Property<Child<0>>("op", "The Op, or the expression that gives the function.")
       .Property<Args>("args", "The arguments.")
       .Property<CallAttrs>("attrs", "The options, or None if the callee has none.")

@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <limits>
+#include <string_view>
 
 #include "python/src/convert.h"
 
@@ -22,11 +23,20 @@ nb::object AsInteger(nb::handle value) {
 
 }  // namespace
 
+void RefuseMasked(nb::handle value) {
+  for (const PyTypeObject* type = Py_TYPE(value.ptr()); type != nullptr; type = type->tp_base) {
+    if (std::string_view(type->tp_name) == "MaskedArray") {
+      Raise(WrongKindError("a masked array would lose its mask; pass array.filled(value) instead"));
+    }
+  }
+}
+
 nb::object Unwrap(nb::handle value) {
   PyObject* object = value.ptr();
   const bool is_plain = PyLong_Check(object) || PyFloat_Check(object) || PyUnicode_Check(object) ||
                         PyType_Check(object);
   if (is_plain || !HasNoDimensions(value) || !nb::hasattr(value, "item")) return nb::borrow(value);
+  RefuseMasked(value);
   return value.attr("item")();
 }
 

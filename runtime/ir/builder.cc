@@ -1,5 +1,9 @@
 #include "opforge/ir/builder.h"
 
+#include <algorithm>
+#include <span>
+#include <vector>
+
 #include "opforge/ir/op_set.h"
 
 namespace opforge {
@@ -16,6 +20,32 @@ absl::StatusOr<Expr> BuildCallFromFields(const OpSetDescriptor& op_set, std::str
     attrs = *std::move(frozen);
   }
   return Call::Make(std::move(op), args, std::move(attrs));
+}
+
+absl::StatusOr<Expr> OutputOf(const Call& call, size_t index) {
+  const auto outputs = call.op() != nullptr ? call.op()->outputs() : std::span<const Output>();
+  if (index >= outputs.size()) return ValueError("the call has no output ", index);
+  const Expr whole(&call);
+  if (outputs.size() == 1) return whole;
+  const Output& output = outputs[index];
+  const auto place = static_cast<int64_t>(index);
+  if (!call.checked_type()) {
+    const bool is_tuple = !std::ranges::all_of(outputs.subspan(1), &Output::optional);
+    if (is_tuple && !output.optional && !output.tuple) return TupleGetItem::Make(whole, place);
+    return TypeCheckError(call.op()->name(), ": ", output.name, " needs the type of the call");
+  }
+  const auto* tuple = call.checked_type()->As<TupleType>();
+  const int64_t count = tuple != nullptr ? std::ssize(tuple->fields()) : 1;
+  if (output.tuple) {
+    std::vector<Expr> rest;
+    for (int64_t i = place; i < count; ++i) {
+      OPFORGE_ASSIGN_OR_RETURN(rest.emplace_back(), TupleGetItem::Make(whole, i));
+    }
+    return Tuple::Make(rest);
+  }
+  if (tuple == nullptr) return index == 0 ? whole : nullptr;
+  if (place >= count || IsOmitted(tuple->fields()[index].get())) return Expr();
+  return TupleGetItem::Make(whole, place);
 }
 
 }  // namespace opforge

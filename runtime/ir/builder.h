@@ -7,6 +7,7 @@
 #ifndef OPFORGE_IR_BUILDER_H_
 #define OPFORGE_IR_BUILDER_H_
 
+#include <cstddef>
 #include <string_view>
 #include <utility>
 
@@ -36,6 +37,9 @@ absl::StatusOr<Expr> BuildCall(const OpSetDescriptor& op_set, std::string_view n
   AttrsBuilder fields(std::move(attrs));
   return BuildCallFromFields(op_set, name, args, &fields);
 }
+
+// The result of `call` that its op's `outputs` has at `index`. Null if the call leaves it out.
+absl::StatusOr<Expr> OutputOf(const Call& call, size_t index);
 
 }  // namespace opforge
 

@@ -26,7 +26,9 @@ struct Difference {
 using Outcome = std::optional<Difference>;
 
 std::string Describe(const ExprNode& node) {
-  if (const auto* op = node.As<Op>()) return op->name();
+  if (const auto* op = node.As<Op>()) {
+    return op == &op->newest() ? op->name() : absl::StrCat(op->name(), " of version ", op->since());
+  }
   if (const auto* var = node.As<Var>()) return "%" + var->name();
   if (const auto* global = node.As<GlobalVar>()) return "@" + global->name();
   const auto* call = node.As<Call>();

@@ -1,0 +1,153 @@
+#include "python/src/operands.h"
+
+#include <bit>
+#include <optional>
+#include <utility>
+
+#include "absl/container/inlined_vector.h"
+#include "opforge/core/limits.h"
+#include "opforge/core/reflection.h"
+#include "opforge/ir/offered_sets.h"
+#include "opforge/ir/op.h"
+#include "python/src/arrays.h"
+#include "python/src/builder.h"
+#include "python/src/class.h"
+#include "python/src/convert.h"
+
+namespace opforge::python {
+namespace {
+
+bool IsListOrTuple(PyObject* value) { return PyList_Check(value) || PyTuple_Check(value); }
+
+// Whether it is a number of Python's own, or lists that start with one.
+bool LooksBare(PyObject* value) {
+  for (int depth = 0; depth <= kMaxRank && IsListOrTuple(value); ++depth) {
+    if (PySequence_Fast_GET_SIZE(value) == 0) return true;
+    value = PySequence_Fast_GET_ITEM(value, 0);
+  }
+  return IsBareNumber(value);
+}
+
+// That of the first tensor in it.
+std::optional<DType> DTypeWithin(const TypeNode* type) {
+  const CompoundType* compound = type != nullptr ? AsCompound(*type) : nullptr;
+  if (compound == nullptr) return DTypeOfTensor(type);
+  return compound->parts().empty() ? std::nullopt : DTypeWithin(compound->parts()[0].get());
+}
+
+std::optional<DType> DTypeOfField(const OpDescriptor& op, const Attrs& attrs, size_t index) {
+  // Call::Make refuses attrs of another struct.
+  const bool given = attrs && &attrs.type() == op.attrs_type;
+  const Field& field = op.attrs_type->fields[index];
+  const void* data = FieldOf(given ? attrs.data() : DefaultsOf(*op.attrs_type), field);
+  if (field.type->kind == ValueKind::kDType) return StoredAs<DType>(data);
+  return StoredAs<std::optional<DType>>(data);
+}
+
+// The dtype of the first expression or array in a list.
+std::optional<DType> DTypeOfItems(PyObject* value, const Place& place) {
+  if (value == nullptr || !IsListOrTuple(value)) return std::nullopt;
+  for (const nb::handle item : ToItems(value, place)) {
+    if (const Expr* expr = IfExpr(item)) return DTypeWithin((*expr)->checked_type().get());
+    if (IsArray(item) && nb::hasattr(item, "dtype")) return IfDType(item.attr("dtype"));
+  }
+  return std::nullopt;
+}
+
+// What the bare numbers of input `index` become. nullopt leaves them int32, float32 or bool.
+std::optional<DType> DTypeForBare(const OpDescriptor& op, size_t index, PyObject* const* values,
+                                  const Attrs& attrs, absl::Span<const Expr> inputs) {
+  // An input that is bare or absent passes the question on. There may be a cycle.
+  size_t at = index;
+  for (size_t steps = 0; steps < op.inputs.size() && op.inputs[at].like >= 0; ++steps) {
+    at = op.inputs[at].like;
+    std::optional<DType> found;
+    if (at >= op.inputs.size()) {
+      if ((found = DTypeOfField(op, attrs, at - op.inputs.size()))) return found;
+      break;
+    }
+    if (at >= inputs.size()) continue;
+    found = inputs[at] ? DTypeWithin(inputs[at]->checked_type().get())
+                       : DTypeOfItems(values[at], {op.name, op.inputs[at].name});
+    if (found) return found;
+  }
+  // An input that allows one dtype takes that.
+  const DTypeSet allowed = op.inputs[index].dtypes;
+  if (std::has_single_bit(allowed)) return static_cast<DType>(std::countr_zero(allowed));
+  return std::nullopt;
+}
+
+using Member = const char* Operators::*;
+
+const char* OperatorIn(const OpSetDescriptor* set, Member member) {
+  if (set == nullptr) return nullptr;
+  const char* name = set->operators.*member;
+  for (size_t i = 0; name == nullptr && i < set->deps.size(); ++i) {
+    name = OperatorIn(set->deps[i], member);
+  }
+  return name;
+}
+
+// The set of the op that gave `value`, or null.
+const OpSetDescriptor* SetThatGave(PyObject* value) {
+  const Expr* expr = IfExpr(value);
+  if (expr == nullptr) return nullptr;
+  const auto* item = (*expr)->As<TupleGetItem>();
+  const auto* call = (item != nullptr ? item->tuple() : *expr)->As<Call>();
+  return call != nullptr && call->op() != nullptr ? call->op()->op_set() : nullptr;
+}
+
+// The first operand that is a call decides whose op it is. Without one the default set does.
+nb::object Operate(Member member, const char* symbol, absl::Span<PyObject* const> operands) {
+  const char* name = nullptr;
+  for (PyObject* operand : operands) {
+    if (IfExpr(operand) == nullptr && !IsNumber(operand) && !IsListOrTuple(operand) &&
+        !PyComplex_Check(operand) && !IsArray(operand)) {
+      return nb::not_implemented();
+    }
+    if (name == nullptr) name = OperatorIn(SetThatGave(operand), member);
+  }
+  if (name == nullptr) name = OperatorIn(DefaultOpSet(), member);
+  if (name == nullptr) Raise(WrongKindError("no op set of these operands has an op for ", symbol));
+  const nb::object builder = BuilderOf(*ValueOrRaise(Op::Get(name)));
+  return Own(PyObject_Vectorcall(builder.ptr(), operands.data(), operands.size(), nullptr));
+}
+
+template <Member kMember, char kSymbol>
+nb::object Binary(PyObject* left, PyObject* right) {
+  constexpr char kText[] = {kSymbol, '\0'};
+  return Operate(kMember, kText, {left, right});
+}
+
+nb::object Negate(PyObject* self) { return Operate(&Operators::negate, "unary -", {self}); }
+
+}  // namespace
+
+void ToOperands(const OpDescriptor& op, PyObject* const* values, const Attrs& attrs,
+                absl::Span<Expr> inputs) {
+  // Bare numbers go last, when the dtypes of the rest are known.
+  for (const bool bare : {false, true}) {
+    absl::InlinedVector<std::pair<size_t, Expr>, 4> made;
+    for (size_t i = 0; i < inputs.size(); ++i) {
+      const Input& input = op.inputs[i];
+      PyObject* value = values[i];
+      if (inputs[i] || value == nullptr || (value == Py_None && input.optional)) continue;
+      if (LooksBare(value) != bare) continue;
+      const std::optional<DType> dtype = DTypeForBare(op, i, values, attrs, inputs);
+      made.emplace_back(i, ToExpr(value, {op.name, input.name}, input.form, dtype));
+    }
+    for (auto& [index, expr] : made) inputs[index] = std::move(expr);
+  }
+}
+
+std::vector<PyType_Slot> WithOperators(std::vector<PyType_Slot> slots) {
+  slots.insert(slots.end(), {SlotOf<Binary<&Operators::add, '+'>>(Py_nb_add),
+                             SlotOf<Binary<&Operators::subtract, '-'>>(Py_nb_subtract),
+                             SlotOf<Binary<&Operators::multiply, '*'>>(Py_nb_multiply),
+                             SlotOf<Binary<&Operators::divide, '/'>>(Py_nb_true_divide),
+                             SlotOf<Binary<&Operators::matmul, '@'>>(Py_nb_matrix_multiply),
+                             SlotOf<Negate>(Py_nb_negative)});
+  return slots;
+}
+
+}  // namespace opforge::python

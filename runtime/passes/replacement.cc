@@ -1,0 +1,90 @@
+#include "opforge/passes/replacement.h"
+
+#include <cstddef>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "absl/container/flat_hash_map.h"
+#include "absl/functional/function_ref.h"
+
+namespace opforge {
+namespace {
+
+// `visit` gets each node as it was, and over its new children.
+absl::StatusOr<Expr> MapAbove(
+    const Expr& root, absl::Span<const Expr> operands,
+    absl::FunctionRef<absl::StatusOr<Expr>(const ExprNode& before, const Expr& rebuilt)> visit) {
+  absl::flat_hash_map<const ExprNode*, Expr> mapped;
+  for (const Expr& operand : operands) {
+    mapped.emplace(operand.get(), operand);
+    if (operand->kind() != ExprKind::kTuple) continue;
+    for (const Expr& field : operand->children()) mapped.emplace(field.get(), field);
+  }
+  // Each node, with how many of its children have been entered.
+  std::vector<std::pair<const ExprNode*, size_t>> path;
+  if (!mapped.contains(root.get())) path.emplace_back(root.get(), 0);
+  std::vector<Expr> children;
+  while (!path.empty()) {
+    const ExprNode& node = *path.back().first;
+    if (const size_t next = path.back().second++; next < node.children().size()) {
+      const ExprNode* child = node.children()[next].get();
+      if (!mapped.contains(child)) path.emplace_back(child, 0);
+      continue;
+    }
+    path.pop_back();
+    children.clear();
+    for (const Expr& child : node.children()) children.push_back(mapped.at(child.get()));
+    OPFORGE_ASSIGN_OR_RETURN(const Expr rebuilt, node.WithChildren(children));
+    OPFORGE_ASSIGN_OR_RETURN(Expr result, visit(node, rebuilt));
+    mapped.emplace(&node, std::move(result));
+  }
+  return mapped.at(root.get());
+}
+
+using Labels = absl::flat_hash_map<const ExprNode*, Label>;
+
+// The share of `label` that goes to each node that gives a result.
+Labels ShareOut(const Label& label, const ExprNode& replacement) {
+  if (replacement.kind() == ExprKind::kCall) return {{&replacement, label}};
+  const Expr whole(&replacement);
+  const bool is_tuple = replacement.kind() == ExprKind::kTuple;
+  const absl::Span<const Expr> results = is_tuple ? replacement.children() : absl::Span(&whole, 1);
+  Labels labels;
+  for (size_t i = 0; i < results.size(); ++i) {
+    const auto* item = results[i]->As<TupleGetItem>();
+    const ExprNode* source = item != nullptr ? item->tuple().get() : results[i].get();
+    const size_t index = item != nullptr ? item->index() : 0;
+    Label& share = labels[source];
+    if (i == 0) share = {.name = label.name, .metadata = label.metadata};
+    if (share.results.size() <= index) share.results.resize(index + 1);
+    if (i < label.results.size()) share.results[index] = label.results[i];
+  }
+  return labels;
+}
+
+}  // namespace
+
+absl::StatusOr<Expr> RewriteAbove(const Expr& expr, absl::Span<const Expr> operands,
+                                  Rewriter rewrite) {
+  return MapAbove(expr, operands,
+                  [&](const ExprNode&, const Expr& rebuilt) { return rewrite(rebuilt); });
+}
+
+absl::StatusOr<Expr> InheritSpan(const Call& call, const Expr& replacement) {
+  const Ref<Span>& span = call.span();
+  if (!span || replacement.get() == &call) return replacement;
+  const Ref<Span> place =
+      Span::Make(span->source, span->line, span->column, span->end_line, span->end_column);
+  const Labels labels = span->label ? ShareOut(*span->label, *replacement) : Labels();
+  const auto stamp = [&](const ExprNode& before, const Expr& node) -> absl::StatusOr<Expr> {
+    const auto* made = node->As<Call>();
+    if (made == nullptr) return node;
+    const auto label = labels.find(&before);
+    return Call::Make(made->callee(), made->args(), made->attrs(),
+                      label != labels.end() ? Span::WithLabel(place, label->second) : place);
+  };
+  return MapAbove(replacement, call.args(), stamp);
+}
+
+}  // namespace opforge

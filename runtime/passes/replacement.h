@@ -1,0 +1,24 @@
+// Work on the few nodes that replace one call, at a cost that does not depend on its arguments.
+
+#ifndef OPFORGE_PASSES_REPLACEMENT_H_
+#define OPFORGE_PASSES_REPLACEMENT_H_
+
+#include "absl/status/statusor.h"
+#include "absl/types/span.h"
+#include "opforge/ir/expr.h"
+#include "opforge/passes/traversal.h"
+
+namespace opforge {
+
+// As Rewrite, but `operands`, the fields of those that are tuples, and all below stay as they are.
+absl::StatusOr<Expr> RewriteAbove(const Expr& expr, absl::Span<const Expr> operands,
+                                  Rewriter rewrite);
+
+// `replacement`, which is built over the arguments of `call`, with the place of `call` on each new
+// call. The calls that give its results also get the label: the names of those results and, for the
+// first of them, the name and metadata of the node.
+absl::StatusOr<Expr> InheritSpan(const Call& call, const Expr& replacement);
+
+}  // namespace opforge
+
+#endif  // OPFORGE_PASSES_REPLACEMENT_H_
