@@ -64,6 +64,13 @@ std::optional<DType> DTypeForBare(const OpDescriptor& op, size_t index, PyObject
     std::optional<DType> found;
     if (at >= op.inputs.size()) {
       if ((found = DTypeOfField(op, attrs, at - op.inputs.size()))) return found;
+      // A field that is None leaves it to the other inputs that are like that field.
+      for (size_t i = 0; i < inputs.size() && !found; ++i) {
+        if (inputs[i] && std::cmp_equal(op.inputs[i].like, at)) {
+          found = DTypeWithin(inputs[i]->checked_type().get());
+        }
+      }
+      if (found) return found;
       break;
     }
     if (at >= inputs.size()) continue;

@@ -99,7 +99,7 @@ def test_other_buffers():
         (0.1, None, np.float32(0.1)),
         (True, None, np.True_),
         ([[1, 2.5]], None, np.float32([[1, 2.5]])),
-        ([np.int8(1), 2], None, np.int32([1, 2])),
+        ([np.int8(1), 2], None, np.int8([1, 2])),
         (range(2), "int8", np.int8([0, 1])),
         ([2**64 - 1, 1], "uint64", np.uint64([2**64 - 1, 1])),
         ([-math.inf, math.nan], "float16", np.float16([-math.inf, math.nan])),
@@ -109,7 +109,7 @@ def test_other_buffers():
         (np.array([0.1]), "float32", np.float32([0.1])),
         (np.uint64([3]), "int8", np.int8([3])),
         (1 + 2**-11 + 2**-40, "float16", np.float16(1 + 2**-10)),
-        ([np.int8([1, 2]), (3, 4)], None, np.int32([[1, 2], [3, 4]])),
+        ([np.int8([1, 2]), (3, 4)], None, np.int8([[1, 2], [3, 4]])),
         ([[], []], "int8", np.zeros((2, 0), "int8")),
     ],
 )

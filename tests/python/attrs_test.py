@@ -87,7 +87,7 @@ def test_takes_what_people_pass(field, given, read):
         ("mode", "warp", ValueError, "did you mean 'wrap'"),
         ("mode", 0, TypeError, "one of 'wrap', 'clip', not 0"),
         ("dtype", "float33", ValueError, "float33"),
-        ("dtype", np.complex64, ValueError, "complex64"),
+        ("dtype", np.dtype("M8[s]"), ValueError, "datetime64"),
         ("dtype", np.floating, TypeError, "must be a dtype"),
         ("extent", 1.5, TypeError, "not 1.5"),
         ("extent", "n +", ValueError, "n +"),

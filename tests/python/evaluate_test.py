@@ -45,7 +45,7 @@ def test_small_static_arguments_of_any_layout():
     """These take a path of their own, which reuses memory from call to call."""
     x = var("x", 2, 2)
     run, data = of.prepare(of.Function([x], x)), np.float32([[1, 2], [3, 4]])
-    given = [data, data + 1, data.T, data.astype(">f4"), data[::-1], data.view(np.ma.MaskedArray)]
+    given = [data, data + 1, data.T, data.astype(">f4"), data[::-1], data.view(np.matrix)]
     assert [run(array).tolist() for array in given] == [array.tolist() for array in given]
     for wrong in (data.view("int32"), data.ravel(), data.reshape(1, 4)):
         with refused(of.Error, "float32[2, 2]"):

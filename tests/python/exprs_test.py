@@ -71,8 +71,7 @@ def test_optional_inputs():
     x = var("x", 2)
     assert len(kinds.ops.optional(x, low=1).args) == 1
     assert len(kinds.ops.optional(x, x, None, low=1).args) == 2
-    with refused(TypeError, "first is required when second is given"):
-        kinds.ops.optional(x, second=x, low=1)
+    assert kinds.ops.optional(x, second=x, low=1).args[1].fields == ()
 
 
 def test_keywords_unused_fields_and_former_names():
