@@ -102,8 +102,9 @@ nb::object VarName(PyObject* self) { return ToStr(Self<TypeVar>(self).name()); }
 // The object of each type variable that has one now, by which pickle knows it. The GIL guards it.
 auto& variables = *new absl::flat_hash_map<const TypeNode*, PyObject*>();
 
-void DeleteVariable(PyObject* self) {
-  variables.erase(Box<Type>::Of(self).get());
+void Delete(PyObject* self) {
+  const TypeNode* type = Box<Type>::Of(self).get();
+  if (type->kind() == TypeKind::kVar) variables.erase(type);
   Box<Type>::Delete(self);
 }
 
@@ -142,7 +143,7 @@ nb::object ToPython(const Type& type) {
 void BindType(nb::module_& module) {
   type_class = Class({.name = "opforge.Type",
                       .doc = "The type of an expression. Types compare and hash by structure.",
-                      .layout = Layout::Of<Type>(),
+                      .layout = {sizeof(Box<Type>), Delete},
                       .slots = {SlotOf<Text>(Py_tp_repr), SlotOf<Hash>(Py_tp_hash),
                                 SlotOf<Compare>(Py_tp_richcompare)},
                       .flags = Py_TPFLAGS_BASETYPE})
@@ -207,7 +208,6 @@ void BindType(nb::module_& module) {
   ClassOf(TypeKind::kVar) =
       Class({.name = "opforge.TypeVar",
              .doc = "A type parameter of a function. Each one is distinct, whatever its name.",
-             .layout = {sizeof(Box<Type>), DeleteVariable},
              .base = type_class,
              .constructor = ConstructorOf<MakeTypeVar>("TypeVar", {"name"}, 1)})
           .Property<VarName>("name", "The name that it prints with.")

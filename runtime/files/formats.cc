@@ -32,13 +32,6 @@ std::vector<const FileFormat*> Registered() {
   return formats;
 }
 
-const FileFormat* FindRegistered(absl::FunctionRef<bool(const FileFormat&)> fits) {
-  for (const FileFormat* format : Registered()) {
-    if (fits(*format)) return format;
-  }
-  return nullptr;
-}
-
 }  // namespace
 
 bool RegisterFileFormat(const FileFormat& format) {
@@ -52,9 +45,16 @@ bool RegisterFileFormat(const FileFormat& format) {
   return true;
 }
 
+const FileFormat* FindLoadedFileFormat(absl::FunctionRef<bool(const FileFormat&)> fits) {
+  for (const FileFormat* format : Registered()) {
+    if (fits(*format)) return format;
+  }
+  return nullptr;
+}
+
 const FileFormat* FindFileFormat(absl::FunctionRef<bool(const FileFormat&)> fits) {
   const FileFormat* format = nullptr;
-  LoadOpSetsUntil([&] { return (format = FindRegistered(fits)) != nullptr; });
+  LoadOpSetsUntil([&] { return (format = FindLoadedFileFormat(fits)) != nullptr; });
   return format;
 }
 

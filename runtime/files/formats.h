@@ -91,8 +91,9 @@ struct FileFormat {
 // Returns false, and does nothing, if the name is taken. The strings must never go away.
 bool RegisterFileFormat(const FileFormat& format);
 
-// The first format that `fits`, or null.
+// The first format that `fits`, or null. The second of these loads no op set.
 const FileFormat* FindFileFormat(absl::FunctionRef<bool(const FileFormat&)> fits);
+const FileFormat* FindLoadedFileFormat(absl::FunctionRef<bool(const FileFormat&)> fits);
 
 absl::StatusOr<const FileFormat*> GetFileFormat(std::string_view name);
 

@@ -21,6 +21,7 @@ namespace opforge {
 // The version that ToJson writes, and the newest that FromJson reads.
 inline constexpr int kJsonVersion = 2;
 
+// A program that mixes versions of an op set is upgraded first, as SettleVersions does.
 // The same graph always gives the same text. A null object is an error, and so is a text of 4 GiB.
 absl::StatusOr<std::string> ToJson(const Object& object);
 
@@ -28,7 +29,8 @@ absl::StatusOr<std::string> ToJson(const Object& object);
 absl::StatusOr<Object> FromJson(std::string_view json);
 
 // JSON that leaves variables and large tensors to its caller, who stores them once for several
-// objects. This is how objects that are pickled together still share their variables.
+// objects. This is how objects that are pickled together still share their variables. Unlike
+// ToJson, it never upgrades a call.
 struct JsonParts {
   std::string json;
   // Each in the order of the JSON. A variable is not among its own parts.

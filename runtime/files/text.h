@@ -25,7 +25,8 @@ struct TextOptions {
   bool types = true;
   // Whether the elements of constants are written. Without them the text can be checked, not run.
   bool metadata = true;
-  // Whether fields at their default are written too, so that no later default can change them.
+  // Whether it is written for keeping, as Save writes it: with the fields at their default, so that
+  // no later default can change them, and upgraded to one recorded version of each op set.
   bool defaults = false;
 };
 

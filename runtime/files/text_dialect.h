@@ -25,6 +25,20 @@ class TextDialect {
     int64_t index = 0;
   };
 
+  // A call as the text has it.
+  struct SpeltCall {
+    std::string_view name;
+    // The op that OpFor gave for the name.
+    const Op* op = nullptr;
+    absl::Span<const Expr> args = {};
+    // Its attrs are one of these two.
+    Value::Map fields = {};
+    std::optional<Reference> stored_attrs = {};
+    // From the comment after it, or null.
+    Type noted_type = nullptr;
+    Ref<Span> span = nullptr;
+  };
+
   virtual ~TextDialect() = default;
 
   // What a reference stands for in each place. These are only called if there is a section.
@@ -34,6 +48,12 @@ class TextDialect {
   virtual absl::StatusOr<Dim> DimAt(Reference reference) = 0;
   virtual absl::StatusOr<Value> ValueAt(Reference reference) = 0;
   virtual absl::StatusOr<Attrs> CallAttrsAt(Reference reference, const Op& op) = 0;
+
+  // For an op that the tool may have called differently: the op that it is today. Its calls are
+  // then made by MakeCall, which puts their place in its errors. MakeCall may fail with kAborted to
+  // have the text read again, after it has learnt something that changes what came before.
+  virtual std::optional<std::string_view> OpFor(std::string_view name) const = 0;
+  virtual absl::StatusOr<Expr> MakeCall(const SpeltCall& call) = 0;
 
   // Of the data types that a module defines, the first that cannot be ignored, if any.
   virtual std::optional<std::string_view> FirstOwnType(

@@ -14,7 +14,7 @@ from opforge import ops
 
 FUNCTION = function_of(lambda x: sample.ops.shift(ops.add(x, of.const([1.0, 2.0])), amount=3))
 SAVED = """\
-{"format":"opforge","version":2,"root":{"expr":6},
+{"format":"opforge","version":2,"sets":[["relay",1],["sample",1]],"root":{"expr":6},
 "types":[
 ["tensor","float32",[2]]],
 "attrs":[

@@ -17,8 +17,12 @@ SMALL = function_of(ops.exp)
 LARGE = of.Function([], of.const(np.zeros(100_000, "float32")))
 
 
+def whole_text(value):
+    return of.to_text(value, defaults=True)
+
+
 @pytest.mark.parametrize(
-    ("name", "write"), [("a.json", of.to_json), ("A.JSON", of.to_json), ("é b.relay", of.to_text)]
+    ("name", "write"), [("a.json", of.to_json), ("A.JSON", of.to_json), ("é b.relay", whole_text)]
 )
 def test_the_name_chooses_what_is_written_and_the_contents_what_is_read(tmp_path, name, write):
     of.save(SMALL, tmp_path / name)
@@ -82,7 +86,7 @@ def test_an_open_descriptor_is_written_to_where_it_stands(tmp_path, folder):
         (tmp_path / "link").symlink_to(f"{folder}/{log.fileno()}")
         of.save(SMALL, tmp_path / "link")
         log.write("after\n")
-    assert (tmp_path / "log").read_text() == f"before\n{SMALL}after\n"
+    assert (tmp_path / "log").read_text() == f"before\n{whole_text(SMALL)}after\n"
 
 
 def test_saved_text_spells_out_every_field(tmp_path):

@@ -33,6 +33,7 @@ def test_type_variables_are_shared():
     function, pair, t = clone((of.Function([x], x, type_params=[t]), of.TupleType([t, t]), t))
     assert function.type_params[0] == function.params[0].checked_type == pair.fields[1] == t
     assert clone(t) != t
+    assert [of.TypeVar(name).name for name in "abc"] == ["a", "b", "c"]
 
 
 def test_large_tensors_are_not_encoded_as_text():

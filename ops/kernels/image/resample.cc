@@ -19,7 +19,10 @@ namespace {
 class AxisMap {
  public:
   AxisMap(const Resampling& resampling, int number, int64_t extent, int64_t count)
-      : resampling_(resampling), extent_(extent), count_(count) {
+      : resampling_(resampling),
+        extent_(extent),
+        count_(count),
+        size_(resampling.sizes.empty() ? static_cast<double>(count) : resampling.sizes[number]) {
     if (resampling.roi.empty()) return;
     start_ = resampling.roi[number];
     end_ = resampling.roi[resampling.roi.size() / 2 + number];
@@ -49,16 +52,16 @@ class AxisMap {
   double Position(int64_t index) const {
     const auto i = static_cast<double>(index);
     const auto n = static_cast<double>(extent_);
-    const auto m = static_cast<double>(count_);
+    const double m = size_;
     switch (resampling_.mapping) {
       case CoordinateMapping::kHalfPixel:
         return (i + 0.5) * n / m - 0.5;
       case CoordinateMapping::kAlignCorners:
-        return count_ == 1 ? 0 : i * (n - 1) / (m - 1);
+        return m <= 1 ? 0 : i * (n - 1) / (m - 1);
       case CoordinateMapping::kAsymmetric:
         return i * n / m;
       case CoordinateMapping::kPytorchHalfPixel:
-        return count_ == 1 ? 0 : (i + 0.5) * n / m - 0.5;
+        return m <= 1 ? 0 : (i + 0.5) * n / m - 0.5;
       case CoordinateMapping::kTfHalfPixel:
         return (i + 0.5) * n / m;
       case CoordinateMapping::kCrop:
@@ -68,8 +71,10 @@ class AxisMap {
   }
 
   double Rounded(double position) const {
-    // Forgives a region whose float32 bounds only just miss an element.
-    const double slack = resampling_.mapping == CoordinateMapping::kCrop ? 1e-5 : 0;
+    // Forgives a region or a size that, in float32, only just misses an element.
+    const bool is_exact =
+        resampling_.mapping != CoordinateMapping::kCrop && size_ == static_cast<double>(count_);
+    const double slack = is_exact ? 0 : 1e-5;
     NearestRounding rounding = resampling_.rounding;
     if (rounding == NearestRounding::kByMapping &&
         resampling_.mapping == CoordinateMapping::kAlignCorners) {
@@ -94,6 +99,7 @@ class AxisMap {
   const Resampling& resampling_;
   int64_t extent_;
   int64_t count_;
+  double size_;
   double start_ = 0;
   double end_ = 1;
 };

@@ -38,6 +38,9 @@ struct Resampling {
   NearestRounding rounding = NearestRounding::kByMapping;
   // The starts and then the ends of the region that kCrop reads. Empty for all of the data.
   std::span<const double> roi = {};
+  // The size of each spatial axis of the result before it was cut to a whole number. It decides the
+  // positions that are read, for every mapping but kCrop. Empty if the sizes were whole.
+  std::span<const double> sizes = {};
   double cubic_alpha = -0.5;
   bool cubic_exclude = false;
   double extrapolation_value = 0;

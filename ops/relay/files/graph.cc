@@ -2,13 +2,13 @@
 
 #include <algorithm>
 #include <charconv>
-#include <climits>
 #include <optional>
 
 #include "absl/strings/match.h"
 #include "absl/strings/strip.h"
 #include "opforge/core/errors.h"
 #include "opforge/files/support/encoding.h"
+#include "ops/relay/files/history.h"
 #include "ops/relay/files/ndarray.h"
 
 namespace opforge::files {
@@ -36,7 +36,7 @@ int ReleaseOf(std::string_view version) {
   int minor = 0;
   if (!absl::ConsumePrefix(&version, "0.") ||
       std::from_chars(version.data(), version.data() + version.size(), minor).ec != std::errc()) {
-    return INT_MAX;
+    return kNewestRelease;
   }
   return minor > 0 && absl::StrContains(version, "dev") ? minor - 1 : minor;
 }
@@ -48,7 +48,7 @@ absl::Status CheckHeader(const Json& file, std::string_view version) {
   if (file["nodes"].is_null() || file["root"].is_null()) {
     return ValueError("this is not what tvm.ir.save_json writes, which has nodes and a root");
   }
-  if (ReleaseOf(version) < 7) {
+  if (ReleaseOf(version) < kOldestRelease) {
     return absl::UnimplementedError(
         absl::StrCat("the file is from TVM ", Quoted(version), "; opforge reads 0.7 to 0.19"));
   }

@@ -31,8 +31,8 @@ class RelayGraph {
   Id size() const { return static_cast<Id>(kinds_.size()); }
   Id root() const { return root_; }
 
-  // Whether the file was saved before release 0.`minor` of TVM.
-  bool Predates(int minor) const { return release_ < minor; }
+  // The release of TVM that saved the file, as "history.h" counts them.
+  int release() const { return release_; }
 
   // The type key, which is empty for null.
   std::string_view kind(Id id) const { return kinds_[id]; }

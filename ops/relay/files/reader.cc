@@ -8,6 +8,7 @@
 #include "opforge/files/support/encoding.h"
 #include "opforge/ir/unify.h"
 #include "ops/relay/files/conventions.h"
+#include "ops/relay/files/history.h"
 #include "ops/relay/files/ndarray.h"
 
 namespace opforge {
@@ -100,7 +101,9 @@ absl::StatusOr<Expr> RelayReader::Convert(Id id, absl::Span<const Expr> operands
   const std::string_view kind = graph_.kind(id);
   if (kind == "Op") {
     OPFORGE_ASSIGN_OR_RETURN(const std::string name, graph_.Text(id));
-    return Op::Get(name);
+    const auto current = ChangedOp(name, graph_.release(), /*in_text=*/false);
+    if (current) changed_ops_.emplace(id, name);
+    return Op::Get(current.value_or(name));
   }
   OPFORGE_ASSIGN_OR_RETURN(const Id device, graph_.ChildOrNull(id, "virtual_device_"));
   OPFORGE_RETURN_IF_ERROR(values_.CheckNoDevice(device));
@@ -138,6 +141,14 @@ absl::StatusOr<Expr> RelayReader::ConvertVar(Id id, Ref<Span> span) {
 absl::StatusOr<Expr> RelayReader::ConvertCall(Id id, absl::Span<const Expr> operands,
                                               Ref<Span> span) {
   OPFORGE_ASSIGN_OR_RETURN(const Id attrs_id, graph_.Child(id, "attrs"));
+  OPFORGE_ASSIGN_OR_RETURN(const Id callee, graph_.Child(id, "op"));
+  if (const auto changed = changed_ops_.find(callee); changed != changed_ops_.end()) {
+    SavedCall call{.op = changed->second,
+                   .args = {operands.begin() + 1, operands.end()},
+                   .release = graph_.release()};
+    OPFORGE_ASSIGN_OR_RETURN(call.fields, values_.SavedFieldsOf(attrs_id, *operands[0]->As<Op>()));
+    return MakeTodaysCall(std::move(call), std::move(span));
+  }
   Attrs attrs;
   if (const Op* op = operands[0]->As<Op>()) {
     OPFORGE_ASSIGN_OR_RETURN(attrs, values_.CallAttrsOf(attrs_id, *op));

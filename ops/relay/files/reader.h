@@ -53,6 +53,8 @@ class RelayReader {
   // Whether the operands of a node have been started on.
   std::vector<bool> entered_;
   absl::flat_hash_map<Id, Ref<Source>> sources_;
+  // The saved name of each op whose calls may have to be written differently today.
+  absl::flat_hash_map<Id, std::string> changed_ops_;
   // Functions that have been named, and may not have been converted yet.
   std::vector<std::string> wanted_;
 };

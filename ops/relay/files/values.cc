@@ -5,10 +5,10 @@
 #include <string>
 #include <vector>
 
-#include "absl/strings/str_replace.h"
 #include "opforge/files/support/encoding.h"
 #include "opforge/ir/op_set.h"
 #include "ops/relay/files/conventions.h"
+#include "ops/relay/files/history.h"
 
 namespace opforge::files {
 namespace {
@@ -16,6 +16,7 @@ namespace {
 // A saved "3" is either the number 3 or the index of a node, and only the C++ type that TVM gave
 // the field tells which. What may be null is always a node. These are the other numbers that are.
 constexpr std::pair<std::string_view, std::string_view> kBoxedNumbers[] = {
+    {"relay.attrs.CumsumAttrs", "exclusive"},
     {"relay.attrs.DFTAttrs", "inverse"},
     {"relay.attrs.GatherNDAttrs", "batch_dims"},
     {"relay.attrs.MultinomialAttrs", "num_samples"},
@@ -30,25 +31,6 @@ constexpr std::pair<std::string_view, std::string_view> kBoxedNumbers[] = {
     {"relay.attrs.TakeAttrs", "batch_dims"},
     {"relay.attrs.YoloReorgAttrs", "stride"},
 };
-
-// Before these releases, the kernel_layout of these structs had I and O the wrong way round.
-constexpr std::pair<std::string_view, int> kLayoutCorrections[] = {
-    {"relay.attrs.Conv1DTransposeAttrs", 12},
-    {"relay.attrs.Conv2DTransposeAttrs", 8},
-    {"relay.attrs.Conv3DTransposeAttrs", 12},
-};
-
-// The value that means today what `value` meant when the file was saved.
-Value Corrected(const RelayGraph& graph, RelayGraph::Id owner, std::string_view field,
-                Value value) {
-  const auto* layout = field == "kernel_layout" ? value.As<std::string>() : nullptr;
-  for (const auto& [kind, release] : kLayoutCorrections) {
-    if (layout != nullptr && graph.kind(owner) == kind && graph.Predates(release)) {
-      return absl::StrReplaceAll(*layout, {{"I", "O"}, {"O", "I"}, {"i", "o"}, {"o", "i"}});
-    }
-  }
-  return value;
-}
 
 template <typename T>
 absl::StatusOr<Value> NumberOf(std::string_view text) {
@@ -125,6 +107,34 @@ absl::StatusOr<Attrs> RelayValues::CallAttrsOf(Id id, const Op& op) {
   return call_attrs_[{id, &op}] = *std::move(attrs);
 }
 
+absl::StatusOr<Value::Map> RelayValues::SavedFieldsOf(Id id, const Op& op) {
+  Value::Map values;
+  if (graph_.is_null(id)) return values;
+  OPFORGE_RETURN_IF_ERROR(CheckAttrsKey(op, graph_.kind(id)));
+  OPFORGE_ASSIGN_OR_RETURN(const auto fields, graph_.Fields(id));
+  const LenientAttrsBuilder builder(*op.attrs_type(), op.unused_fields());
+  const auto read = [&](const JsonMember& saved) -> absl::StatusOr<Value> {
+    OPFORGE_ASSIGN_OR_RETURN(const std::string_view text, saved.value.AsString());
+    if (IsRetiredNumber(saved.key)) {
+      return ReadNumber<int64_t>(text) ? NumberOf<int64_t>(text) : NumberOf<double>(text);
+    }
+    if (saved.key == "out_shape") {
+      OPFORGE_ASSIGN_OR_RETURN(const Id shape, graph_.IdOf(text));
+      return ValueOf(shape);
+    }
+    OPFORGE_ASSIGN_OR_RETURN(const Field* field, builder.Select(saved.key));
+    return field != nullptr ? FieldValue(id, saved, *field, 0) : Value();
+  };
+  for (const JsonMember& saved : fields) {
+    absl::StatusOr<Value> value = read(saved);
+    if (value.ok() && !values.emplace(saved.key, *std::move(value)).second) {
+      value = ValueError("the field ", Quoted(saved.key), " is given twice");
+    }
+    if (!value.ok()) return Annotate(value.status(), absl::StrCat(op.name(), ": "));
+  }
+  return values;
+}
+
 absl::StatusOr<Attrs> RelayValues::AttributesOf(Id owner) {
   OPFORGE_ASSIGN_OR_RETURN(const Id id, graph_.ChildOrNull(owner, "attrs"));
   if (graph_.is_null(id)) return Attrs();
@@ -141,7 +151,7 @@ absl::StatusOr<Attrs> RelayValues::AttrsOf(Id id, const AttrsType& type,
     if (field == nullptr) continue;
     OPFORGE_ASSIGN_OR_RETURN(Value value, FieldValue(id, saved, *field, depth));
     OPFORGE_RETURN_IF_ERROR(
-        builder.Set(*field, Corrected(graph_, id, saved.key, std::move(value))));
+        builder.Set(*field, TodaysValue(type, saved.key, std::move(value), graph_.release())));
   }
   return std::move(builder).Finish();
 }

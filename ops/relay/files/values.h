@@ -26,6 +26,8 @@ class RelayValues {
 
   // The attrs of a call of `op`. Null gives null.
   absl::StatusOr<Attrs> CallAttrsOf(Id id, const Op& op);
+  // The same as the file has them, for an op that has changed. Null gives none.
+  absl::StatusOr<Value::Map> SavedFieldsOf(Id id, const Op& op);
   // The attributes of a function or a module. Null gives null.
   absl::StatusOr<Attrs> AttributesOf(Id owner);
 

@@ -63,10 +63,12 @@ absl::Status Resize3d(const Tensor& data, const Resize3DAttrs& attrs, Results& r
   return Resample(data, ResamplingOf(attrs), results[0]);
 }
 
-absl::Status DynResize2d(const Tensor& data, const Tensor& /*size*/, const Tensor& roi,
+absl::Status DynResize2d(const Tensor& data, const Tensor& size, const Tensor& roi,
                          const Resize2DAttrs& attrs, Results& results) {
   OPFORGE_ASSIGN_OR_RETURN(const Tensor region, Stage(roi, DType::kFloat64));
+  OPFORGE_ASSIGN_OR_RETURN(const Tensor sizes, Stage(size, DType::kFloat64));
   Resampling resampling = ResamplingOf(attrs);
+  resampling.sizes = std::span(sizes.data<double>(), sizes.size());
   resampling.roi = std::span(region.data<double>(), region.size());
   return Resample(data, resampling, results[0]);
 }

@@ -10,8 +10,8 @@
 #include "opforge/files/json/program.h"
 #include "opforge/files/json/values.h"
 #include "opforge/files/support/encoding.h"
-#include "opforge/files/support/missing_constant.h"
 #include "opforge/files/support/other_formats.h"
+#include "opforge/files/support/versions.h"
 #include "opforge/ir/op.h"
 
 namespace opforge {
@@ -41,14 +41,15 @@ class Reader {
 
   absl::StatusOr<Object> Read(const WeightSource& source) {
     OPFORGE_RETURN_IF_ERROR(CheckJsonHeader(file_));
-    OPFORGE_RETURN_IF_ERROR(file_.CheckKeys({"format", "version", "root", "types", "attrs", "nodes",
-                                             "sources", "spans", "weights", "tensors"}));
+    OPFORGE_RETURN_IF_ERROR(file_.CheckKeys({"format", "version", "sets", "root", "types", "attrs",
+                                             "nodes", "sources", "spans", "weights", "tensors"}));
+    OPFORGE_RETURN_IF_ERROR(ReadSets());
     OPFORGE_ASSIGN_OR_RETURN(tensors_, ReadTensors(file_, source));
     OPFORGE_RETURN_IF_ERROR(ReadTable(file_, "sources", sources_, ReadSource));
     OPFORGE_RETURN_IF_ERROR(
         ReadTable(file_, "types", types_, [&](const Json& j) { return ReadType(j); }));
-    OPFORGE_RETURN_IF_ERROR(
-        ReadTable(file_, "attrs", attrs_, [&](const Json& j) { return ReadAttrs(j, tensors_); }));
+    OPFORGE_ASSIGN_OR_RETURN(saved_attrs_, file_.ArrayAt("attrs"));
+    attrs_.resize(saved_attrs_.size());
     OPFORGE_RETURN_IF_ERROR(
         ReadTable(file_, "spans", spans_, [&](const Json& j) { return ReadSpan(j); }));
     OPFORGE_RETURN_IF_ERROR(
@@ -67,6 +68,18 @@ class Reader {
     Ref<Span> span;
   };
 
+  absl::Status ReadSets() {
+    if (file_["version"].integer() == 1) ops_.AssumeFirstVersions();
+    OPFORGE_ASSIGN_OR_RETURN(const auto entries, file_.ArrayAt("sets"));
+    for (const Json& entry : entries) {
+      OPFORGE_ASSIGN_OR_RETURN(const auto pair, entry.AsArray(2, 2));
+      OPFORGE_ASSIGN_OR_RETURN(const std::string name, ReadString(pair[0]));
+      OPFORGE_ASSIGN_OR_RETURN(const int64_t version, pair[1].AsInt());
+      OPFORGE_RETURN_IF_ERROR(ops_.Record(name, version));
+    }
+    return absl::OkStatus();
+  }
+
   absl::StatusOr<Object> ReadRoot(const Json& root) {
     OPFORGE_ASSIGN_OR_RETURN(const auto members, root.AsObject());
     if (!root["module"].is_null()) return ReadModule(root);
@@ -75,7 +88,7 @@ class Reader {
     const auto& [kind, index] = members[0];
     if (kind == "expr") return NodeAt(index);
     if (kind == "type") return EntryOf(types_, index, "types");
-    return EntryOf(attrs_, index, "attrs");
+    return AttrsAt(index);
   }
 
   absl::StatusOr<Module> ReadModule(const Json& root) {
@@ -100,7 +113,7 @@ class Reader {
       }
     }
     OPFORGE_ASSIGN_OR_RETURN(Attrs attrs, AttrsOrNull(root["attributes"]));
-    return Module::Make(std::move(functions), std::move(attrs));
+    return Module::Make(std::move(functions), std::move(attrs), ops_.versions());
   }
 
   absl::StatusOr<NodeSpan> ReadSpan(const Json& json) {
@@ -121,7 +134,7 @@ class Reader {
     return NodeSpan{static_cast<size_t>(node), std::move(span)};
   }
 
-  absl::StatusOr<Label> ReadLabel(std::span<const Json> parts) const {
+  absl::StatusOr<Label> ReadLabel(std::span<const Json> parts) {
     if (parts.size() < 2) return ValueError("a label needs a name and a list of results");
     Label label;
     OPFORGE_ASSIGN_OR_RETURN(label.name, ReadString(parts[0]));
@@ -192,14 +205,11 @@ class Reader {
       OPFORGE_ASSIGN_OR_RETURN(const int64_t index, parts[2].AsInt());
       return TupleGetItem::Make(tuple, index, std::move(span));
     }
-    if (tag != "op" && tag != "constant" && tag != "tuple") {
+    if (tag == "op") return ReadOp(json);
+    if (tag != "constant" && tag != "tuple") {
       return ValueError("unknown kind of node ", Quoted(tag));
     }
     OPFORGE_ASSIGN_OR_RETURN(const auto parts, json.AsArray(2, 2));
-    if (tag == "op") {
-      OPFORGE_ASSIGN_OR_RETURN(const std::string name, ReadString(parts[1]));
-      return name == kMissingConstant ? MissingConstantOp() : Op::Get(name);
-    }
     if (tag == "constant") {
       OPFORGE_ASSIGN_OR_RETURN(Tensor data, EntryOf(tensors_, parts[1], "tensors"));
       return Constant::Make(std::move(data), std::move(span));
@@ -208,11 +218,23 @@ class Reader {
     return Tuple::Make(operands_, std::move(span));
   }
 
+  absl::StatusOr<Expr> ReadOp(const Json& json) {
+    OPFORGE_ASSIGN_OR_RETURN(const auto parts, json.AsArray(2, 3));
+    OPFORGE_ASSIGN_OR_RETURN(const std::string name, ReadString(parts[1]));
+    if (parts.size() == 2) return ops_.Get(name);
+    OPFORGE_ASSIGN_OR_RETURN(const int64_t version, parts[2].AsInt());
+    return ops_.Get(name, version);
+  }
+
   absl::StatusOr<Expr> ReadCall(const Json& json, Ref<Span> span) {
     OPFORGE_ASSIGN_OR_RETURN(const auto parts, json.AsArray(3, 4));
     OPFORGE_ASSIGN_OR_RETURN(const Expr callee, NodeAt(parts[1]));
     OPFORGE_RETURN_IF_ERROR(ReadOperands(parts[2]));
-    OPFORGE_ASSIGN_OR_RETURN(Attrs attrs, AttrsOrNull(parts.size() > 3 ? parts[3] : Json()));
+    // Since the file was saved, the name of the op's struct may have passed to a later form's.
+    const Op* op = callee->As<Op>();
+    const bool has_versions = op != nullptr && op->op_set() != nullptr && op->op_set()->version > 1;
+    const AttrsType* type = has_versions ? op->attrs_type() : nullptr;
+    OPFORGE_ASSIGN_OR_RETURN(Attrs attrs, AttrsOrNull(parts.size() > 3 ? parts[3] : Json(), type));
     return Call::Make(callee, operands_, std::move(attrs), std::move(span));
   }
 
@@ -274,8 +296,18 @@ class Reader {
                       NameOf(node->kind()));
   }
 
-  absl::StatusOr<Attrs> AttrsOrNull(const Json& index) const {
-    return index.is_null() ? Attrs() : EntryOf(attrs_, index, "attrs");
+  // An entry is read when it is first used, as a struct of `type` if that is given.
+  absl::StatusOr<Attrs> AttrsAt(const Json& index, const AttrsType* type = nullptr) {
+    OPFORGE_ASSIGN_OR_RETURN(Attrs known, EntryOf(attrs_, index, "attrs"));
+    if (known && (type == nullptr || &known.type() == type)) return known;
+    const int64_t at = index.integer();
+    absl::StatusOr<Attrs> attrs = ReadAttrs(saved_attrs_[at], tensors_, type);
+    if (!attrs.ok()) return Annotate(attrs.status(), absl::StrCat("attrs[", at, "]: "));
+    return attrs_[at] = *std::move(attrs);
+  }
+
+  absl::StatusOr<Attrs> AttrsOrNull(const Json& index, const AttrsType* type = nullptr) {
+    return index.is_null() ? Attrs() : AttrsAt(index, type);
   }
 
   absl::StatusOr<Type> TypeOrNull(const Json& index) const {
@@ -300,6 +332,8 @@ class Reader {
   std::vector<Tensor> tensors_;
   std::vector<Ref<Source>> sources_;
   std::vector<Type> types_;
+  OpFinder ops_;
+  std::span<const Json> saved_attrs_;
   std::vector<Attrs> attrs_;
   std::vector<NodeSpan> spans_;
   size_t next_span_ = 0;

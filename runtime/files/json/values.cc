@@ -109,10 +109,13 @@ absl::StatusOr<Ref<TensorType>> ReadTensorType(const Json& dtype_json, const Jso
   return TensorType::Make(shape, dtype);
 }
 
-absl::StatusOr<Attrs> ReadAttrs(const Json& json, const std::vector<Tensor>& tensors) {
+absl::StatusOr<Attrs> ReadAttrs(const Json& json, const std::vector<Tensor>& tensors,
+                                const AttrsType* type) {
   OPFORGE_ASSIGN_OR_RETURN(const auto parts, json.AsArray(2, 2));
   OPFORGE_ASSIGN_OR_RETURN(const std::string_view type_key, parts[0].AsString());
-  OPFORGE_ASSIGN_OR_RETURN(const AttrsType* type, GetAttrsType(type_key));
+  if (type == nullptr) {
+    OPFORGE_ASSIGN_OR_RETURN(type, GetAttrsType(type_key));
+  }
   OPFORGE_ASSIGN_OR_RETURN(const auto fields, parts[1].AsObject());
   AttrsBuilder builder(*type);
   for (const auto& [name, content] : fields) {

@@ -60,8 +60,9 @@ absl::StatusOr<std::string> ReadString(const Json& json);
 absl::StatusOr<DType> ReadDType(const Json& json);
 absl::StatusOr<Ref<TensorType>> ReadTensorType(const Json& dtype_json, const Json& shape_json);
 
-// [type key, {field: value}].
-absl::StatusOr<Attrs> ReadAttrs(const Json& json, const std::vector<Tensor>& tensors);
+// [type key, {field: value}]. `type`, if given, stands in for the key.
+absl::StatusOr<Attrs> ReadAttrs(const Json& json, const std::vector<Tensor>& tensors,
+                                const AttrsType* type = nullptr);
 
 }  // namespace opforge::files
 

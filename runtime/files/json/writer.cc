@@ -15,6 +15,7 @@
 #include "opforge/files/json/spelling.h"
 #include "opforge/files/support/encoding.h"
 #include "opforge/files/support/other_formats.h"
+#include "opforge/files/support/versions.h"
 #include "opforge/files/support/writing.h"
 #include "opforge/ir/op.h"
 #include "opforge/passes/topology.h"
@@ -57,19 +58,24 @@ class Table {
 
 class Writer {
  public:
-  explicit Writer(const Object& object)
-      : object_(object),
-        module_(std::get_if<Module>(&object)),
-        roots_(RootsOf(object)),
+  explicit Writer(Versioned file)
+      : file_(std::move(file)),
+        object_(file_.object),
+        module_(std::get_if<Module>(&object_)),
+        roots_(RootsOf(object_)),
         graph_(roots_),
-        global_types_(GlobalTypesHold()) {}
+        global_types_(GlobalTypesHold()) {
+    file_.AddSetsOf(graph_);
+  }
 
   absl::StatusOr<std::string> Write(const WeightSink& sink) {
     for (Topology::Id id = 0; id < graph_.size(); ++id) {
       AddNode(id);
       if (const Span* span = graph_.node(id).span().get()) AddSpan(id, *span);
     }
-    std::string out = absl::StrCat(JsonHeader(), ",\"root\":");
+    std::string out = JsonHeader();
+    AppendSets(out);
+    out += ",\"root\":";
     AppendRoot(out);
 
     const Table* tables[] = {&types_, &attrs_, &nodes_, &sources_, &spans_};
@@ -94,6 +100,16 @@ class Writer {
   }
 
  private:
+  void AppendSets(std::string& out) const {
+    if (file_.versions.empty()) return;
+    out += ",\"sets\":";
+    AppendArray(file_.versions, out, [&](const auto& entry) {
+      out += '[';
+      AppendString(entry.first, out);
+      absl::StrAppend(&out, ",", entry.second, "]");
+    });
+  }
+
   void AppendRoot(std::string& out) {
     if (module_ != nullptr) {
       out += "{\"module\":";
@@ -126,6 +142,7 @@ class Writer {
       case ExprKind::kOp:
         out += "[\"op\",";
         AppendString(node.As<Op>()->name(), out);
+        if (const auto version = file_.OwnVersionOf(*node.As<Op>())) append_index(*version);
         break;
       case ExprKind::kVar:
         out += "[\"var\",";
@@ -333,6 +350,7 @@ class Writer {
     }
   }
 
+  Versioned file_;
   const Object& object_;
   const Module* module_;
   std::vector<Expr> roots_;
@@ -352,8 +370,8 @@ class Writer {
 std::string JsonHeader() { return absl::StrCat(kJsonStart, "\"version\":", kJsonVersion); }
 
 absl::StatusOr<std::string> WriteJson(const Object& object, const WeightSink& sink) {
-  OPFORGE_RETURN_IF_ERROR(CheckNotNull(object));
-  return Writer(object).Write(sink);
+  OPFORGE_ASSIGN_OR_RETURN(Versioned file, Versioned::Settled(object));
+  return Writer(std::move(file)).Write(sink);
 }
 
 }  // namespace files
@@ -361,9 +379,9 @@ absl::StatusOr<std::string> WriteJson(const Object& object, const WeightSink& si
 absl::StatusOr<std::string> ToJson(const Object& object) { return files::WriteJson(object, {}); }
 
 absl::StatusOr<JsonParts> ToJsonParts(const Object& object) {
-  OPFORGE_RETURN_IF_ERROR(files::CheckNotNull(object));
+  OPFORGE_ASSIGN_OR_RETURN(files::Versioned file, files::Versioned::AsItIs(object));
   JsonParts parts;
-  files::Writer writer(object);
+  files::Writer writer(std::move(file));
   OPFORGE_ASSIGN_OR_RETURN(parts.json, writer.Write([&](std::span<const Tensor> tensors) {
     parts.tensors.assign(tensors.begin(), tensors.end());
     return "null";

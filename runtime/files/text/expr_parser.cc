@@ -182,6 +182,7 @@ ExprParser::Next ExprParser::Suffixes(Scanner::Place place) {
   }
   if (scanner_.Take('(')) {
     frames_.push_back({Part::kArgument, scanner_.SpanAt(place), operands_.size()});
+    frames_.back().spelt = leaves_.TakeSpelling();
     operands_.push_back(std::move(value_));
     return NextArgument();
   }
@@ -191,13 +192,25 @@ ExprParser::Next ExprParser::Suffixes(Scanner::Place place) {
 }
 
 ExprParser::Next ExprParser::NextArgument() {
+  if (scanner_.Peek() != ')' && !values_.AtCallAttrs()) return Step::kExpr;
+  if (!frames_.back().spelt.empty()) return CloseSpeltCall();
   Attrs attrs;
   if (!scanner_.Take(')')) {
-    if (!values_.AtCallAttrs()) return Step::kExpr;
     OPFORGE_ASSIGN_OR_RETURN(attrs, values_.ParseCallAttrs(*operands_[frames_.back().base]));
   }
   return Close([&](Operands parts, Ref<Span> span) {
     return Call::Make(parts[0], parts.subspan(1), std::move(attrs), std::move(span));
+  });
+}
+
+ExprParser::Next ExprParser::CloseSpeltCall() {
+  TextDialect::SpeltCall call{frames_.back().spelt, operands_[frames_.back().base]->As<Op>()};
+  OPFORGE_RETURN_IF_ERROR(values_.ParseSpeltAttrs(call));
+  call.noted_type = types_.PeekComment();
+  return Close([&](Operands parts, Ref<Span> span) {
+    call.args = parts.subspan(1);
+    call.span = std::move(span);
+    return metadata_.dialect()->MakeCall(call);
   });
 }
 

@@ -9,6 +9,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <string_view>
 #include <vector>
 
 #include "absl/status/statusor.h"
@@ -25,6 +26,7 @@ class ExprParser {
  public:
   ExprParser(Scanner& scanner, Metadata& metadata)
       : scanner_(scanner),
+        metadata_(metadata),
         types_(scanner, metadata),
         values_(scanner, metadata),
         leaves_(scanner, metadata, types_, values_) {}
@@ -36,6 +38,7 @@ class ExprParser {
   // All that follows `fn` or `def @name`.
   absl::StatusOr<Ref<Function>> ParseFunction(Ref<Span> span);
 
+  OpFinder& ops() { return leaves_.ops(); }
   TypeParser& types() { return types_; }
   ValueParser& values() { return values_; }
 
@@ -71,6 +74,8 @@ class ExprParser {
     size_t mark = 0;
     Scanner::Place place = nullptr;
     int64_t number = 0;
+    // For a call that the dialect makes, the name of its op in the text.
+    std::string_view spelt = {};
   };
   struct Binding {
     LeafParser::Binder binder;
@@ -94,6 +99,7 @@ class ExprParser {
   Next OpenFunction(Ref<Span> span);
   Next Suffixes(Scanner::Place place);
   Next NextArgument();
+  Next CloseSpeltCall();
   Next NextField();
 
   Next AfterBlock();
@@ -108,6 +114,7 @@ class ExprParser {
   Next Close(Make make);
 
   Scanner& scanner_;
+  Metadata& metadata_;
   TypeParser types_;
   ValueParser values_;
   LeafParser leaves_;

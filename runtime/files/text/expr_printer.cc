@@ -21,9 +21,10 @@ bool IsLiteral(const ExprNode& node) {
 
 }  // namespace
 
-ExprPrinter::ExprPrinter(absl::Span<const Expr> roots, bool with_types, TypePrinter& types,
-                         ValuePrinter& values, std::string& out)
-    : graph_(roots),
+ExprPrinter::ExprPrinter(const Topology& graph, const Versioned& file, bool with_types,
+                         TypePrinter& types, ValuePrinter& values, std::string& out)
+    : graph_(graph),
+      file_(file),
       with_types_(with_types),
       types_(types),
       values_(values),
@@ -246,6 +247,7 @@ void ExprPrinter::PrintOp(const Op& op) {
     } else {
       AppendQuoted(name, spelling);
     }
+    if (const auto version = file_.OwnVersionOf(op)) absl::StrAppend(&spelling, "@", *version);
   }
   out_ += spelling;
 }

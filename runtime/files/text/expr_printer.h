@@ -13,6 +13,7 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/types/span.h"
+#include "opforge/files/support/versions.h"
 #include "opforge/files/text/type_printer.h"
 #include "opforge/files/text/value_printer.h"
 #include "opforge/passes/topology.h"
@@ -21,7 +22,7 @@ namespace opforge::files {
 
 class ExprPrinter {
  public:
-  ExprPrinter(absl::Span<const Expr> roots, bool with_types, TypePrinter& types,
+  ExprPrinter(const Topology& graph, const Versioned& file, bool with_types, TypePrinter& types,
               ValuePrinter& values, std::string& out);
 
   // Each starts on a new line, and takes the position of its expression among the roots.
@@ -71,7 +72,8 @@ class ExprPrinter {
   void PrintTypeComment(const ExprNode& node);
   void NewLine();
 
-  const Topology graph_;
+  const Topology& graph_;
+  const Versioned& file_;
   const bool with_types_;
   TypePrinter& types_;
   ValuePrinter& values_;

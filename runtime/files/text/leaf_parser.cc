@@ -67,17 +67,44 @@ absl::StatusOr<LeafParser::Binder> LeafParser::ParseBinder() {
 
 absl::StatusOr<Expr> LeafParser::ParseOp() {
   const Scanner::Place place = scanner_.here();
+  std::string quoted;
   if (*place == '"') {
-    OPFORGE_ASSIGN_OR_RETURN(const std::string name, scanner_.TakeString());
-    return scanner_.At(place, Op::Get(name));
+    OPFORGE_ASSIGN_OR_RETURN(quoted, scanner_.TakeString());
   }
-  const std::string_view word = scanner_.TakeWord();
-  if (const Op* op = Op::Find(word)) return Expr(op);
-  if (word == "match") return scanner_.At(place, Unsupported(word, "match"));
-  if (word == "ref" || word == "ref_read" || word == "ref_write") {
-    return scanner_.At(place, Unsupported(word, "references"));
+  const std::string_view name = *place == '"' ? quoted : scanner_.TakeWord();
+  std::optional<int64_t> version;
+  if (*scanner_.end_of_last() == '@') {
+    scanner_.Take('@');
+    OPFORGE_ASSIGN_OR_RETURN(version, scanner_.TakeIndex());
   }
-  return scanner_.At(place, word == kMissingConstant ? MissingConstantOp() : Op::Get(word));
+  const std::string_view spelling(place, scanner_.end_of_last());
+  auto known = known_ops_.find(spelling);
+  if (known == known_ops_.end()) {
+    OPFORGE_ASSIGN_OR_RETURN(KnownOp op, scanner_.At(place, FindOp(spelling, name, version)));
+    known = known_ops_.emplace(spelling, std::move(op)).first;
+  }
+  if (known->second.is_dialects) spelling_ = spelling;
+  return known->second.op;
+}
+
+absl::StatusOr<LeafParser::KnownOp> LeafParser::FindOp(std::string_view spelling,
+                                                       std::string_view name,
+                                                       std::optional<int64_t> version) {
+  // This comes first, as it loads the set that may have a dialect.
+  absl::StatusOr<Ref<Op>> op = ops_.Get(name, version);
+  const TextDialect* dialect = metadata_.dialect();
+  const auto current = dialect != nullptr ? dialect->OpFor(spelling) : std::nullopt;
+  // Another set may have taken a name that the dialect's ops no longer have.
+  if (current && (!op.ok() || *current == spelling)) {
+    OPFORGE_ASSIGN_OR_RETURN(Ref<Op> renamed, ops_.Get(*current));
+    return KnownOp{std::move(renamed), true};
+  }
+  if (op.ok()) return KnownOp{*std::move(op), false};
+  if (spelling == "match") return Unsupported(spelling, "match");
+  if (spelling == "ref" || spelling == "ref_read" || spelling == "ref_write") {
+    return Unsupported(spelling, "references");
+  }
+  return op.status();
 }
 
 absl::StatusOr<Expr> LeafParser::ParseReference() {
@@ -94,15 +121,8 @@ absl::StatusOr<Expr> LeafParser::ParseReference() {
 }
 
 absl::StatusOr<Expr> LeafParser::ParseMissingConstant(const MetaReference& reference) {
-  const Scanner::Place end = scanner_.end_of_last();
-  std::string_view after = absl::StripLeadingAsciiWhitespace({end, scanner_.end()});
+  const Type type = types_.PeekComment();
   Ref<Span> span = scanner_.SpanAt(reference.place);
-  Type type;
-  if (absl::ConsumePrefix(&after, kTypeComment)) {
-    scanner_.MoveTo(after.data());
-    OPFORGE_ASSIGN_OR_RETURN(type, types_.Parse());
-    scanner_.MoveTo(end);
-  }
   OPFORGE_RETURN_IF_ERROR(values_.ParseLabel(span));
   Expr& constant = constants_[reference.index];
   if (constant && span->label == nullptr) return constant;

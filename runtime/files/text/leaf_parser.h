@@ -4,12 +4,14 @@
 #define OPFORGE_FILES_TEXT_LEAF_PARSER_H_
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/status/statusor.h"
+#include "opforge/files/support/versions.h"
 #include "opforge/files/text/metadata.h"
 #include "opforge/files/text/names.h"
 #include "opforge/files/text/scanner.h"
@@ -40,7 +42,18 @@ class LeafParser {
     numbered_.insert_or_assign(number, std::move(node));
   }
 
+  OpFinder& ops() { return ops_; }
+  // If the op that was just parsed is one whose calls the dialect makes, its name in the text.
+  std::string_view TakeSpelling() { return std::exchange(spelling_, {}); }
+
  private:
+  struct KnownOp {
+    Ref<Op> op;
+    bool is_dialects;
+  };
+
+  absl::StatusOr<KnownOp> FindOp(std::string_view spelling, std::string_view name,
+                                 std::optional<int64_t> version);
   absl::StatusOr<Expr> ParseLocal();
   absl::StatusOr<Expr> ParseGlobal();
   absl::StatusOr<Expr> ParseOp();
@@ -53,6 +66,9 @@ class LeafParser {
   TypeParser& types_;
   ValueParser& values_;
   Scopes<Var> vars_;
+  OpFinder ops_;
+  absl::flat_hash_map<std::string_view, KnownOp> known_ops_;
+  std::string_view spelling_;
   // `%0` only names a node, so as in TVM it has no scope.
   absl::flat_hash_map<int64_t, Expr> numbered_;
   absl::flat_hash_map<std::string, Expr> globals_;

@@ -62,7 +62,7 @@ absl::StatusOr<Tensor> Metadata::TensorAt(Scanner& scanner, const MetaReference&
 TextDialect* Metadata::dialect() {
   if (!is_present_ && dialect_ == nullptr) {
     const FileFormat* format =
-        FindFileFormat([](const FileFormat& other) { return other.text_dialect != nullptr; });
+        FindLoadedFileFormat([](const FileFormat& other) { return other.text_dialect != nullptr; });
     if (format != nullptr) dialect_ = format->text_dialect("").value_or(nullptr);
   }
   return dialect_.get();

@@ -49,8 +49,8 @@ class Metadata {
     return scanner.At(reference.place, (*dialect_.*read)(reference, extra...));
   }
 
-  // Of the tool that wrote the section, or that may have written a text without one. It may be
-  // null.
+  // Of the tool that wrote the section, or that may have written a text without one. It is null if
+  // there is none, or if its op set is not loaded yet.
   TextDialect* dialect();
 
   // Why a reference that no dialect resolves stands for nothing.

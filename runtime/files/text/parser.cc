@@ -37,7 +37,8 @@ absl::Status WrongVersion(std::string_view version) {
 // Parses a whole text: its first line, and the module or other object that it holds.
 class FileParser {
  public:
-  explicit FileParser(Ref<Source> program) : scanner_(std::move(program)) {}
+  FileParser(Ref<Source> program, Metadata& metadata)
+      : scanner_(std::move(program)), metadata_(metadata) {}
 
   // `section` is the metadata with its first line, or empty.
   absl::StatusOr<Object> Parse(std::string_view section, const WeightSource& source) {
@@ -48,26 +49,53 @@ class FileParser {
         return Annotate(status, place + ": in the #[metadata] section: ");
       }
     }
-    OPFORGE_RETURN_IF_ERROR(ParseVersion());
+    OPFORGE_RETURN_IF_ERROR(ParseHeader());
     OPFORGE_ASSIGN_OR_RETURN(Object object, ParseObject());
     if (!scanner_.AtEnd()) return scanner_.Expected("the end of the text");
     return object;
   }
 
  private:
-  absl::Status ParseVersion() {
+  bool TakeDirective(std::string_view word) {
+    const Scanner::Place start = scanner_.here();
+    if (scanner_.Take("#[") && scanner_.TakeWord(word)) return true;
+    scanner_.MoveTo(start);
+    return false;
+  }
+
+  absl::Status ParseSets() {
+    OPFORGE_RETURN_IF_ERROR(scanner_.Expect('='));
+    const Scanner::Place place = scanner_.here();
+    OPFORGE_RETURN_IF_ERROR(scanner_.Expect('{'));
+    OPFORGE_ASSIGN_OR_RETURN(const Attrs entries, exprs_.values().ParseAttributes('}'));
+    for (const auto& [name, value] : DictOf(entries)) {
+      const auto* version = value.As<int64_t>();
+      OPFORGE_RETURN_IF_ERROR(scanner_.At(
+          place, version != nullptr ? exprs_.ops().Record(name, *version)
+                                    : ValueError("the version of an op set must be an integer")));
+    }
+    return scanner_.Expect(']');
+  }
+
+  absl::Status ParseHeader() {
     const Scanner::Place start = scanner_.end_of_last();
     if (const std::string_view word = scanner_.PeekWord(); word.starts_with("v0.0.")) {
       return scanner_.At(word.data(), WrongVersion(word.substr(1)));
     }
-    if (scanner_.Take("#[")) {
-      if (!scanner_.TakeWord("version")) return scanner_.Expected("'version'");
+    const bool has_header = TakeDirective("version");
+    if (has_header) {
       OPFORGE_RETURN_IF_ERROR(scanner_.Expect('='));
       const Scanner::Place place = scanner_.here();
       OPFORGE_ASSIGN_OR_RETURN(const std::string version, scanner_.TakeString());
       if (version != kTextVersion) return scanner_.At(place, WrongVersion(version));
       OPFORGE_RETURN_IF_ERROR(scanner_.Expect(']'));
     }
+    if (TakeDirective("sets")) {
+      OPFORGE_RETURN_IF_ERROR(ParseSets());
+    } else if (has_header) {
+      exprs_.ops().AssumeFirstVersions();
+    }
+    if (scanner_.Take("#[")) return scanner_.Expected("'version', or after that 'sets'");
     const std::string_view rest = scanner_.Rest();
     const std::string_view before(start, rest.data());
     if (before.find(kBeginModule) != std::string_view::npos &&
@@ -126,7 +154,7 @@ class FileParser {
         return scanner_.Expected("'def'");
       }
     }
-    return Module::Make(std::move(functions), std::move(attributes));
+    return Module::Make(std::move(functions), std::move(attributes), exprs_.ops().versions());
   }
 
   absl::Status ParseDefinition(Ref<Span> span, Module::Functions& functions) {
@@ -163,6 +191,7 @@ class FileParser {
       scanner_.MoveTo(rest.data() + std::min(rest.find('}'), rest.size()));
       OPFORGE_RETURN_IF_ERROR(scanner_.Expect('}'));
     }
+    LoadOpSetsUntil([&] { return metadata_.dialect() != nullptr; });
     const std::optional<std::string_view> own =
         metadata_.dialect() != nullptr ? metadata_.dialect()->FirstOwnType(names) : names.front();
     if (!own) return absl::OkStatus();
@@ -171,7 +200,7 @@ class FileParser {
   }
 
   Scanner scanner_;
-  Metadata metadata_;
+  Metadata& metadata_;
   ExprParser exprs_{scanner_, metadata_};
 };
 
@@ -193,8 +222,14 @@ absl::StatusOr<Object> ReadText(std::string_view text, std::string_view name,
   if (program.size() >= kMaxTextBytes) {
     return named(ValueError("a text must be under 2 GiB, not counting its metadata"));
   }
-  return FileParser(Source::Make(std::string(name), WithLineFeeds(program)))
-      .Parse(whole->substr(program.size()), source);
+  const Ref<Source> lines = Source::Make(std::string(name), WithLineFeeds(program));
+  Metadata metadata;
+  const auto parse = [&] {
+    return FileParser(lines, metadata).Parse(whole->substr(program.size()), source);
+  };
+  absl::StatusOr<Object> object = parse();
+  // That is how a dialect asks for another pass.
+  return absl::IsAborted(object.status()) ? parse() : std::move(object);
 }
 
 }  // namespace files

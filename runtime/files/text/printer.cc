@@ -14,6 +14,21 @@ namespace opforge {
 namespace files {
 namespace {
 
+// Without this line every set is at version 1, so it is only needed for others.
+void PrintSets(const Module::SetVersions& versions, bool always, ValuePrinter& values,
+               std::string& out) {
+  Value::Map entries;
+  bool is_needed = false;
+  for (const auto& [name, version] : versions) {
+    entries[name] = version;
+    is_needed |= always || version != 1;
+  }
+  if (!is_needed) return;
+  out += "\n#[sets = {";
+  values.PrintEntries(entries);
+  out += "}]";
+}
+
 void PrintModule(const Module& module, ExprPrinter& exprs, ValuePrinter& values, std::string& out) {
   // The attributes also tell an empty module from a text that was cut off after its first line.
   const bool has_attributes = module.attrs() || module.functions().empty();
@@ -34,15 +49,19 @@ void PrintModule(const Module& module, ExprPrinter& exprs, ValuePrinter& values,
 
 }  // namespace
 
-absl::StatusOr<std::string> WriteText(const Object& object, const TextOptions& options,
+absl::StatusOr<std::string> WriteText(const Object& given, const TextOptions& options,
                                       const WeightSink& sink) {
-  OPFORGE_RETURN_IF_ERROR(CheckNotNull(object));
+  OPFORGE_ASSIGN_OR_RETURN(Versioned file,
+                           options.defaults ? Versioned::Settled(given) : Versioned::AsItIs(given));
+  const Object& object = file.object;
   std::string out = absl::StrCat("#[version = \"", kTextVersion, "\"]");
-  const size_t header_size = out.size();
-  const std::vector<Expr> roots = RootsOf(object);
+  const Topology graph(RootsOf(object));
+  file.AddSetsOf(graph);
   TypePrinter types(out);
   ValuePrinter values(options.defaults, out);
-  ExprPrinter exprs(roots, options.types, types, values, out);
+  ExprPrinter exprs(graph, file, options.types, types, values, out);
+  PrintSets(file.versions, options.defaults, values, out);
+  const size_t header_size = out.size();
 
   if (const auto* module = std::get_if<Module>(&object)) {
     PrintModule(*module, exprs, values, out);

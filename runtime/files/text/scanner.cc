@@ -132,7 +132,7 @@ Ref<Span> Scanner::SpanAt(Place place) {
 }
 
 absl::Status Scanner::At(Place place, const absl::Status& error) {
-  if (error.ok()) return error;
+  if (error.ok() || quiet_) return error;
   const Ref<Span> span = SpanAt(place);
   return Annotate(error, span->ToString() + ": ", span->Excerpt());
 }

@@ -104,6 +104,9 @@ class Scanner {
     return result;
   }
 
+  // While this is set, errors get no place.
+  void set_quiet(bool quiet) { quiet_ = quiet; }
+
   // "expected `what`, found ...", at the next token.
   absl::Status Expected(std::string_view what);
 
@@ -115,6 +118,7 @@ class Scanner {
   Place at_;
   Place end_;
   int depth_ = 0;
+  bool quiet_ = false;
 
   // The line of the last span.
   int32_t line_ = 1;

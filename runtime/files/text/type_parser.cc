@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "absl/container/inlined_vector.h"
+#include "absl/strings/strip.h"
 #include "opforge/core/limits.h"
 #include "opforge/files/support/encoding.h"
 #include "opforge/files/support/lenient.h"
@@ -31,6 +32,22 @@ std::string_view EntryOfShape(std::string_view rest) {
 
 absl::StatusOr<Type> TypeParser::Parse() {
   return scanner_.Nested([&] { return ParseAny(); });
+}
+
+Type TypeParser::PeekComment() {
+  const Scanner::Place end = scanner_.end_of_last();
+  std::string_view after = absl::StripLeadingAsciiWhitespace({end, scanner_.end()});
+  if (!absl::ConsumePrefix(&after, kTypeComment)) return nullptr;
+  scanner_.MoveTo(after.data());
+  const std::string_view word = scanner_.PeekWord();
+  // Only a tensor's is read, as that declares no type variable.
+  const bool is_tensor = word == "Tensor" || (!word.empty() && ParseDType(word).ok());
+  // An error's place would be counted from the start of the text, for each such comment.
+  scanner_.set_quiet(true);
+  Type type = is_tensor ? Parse().value_or(nullptr) : nullptr;
+  scanner_.set_quiet(false);
+  scanner_.MoveTo(end);
+  return type;
 }
 
 absl::StatusOr<Type> TypeParser::ParseAny() {

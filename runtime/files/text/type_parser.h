@@ -20,6 +20,10 @@ class TypeParser {
   // Null for a type that Relay had not worked out, wholly or in part.
   absl::StatusOr<Type> Parse();
 
+  // The type of a tensor in the "/* ty=... */" that follows the last token. Null if there is none
+  // that can be read. The scanner stays where it is.
+  Type PeekComment();
+
   // Parses "[A, B]" if that comes next, and binds them in scopes().
   absl::StatusOr<std::vector<Ref<TypeVar>>> ParseParams();
   Scopes<TypeVar>& scopes() { return scopes_; }

@@ -11,6 +11,9 @@
 namespace opforge::files {
 namespace {
 
+// TVM may name the struct among its fields.
+constexpr std::string_view kTypeKeyField = "attrs_type_key";
+
 absl::StatusOr<Label> MakeLabel(const Value::Map& entries) {
   const auto wrong = [] {
     return ValueError("a label may have a name, a list of names as results, and a map as metadata");
@@ -160,6 +163,22 @@ absl::StatusOr<Attrs> ValueParser::ParseCallAttrs(const ExprNode& callee) {
   return attrs;
 }
 
+absl::Status ValueParser::ParseSpeltAttrs(TextDialect::SpeltCall& call) {
+  const Scanner::Place place = scanner_.here();
+  if (scanner_.Rest().starts_with("meta[")) {
+    OPFORGE_ASSIGN_OR_RETURN(const auto reference, MetaReference::Take(scanner_));
+    if (!metadata_.is_present()) return scanner_.At(place, metadata_.NotFound(reference));
+    call.stored_attrs = {reference.kind, reference.index};
+    return scanner_.Expect(')');
+  }
+  OPFORGE_ASSIGN_OR_RETURN(call.fields, ParseEntries(')'));
+  const auto key = call.fields.find(kTypeKeyField);
+  if (key == call.fields.end() || key->second.As<std::string>() == nullptr) return absl::OkStatus();
+  const absl::Status status = CheckAttrsKey(*call.op, *key->second.As<std::string>());
+  call.fields.erase(key);
+  return scanner_.At(place, status);
+}
+
 absl::StatusOr<Attrs> ValueParser::ParseStoredAttrs(const Op& op) {
   OPFORGE_ASSIGN_OR_RETURN(const auto reference, MetaReference::Take(scanner_));
   OPFORGE_RETURN_IF_ERROR(scanner_.Expect(')'));
@@ -178,7 +197,7 @@ absl::StatusOr<Attrs> ValueParser::ParseFields(const AttrsType& type, const Op* 
     const std::string_view name = scanner_.TakeWord();
     OPFORGE_RETURN_IF_ERROR(scanner_.Expect('='));
     const Scanner::Place place = scanner_.here();
-    if (op != nullptr && name == "attrs_type_key" && FindField(type, name) < 0) {
+    if (op != nullptr && name == kTypeKeyField && FindField(type, name) < 0) {
       OPFORGE_ASSIGN_OR_RETURN(const std::string key, scanner_.TakeString());
       return scanner_.At(place, CheckAttrsKey(*op, key));
     }

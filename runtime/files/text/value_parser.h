@@ -27,6 +27,9 @@ class ValueParser {
   // Parses them, and the parenthesis that ends the call.
   absl::StatusOr<Attrs> ParseCallAttrs(const ExprNode& callee);
 
+  // The same for a call that a dialect makes. There may be no attrs before the parenthesis.
+  absl::Status ParseSpeltAttrs(TextDialect::SpeltCall& call);
+
   // Parses `key=value` entries and then `close`, and gives a DictAttrs.
   absl::StatusOr<Attrs> ParseAttributes(char close);
 

@@ -155,7 +155,11 @@ ops:
     unused: [size, roi]
     inputs:
       data: *data
-      size: {dtype: number, doc: "The height and width of the result, as whole numbers."}
+      size:
+        dtype: number
+        doc: >-
+          The height and width of the result. A fraction is cut off, but still counts in the
+          positions that are read.
       roi: {dtype: float, doc: "The region that `tf_crop_and_resize` reads, as four numbers."}
     support_level: 5
     traits: {TOpPattern: injective}
@@ -163,10 +167,10 @@ ops:
       expect(size, Tensor([2], size.dtype))
       expect(roi, Tensor([4], roi.dtype))
       extents = [UNKNOWN, UNKNOWN]
-      given = int_value(size)
+      given = value(size)
       if given is not None:
           assert min(given) >= 1, f"size must be at least 1, not {given}"
-          extents = given
+          extents = [int(length) for length in given]
       return Tensor(resized_shape(data.shape, layout, extents), result_dtype(data, out_dtype))
     kernel: DynResize2d
     examples:
@@ -176,3 +180,5 @@ ops:
         result: [[[[0, 1, 3, 4]]]]
       - call: dyn.image.resize2d(float32[n, 3, 8, 8], [4.0, 6.0], float32[4])
         result: float32[n, 3, 4, 6]
+      - call: dyn.image.resize2d([[[[0.0, 1.0, 2.0, 3.0, 4.0]]]], [1.0, 2.5], [0.0, 0.0, 1.0, 1.0])
+        result: [[[[0.5, 2.5]]]]

@@ -47,9 +47,10 @@ groups:
     padding:
       type: list[int]
       length: [1, 2]
-      min: 0
       default: [0]
-      doc: Elements cut from the result, as `[both ends]` or `[left, right]`.
+      doc: >-
+        Elements cut from the result, as `[both ends]` or `[left, right]`. A negative number adds
+        zeros.
     dilation: &dilation
       type: list[int]
       length: 1
@@ -70,11 +71,10 @@ groups:
     padding:
       type: list[int]
       length: [1, 2, 4]
-      min: 0
       default: [0, 0]
       doc: >-
         Elements cut from the result, as `[every side]`, `[top and bottom, left and right]` or
-        `[top, left, bottom, right]`.
+        `[top, left, bottom, right]`. A negative number adds zeros.
     dilation: {<<: *dilation, length: 2, default: [1, 1]}
 
   TransposedWindow3D:
@@ -83,11 +83,10 @@ groups:
     padding:
       type: list[int]
       length: [1, 3, 6]
-      min: 0
       default: [0, 0, 0]
       doc: >-
         Elements cut from the result, as `[every side]`, one number per spatial axis, or
-        `[front, top, left, back, bottom, right]`.
+        `[front, top, left, back, bottom, right]`. A negative number adds zeros.
     dilation: {<<: *dilation, length: 3, default: [1, 1, 1]}
 
   TransposedLayouts1D:
@@ -159,6 +158,8 @@ ops:
         result: float32[n, 4, 2 * w]
       - call: nn.conv1d_transpose([[[1, 10]]], [[[1, 2, 3]]], strides=[2])
         result: [[[1, 2, 13, 20, 30]]]
+      - call: nn.conv1d_transpose([[[1, 10]]], [[[1, 2]]], strides=[3], padding=[-1, -2])
+        result: [[[0, 1, 2, 0, 10, 20, 0, 0]]]
 
   nn.conv2d_transpose:
     family: transposed_convolution
