@@ -1,6 +1,15 @@
 name: relay
 uses: []
 
+# `@` takes a stack of matrices on the left, but only one matrix on the right.
+operators:
+  add: add
+  subtract: subtract
+  multiply: multiply
+  divide: divide
+  matmul: nn.matmul
+  negate: negative
+
 traits:
   TOpPattern:
     type: enum

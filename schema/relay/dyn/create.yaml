@@ -48,7 +48,9 @@ ops:
     attrs: InitOpAttrs
     unused: [shape]
     inputs:
-      fill_value: {doc: "A scalar, which is converted to the result's dtype as `cast` does."}
+      fill_value:
+        like: dtype
+        doc: A scalar, which is converted to the result's dtype as `cast` does.
       shape: {dtype: integer, doc: "The shape of the result, as a vector."}
     support_level: 3
     traits: {TOpPattern: elemwise}
@@ -70,8 +72,8 @@ ops:
     unused: [depth]
     inputs:
       indices: {dtype: integer, doc: The class of each item.}
-      on_value: {doc: "A scalar, converted to the result's dtype."}
-      off_value: {doc: "A scalar, converted to the result's dtype."}
+      on_value: {like: dtype, doc: "A scalar, converted to the result's dtype."}
+      off_value: {like: dtype, doc: "A scalar, converted to the result's dtype."}
       depth: {dtype: integer, doc: "The number of classes, as a tensor of one element."}
     traits: {TOpPattern: out_elemwise_fusable}
     rule: |
@@ -93,8 +95,10 @@ ops:
       sparse_indices:
         dtype: integer
         doc: One row of coordinates per value. For a result of rank 1, a vector or a scalar will do.
-      sparse_values: {doc: "One value per position, or a scalar for them all."}
-      default_value: {doc: "A scalar for all other positions, converted to the values' dtype."}
+      sparse_values: {like: default_value, doc: "One value per position, or a scalar for them all."}
+      default_value:
+        like: sparse_values
+        doc: A scalar for all other positions, converted to the values' dtype.
       output_shape: {dtype: integer, doc: "The shape of the result, as a vector."}
     support_level: 3
     traits: {TOpPattern: opaque}

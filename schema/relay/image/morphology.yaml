@@ -7,18 +7,21 @@ attrs:
         length: [2, 4]
         min: 1
         default: [1, 1]
+        from_int: 2
         doc: Step between windows, down and across. Four ones, as TensorFlow writes it, work too.
       padding:
         type: list[int]
         length: [1, 2, 4]
         min: 0
         default: [0, 0]
+        from_int: 1
         doc: Zeros added around the data, in the forms that `nn.conv2d` takes.
       dilations:
         type: list[int]
         length: [2, 4]
         min: 1
         default: [1, 1]
+        from_int: 2
         doc: Step between the elements that one window reads, in the same forms.
       data_layout: {type: str, default: NCHW, doc: Order of the axes of the data and the result.}
       kernel_layout:

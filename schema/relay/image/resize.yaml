@@ -11,6 +11,7 @@ groups:
       length: 1
       min: 1
       default: null
+      from_int: 1
       doc: Size of each spatial axis of the result. It must be given.
     roi: &roi
       type: list[float] | None
@@ -22,11 +23,11 @@ groups:
 
   # Relay stores empty lists for dyn.image.resize2d.
   ResizeTarget2D:
-    size: {<<: *size, length: [0, 2]}
+    size: {<<: *size, length: [0, 2], from_int: 2}
     roi: {<<: *roi, length: [0, 4]}
 
   ResizeTarget3D:
-    size: {<<: *size, length: 3}
+    size: {<<: *size, length: 3, from_int: 3}
     roi: {<<: *roi, length: 6}
 
   Interpolation:

@@ -5,6 +5,7 @@ groups:
       length: 2
       min: 1
       default: null
+      from_int: 2
       doc: Height and width of each crop in the result. It must be given.
 
   CropMethod:
@@ -24,7 +25,12 @@ attrs:
   AffineGridAttrs:
     doc: Options of image.affine_grid.
     fields:
-      target_shape: {type: "list[int]", length: 2, min: 2, doc: Height and width of the grid.}
+      target_shape:
+        type: list[int]
+        length: 2
+        min: 2
+        from_int: 2
+        doc: Height and width of the grid.
 
   GridSampleAttrs:
     doc: Options of image.grid_sample.

@@ -2,17 +2,19 @@ families:
   bitwise_binary:
     family: binary
     inputs:
-      lhs: {dtype: [integer, bool], doc: The left operand.}
+      lhs: {dtype: [integer, bool], like: rhs, doc: The left operand.}
       rhs:
         dtype: [integer, bool]
+        like: lhs
         doc: The right operand, of the same dtype. The two shapes broadcast, as in NumPy.
 
   shift:
     family: binary
     inputs:
-      lhs: {dtype: integer, doc: The values to shift.}
+      lhs: {dtype: integer, like: rhs, doc: The values to shift.}
       rhs:
         dtype: integer
+        like: lhs
         doc: How many bits to shift by, in the same dtype. The two shapes broadcast, as in NumPy.
 
 ops:

@@ -28,8 +28,10 @@ families:
 
   binary:
     inputs:
-      lhs: {doc: The left operand.}
-      rhs: {doc: "The right operand, of the same dtype. The two shapes broadcast, as in NumPy."}
+      lhs: {like: rhs, doc: The left operand.}
+      rhs:
+        like: lhs
+        doc: The right operand, of the same dtype. The two shapes broadcast, as in NumPy.
     traits: {TOpPattern: broadcast}
     support_level: 4
     rule: return broadcast_operands(lhs, rhs)
@@ -37,8 +39,9 @@ families:
   number_binary:
     family: binary
     inputs:
-      lhs: {dtype: number, doc: The left operand.}
+      lhs: {dtype: number, like: rhs, doc: The left operand.}
       rhs:
         dtype: number
+        like: lhs
         doc: The right operand, of the same dtype. The two shapes broadcast, as in NumPy.
     support_level: 1

@@ -48,7 +48,10 @@ ops:
     attrs: DFTAttrs
     inputs:
       re_data: {dtype: float, doc: The real parts.}
-      im_data: {dtype: float, doc: "The imaginary parts, of the same type."}
+      im_data: {dtype: float, like: re_data, doc: "The imaginary parts, of the same type."}
+    outputs:
+      real: {doc: The real parts.}
+      imag: {doc: The imaginary parts.}
     support_level: 3
     traits: {TOpPattern: opaque}
     rule: |
@@ -72,7 +75,7 @@ ops:
     attrs: StftAttrs
     inputs:
       data: {dtype: float, doc: "A signal of at least `n_fft` samples, or a batch of them."}
-      window: {dtype: number, doc: A vector of `win_length` weights.}
+      window: {dtype: number, like: data, doc: A vector of `win_length` weights.}
     support_level: 3
     traits: {TOpPattern: opaque}
     rule: |

@@ -20,6 +20,7 @@ groups:
     axis:
       type: list[int] | None
       default: null
+      from_int: 1
       doc: >-
         The axes to reduce, each at most once. Negative ones count from the end. Null or an empty
         list reduces every axis, whatever `exclude` says.
@@ -123,6 +124,7 @@ ops:
       data: {dtype: number, doc: The samples.}
       mean:
         dtype: number
+        like: data
         doc: >-
           The centre to measure from, with the rank and dtype of `data` and a shape that broadcasts
           to it. Usually `mean` over the same axes, with `keepdims`.

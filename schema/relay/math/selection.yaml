@@ -27,8 +27,8 @@ ops:
       shapes broadcast, as in NumPy.
     inputs:
       condition: {doc: "Usually bools. In another dtype, everything but zero is true."}
-      x: {doc: The values where the condition is true.}
-      y: {doc: "The values where it is false, of the same dtype as `x`."}
+      x: {like: y, doc: The values where the condition is true.}
+      y: {like: x, doc: "The values where it is false, of the same dtype as `x`."}
     support_level: 4
     traits: {TOpPattern: broadcast}
     rule: |

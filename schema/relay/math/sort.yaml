@@ -94,7 +94,7 @@ ops:
         doc: >-
           Ascending along its last axis. A vector serves all the values. With a higher rank, its
           other axes must match those of `values`, and each row serves the matching row.
-      values: {doc: "The values to place, of the same dtype."}
+      values: {like: sorted_sequence, doc: "The values to place, of the same dtype."}
     rule: |
       assert sorted_sequence.ndim >= 1, "sorted_sequence must not be a scalar"
       require_dtype("values", values, sorted_sequence.dtype)

@@ -37,6 +37,9 @@ ops:
     attrs: TopkAttrs
     inputs:
       data: {doc: The tensor to pick from.}
+    outputs:
+      values: {doc: "The elements, or their positions if `ret_type` is `indices`."}
+      indices: {optional: true, doc: "Their positions, if `ret_type` is `both`."}
     rule: |
       size = data.shape[wrap_axis(axis, data.ndim)]
       values = Tensor(replace_dim(data.shape, axis, top_count(k, size)), data.dtype)
@@ -67,6 +70,9 @@ ops:
       k:
         dtype: number
         doc: How many elements to keep, as one number up to the size of the axis. Below 1 keeps all.
+    outputs:
+      values: {doc: "The elements, or their positions if `ret_type` is `indices`."}
+      indices: {optional: true, doc: "Their positions, if `ret_type` is `both`."}
     rule: |
       require_single("k", k)
       size = data.shape[wrap_axis(axis, data.ndim)]

@@ -71,7 +71,7 @@ ops:
     attrs: PReluAttrs
     inputs:
       data: {dtype: float, doc: The tensor to rectify.}
-      alpha: {doc: One slope per position along `axis`.}
+      alpha: {like: data, doc: One slope per position along `axis`.}
     support_level: 3
     traits: {TOpPattern: broadcast}
     rule: |
@@ -89,7 +89,7 @@ ops:
     attrs: BiasAddAttrs
     inputs:
       data: {dtype: number, doc: The tensor to add to.}
-      bias: {doc: One offset per position along `axis`.}
+      bias: {like: data, doc: One offset per position along `axis`.}
     support_level: 1
     traits: {TOpPattern: broadcast}
     rule: |
@@ -149,6 +149,9 @@ ops:
     attrs: DropoutAttrs
     inputs:
       data: {dtype: float, doc: The tensor to thin out.}
+    outputs:
+      result: {doc: The data that is kept.}
+      mask: {doc: One for each element that is kept.}
     support_level: 1
     traits: {TOpPattern: opaque}
     rule: return data, data

@@ -16,6 +16,7 @@ groups:
       length: [0, 1]
       min: 1
       default: []
+      from_int: 1
       doc: >-
         Size of each spatial axis of the result. One number serves for every axis, and null or an
         empty list keeps the data's sizes.

@@ -89,43 +89,48 @@ groups:
       length: 1
       min: 1
       default: [1]
+      from_int: 1
       doc: Step between windows along each spatial axis.
     padding:
       type: list[int]
       length: [1, 2]
       min: 0
       default: [0, 0]
+      from_int: 1
       doc: Zeros added around the data, as `[both ends]` or `[left, right]`.
     dilation: &dilation
       type: list[int]
       length: 1
       min: 1
       default: [1]
+      from_int: 1
       doc: Step between the elements that one window reads, along each spatial axis.
 
   ConvWindow2D:
-    strides: {<<: *strides, length: 2, default: [1, 1]}
+    strides: {<<: *strides, length: 2, default: [1, 1], from_int: 2}
     padding:
       type: list[int]
       length: [1, 2, 4]
       min: 0
       default: [0, 0]
+      from_int: 1
       doc: >-
         Zeros added around the data, as `[every side]`, `[top and bottom, left and right]` or
         `[top, left, bottom, right]`.
-    dilation: {<<: *dilation, length: 2, default: [1, 1]}
+    dilation: {<<: *dilation, length: 2, default: [1, 1], from_int: 2}
 
   ConvWindow3D:
-    strides: {<<: *strides, length: 3, default: [1, 1, 1]}
+    strides: {<<: *strides, length: 3, default: [1, 1, 1], from_int: 3}
     padding:
       type: list[int]
       length: [1, 3, 6]
       min: 0
       default: [0, 0, 0]
+      from_int: 1
       doc: >-
         Zeros added around the data, as `[every side]`, one number per spatial axis, or
         `[front, top, left, back, bottom, right]`.
-    dilation: {<<: *dilation, length: 3, default: [1, 1, 1]}
+    dilation: {<<: *dilation, length: 3, default: [1, 1, 1], from_int: 3}
 
   ConvGroups:
     groups:
@@ -148,15 +153,16 @@ groups:
       length: 1
       min: 1
       default: null
+      from_int: 1
       doc: >-
         Size of the window along each spatial axis. Null reads it from the weight. Together with
         `channels` it gives an untyped weight its type.
 
   ConvKernel2D:
-    kernel_size: {<<: *kernel_size, length: 2}
+    kernel_size: {<<: *kernel_size, length: 2, from_int: 2}
 
   ConvKernel3D:
-    kernel_size: {<<: *kernel_size, length: 3}
+    kernel_size: {<<: *kernel_size, length: 3, from_int: 3}
 
   ConvLayouts1D:
     data_layout: &data_layout

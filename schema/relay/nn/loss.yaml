@@ -62,7 +62,7 @@ ops:
         dtype: float
         doc: Logarithms of probabilities, as `[batch, classes, ...]` or `[classes]`.
       targets: {dtype: integer, doc: "The true classes, shaped like `predictions` less that axis."}
-      weights: {doc: One weight per class.}
+      weights: {like: predictions, doc: One weight per class.}
     traits: {TOpPattern: out_elemwise_fusable}
     rule: |
       assert predictions.ndim >= 1, "predictions must not be a scalar"

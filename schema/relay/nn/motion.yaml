@@ -36,6 +36,7 @@ attrs:
         length: [1, 2, 4]
         min: 0
         default: [0, 0]
+        from_int: 1
         doc: Zeros added around both images, in the forms that `nn.conv2d` takes.
       is_multiply:
         type: bool

@@ -41,6 +41,7 @@ attrs:
       axis:
         type: list[int] | None
         default: null
+        from_int: 1
         doc: The axes over which the squares are summed. Null means all of them.
 
   LRNAttrs:
@@ -56,8 +57,8 @@ families:
   normalization:
     inputs:
       data: &data {dtype: float, doc: The tensor to normalize.}
-      gamma: &gamma {doc: One factor per position along `axis`.}
-      beta: &beta {doc: One offset per position along `axis`.}
+      gamma: &gamma {like: data, doc: One factor per position along `axis`.}
+      beta: &beta {like: data, doc: One offset per position along `axis`.}
     support_level: 1
 
 ops:
@@ -72,8 +73,12 @@ ops:
       data: *data
       gamma: *gamma
       beta: *beta
-      moving_mean: {doc: The mean of each channel.}
-      moving_var: {doc: The variance of each channel.}
+      moving_mean: {like: data, doc: The mean of each channel.}
+      moving_var: {like: data, doc: The variance of each channel.}
+    outputs:
+      result: {doc: The normalized data.}
+      mean: {doc: The moving mean.}
+      variance: {doc: The moving variance.}
     support_level: 1
     traits: {TOpPattern: out_elemwise_fusable}
     rule: |

@@ -63,6 +63,7 @@ ops:
     inputs:
       data: &data {doc: The tensor to pad.}
       pad_value: &pad_value
+        like: data
         doc: One element, which is converted to the data's dtype. Only mode `constant` reads it.
     support_level: 2
     traits: {TOpPattern: injective}

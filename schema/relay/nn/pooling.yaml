@@ -26,53 +26,60 @@ groups:
       type: list[int]
       length: 1
       min: 1
+      from_int: 1
       doc: Number of elements in a window along each spatial axis.
     strides: &strides
       type: list[int]
       length: 1
       min: 1
       default: [1]
+      from_int: 1
       doc: Step between windows along each spatial axis.
     dilation: &dilation
       type: list[int]
       length: 1
       min: 1
       default: [1]
+      from_int: 1
       doc: Step between the elements of one window along each spatial axis.
     padding:
       type: list[int]
       length: [1, 2]
       min: 0
       default: [0]
+      from_int: 1
       doc: How far windows may reach past the data, as `[both ends]` or `[left, right]`.
 
   PoolWindow2D:
-    pool_size: {<<: *pool_size, length: 2}
-    strides: {<<: *strides, length: 2, default: [1, 1]}
+    pool_size: {<<: *pool_size, length: 2, from_int: 2}
+    strides: {<<: *strides, length: 2, default: [1, 1], from_int: 2}
     # Relay leaves the list empty on the gradients of pooling.
     dilation:
       <<: *dilation
       length: [0, 2]
       default: [1, 1]
+      from_int: 2
       doc: Step between the elements of one window along each spatial axis. Empty means ones.
     padding:
       type: list[int]
       length: [1, 2, 4]
       min: 0
       default: [0, 0]
+      from_int: 1
       doc: >-
         How far windows may reach past the data, as `[every side]`,
         `[top and bottom, left and right]` or `[top, left, bottom, right]`.
 
   PoolWindow3D:
-    pool_size: {<<: *pool_size, length: 3}
-    strides: {<<: *strides, length: 3, default: [1, 1, 1]}
-    dilation: {<<: *dilation, length: 3, default: [1, 1, 1]}
+    pool_size: {<<: *pool_size, length: 3, from_int: 3}
+    strides: {<<: *strides, length: 3, default: [1, 1, 1], from_int: 3}
+    dilation: {<<: *dilation, length: 3, default: [1, 1, 1], from_int: 3}
     padding:
       type: list[int]
       length: [1, 3, 6]
       min: 0
       default: [0, 0, 0]
+      from_int: 1
       doc: >-
         How far windows may reach past the data, as `[every side]`, one number per spatial axis, or
         `[front, top, left, back, bottom, right]`.

@@ -36,6 +36,7 @@ attrs:
         min: 1
         max: 255
         default: [1, 1]
+        from_int: 2
         doc: Height and width of the window. Both are odd.
     check: |
       assert all(size % 2 == 1 for size in kernel_size), f"kernel_size {kernel_size} must be odd"
@@ -82,6 +83,10 @@ ops:
       sparse_data: &elements {doc: "The stored elements, row by row."}
       sparse_indices: *indices
       sparse_indptr: *indptr
+    outputs:
+      data: {doc: The elements.}
+      indices: {doc: The column of each element.}
+      indptr: {doc: Where each row starts.}
     rule: |
       require_rank("sparse_data", sparse_data, 1)
       sparse_rows(sparse_data, sparse_indices, sparse_indptr)

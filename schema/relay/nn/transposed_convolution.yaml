@@ -37,17 +37,20 @@ groups:
       length: 1
       min: 1
       default: [1]
+      from_int: 1
       doc: Step in the result between the windows of neighbouring input elements.
     output_padding:
       type: list[int]
       length: [1, 2]
       min: 0
       default: [0]
+      from_int: 1
       doc: Elements added at the end of the result. A second number is ignored.
     padding:
       type: list[int]
       length: [1, 2]
       default: [0]
+      from_int: 1
       doc: >-
         Elements cut from the result, as `[both ends]` or `[left, right]`. A negative number adds
         zeros.
@@ -56,15 +59,17 @@ groups:
       length: 1
       min: 1
       default: [1]
+      from_int: 1
       doc: Step in the result between the elements of one window.
 
   TransposedWindow2D:
-    strides: {<<: *strides, length: 2, default: [1, 1]}
+    strides: {<<: *strides, length: 2, default: [1, 1], from_int: 2}
     output_padding: &output_padding
       type: list[int]
       length: 2
       min: 0
       default: [0, 0]
+      from_int: 2
       doc: >-
         Elements added at the end of each spatial axis of the result. It picks among the sizes that
         a strided convolution maps to the same size.
@@ -72,22 +77,24 @@ groups:
       type: list[int]
       length: [1, 2, 4]
       default: [0, 0]
+      from_int: 1
       doc: >-
         Elements cut from the result, as `[every side]`, `[top and bottom, left and right]` or
         `[top, left, bottom, right]`. A negative number adds zeros.
-    dilation: {<<: *dilation, length: 2, default: [1, 1]}
+    dilation: {<<: *dilation, length: 2, default: [1, 1], from_int: 2}
 
   TransposedWindow3D:
-    strides: {<<: *strides, length: 3, default: [1, 1, 1]}
-    output_padding: {<<: *output_padding, length: 3, default: [0, 0, 0]}
+    strides: {<<: *strides, length: 3, default: [1, 1, 1], from_int: 3}
+    output_padding: {<<: *output_padding, length: 3, default: [0, 0, 0], from_int: 3}
     padding:
       type: list[int]
       length: [1, 3, 6]
       default: [0, 0, 0]
+      from_int: 1
       doc: >-
         Elements cut from the result, as `[every side]`, one number per spatial axis, or
         `[front, top, left, back, bottom, right]`. A negative number adds zeros.
-    dilation: {<<: *dilation, length: 3, default: [1, 1, 1]}
+    dilation: {<<: *dilation, length: 3, default: [1, 1, 1], from_int: 3}
 
   TransposedLayouts1D:
     data_layout: &data_layout

@@ -13,7 +13,7 @@ functions: |
 
 groups:
   Samples:
-    out_shape: {type: "list[int]", min: 0, doc: Shape of the tensor of samples.}
+    out_shape: {type: "list[int]", min: 0, from_int: 1, doc: Shape of the tensor of samples.}
     out_dtype:
       type: dtype | None
       default: null
@@ -23,7 +23,11 @@ attrs:
   ThreefryGenerateAttrs:
     doc: Options of `random.threefry_generate`.
     fields:
-      out_shape: {type: "list[int]", min: 0, doc: Shape of the tensor of random numbers.}
+      out_shape:
+        type: list[int]
+        min: 0
+        from_int: 1
+        doc: Shape of the tensor of random numbers.
 
   UniformAttrs:
     doc: Options of `random.uniform`.
@@ -44,6 +48,9 @@ ops:
     attrs: ThreefryGenerateAttrs
     inputs:
       key: {doc: "The generator's state, a `uint64[10]`. The same key gives the same numbers."}
+    outputs:
+      key: {doc: The next key.}
+      samples: {doc: The numbers.}
     traits: {TOpPattern: opaque}
     rule: |
       expect(key, random_key())
@@ -58,6 +65,9 @@ ops:
     doc: Derive two independent keys from one, for parts of a program that draw side by side.
     inputs:
       key: {doc: "The generator's state, a `uint64[10]`. Do not draw from it afterwards."}
+    outputs:
+      first: {doc: One key.}
+      second: {doc: The other key.}
     traits: {TOpPattern: opaque}
     rule: |
       expect(key, random_key())
@@ -73,8 +83,15 @@ ops:
     attrs: UniformAttrs
     inputs:
       key: {doc: "The generator's state, a `uint64[10]`. The same key gives the same samples."}
-      low: {doc: "The lower end, which is included, as a scalar of the samples' dtype."}
-      high: {doc: "The upper end, which is not included, as a scalar of the samples' dtype."}
+      low:
+        like: out_dtype
+        doc: The lower end, which is included, as a scalar of the samples' dtype.
+      high:
+        like: out_dtype
+        doc: The upper end, which is not included, as a scalar of the samples' dtype.
+    outputs:
+      key: {doc: The next key.}
+      samples: {doc: The numbers.}
     traits: {TOpPattern: opaque}
     rule: |
       dtype = sample_dtype(low.dtype if out_dtype is None else out_dtype)
@@ -93,8 +110,11 @@ ops:
     attrs: NormalAttrs
     inputs:
       key: {doc: "The generator's state, a `uint64[10]`. The same key gives the same samples."}
-      mean: {doc: "The centre, as a scalar of the samples' dtype."}
-      scale: {doc: "The standard deviation, as a scalar of the samples' dtype."}
+      mean: {like: out_dtype, doc: "The centre, as a scalar of the samples' dtype."}
+      scale: {like: out_dtype, doc: "The standard deviation, as a scalar of the samples' dtype."}
+    outputs:
+      key: {doc: The next key.}
+      samples: {doc: The numbers.}
     traits: {TOpPattern: opaque}
     rule: |
       dtype = sample_dtype(mean.dtype if out_dtype is None else out_dtype)
@@ -116,6 +136,9 @@ ops:
     inputs:
       key: {doc: "The generator's state, a `uint64[10]`. The same key gives the same samples."}
       probs: {dtype: float, doc: "One distribution, or a batch of them, along the last axis."}
+    outputs:
+      key: {doc: The next key.}
+      samples: {doc: The indices of the classes drawn.}
     traits: {TOpPattern: opaque}
     rule: |
       expect(key, random_key())

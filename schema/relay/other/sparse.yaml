@@ -17,7 +17,14 @@ ops:
       sparse_indices: {dtype: integer, doc: "One row of coordinates per entry, in row-major order."}
       sparse_values: {dtype: integer, doc: One value per entry.}
       dense_shape: {dtype: integer, doc: "The shape of the whole tensor, as a vector."}
-      default_value: {dtype: integer, doc: "The value of new entries, as a tensor of one element."}
+      default_value:
+        dtype: integer
+        like: sparse_values
+        doc: The value of new entries, as a tensor of one element.
+    outputs:
+      indices: {doc: The new coordinates.}
+      values: {doc: The new values.}
+      empty_rows: {doc: A 1 for each row that was empty.}
     support_level: 3
     traits: {TOpPattern: opaque}
     rule: |
@@ -45,6 +52,9 @@ ops:
       sparse_indices: {dtype: integer, doc: One row of coordinates per entry.}
       prev_shape: {dtype: integer, doc: "The present shape, as a vector."}
       new_shape: {dtype: integer, doc: "The wanted shape, as a vector. One size may be -1."}
+    outputs:
+      indices: {doc: The new coordinates.}
+      shape: {doc: The new shape.}
     support_level: 3
     traits: {TOpPattern: injective}
     rule: |

@@ -32,9 +32,13 @@ families:
   qnn_binary:
     attrs: BroadcastAttrs
     inputs:
-      lhs: {dtype: &quantized [int8, uint8, int16, uint16, int32], doc: The left operand.}
+      lhs:
+        dtype: &quantized [int8, uint8, int16, uint16, int32]
+        like: rhs
+        doc: The left operand.
       rhs:
         dtype: *quantized
+        like: lhs
         doc: The right operand, of the same dtype. The two shapes broadcast, as in NumPy.
       lhs_scale: {dtype: [float32], doc: "The scale of `lhs`: one value, or one per channel."}
       lhs_zero_point: {dtype: [int32], doc: "Its zero point: one value, or one per channel."}

@@ -24,6 +24,7 @@ attrs:
       axis:
         type: list[int] | None
         default: null
+        from_int: 1
         doc: The axes to remove, each of size 1. Null removes every axis of size 1.
 
   TransposeAttrs:

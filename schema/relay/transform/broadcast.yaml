@@ -16,7 +16,7 @@ attrs:
   TileAttrs:
     doc: Options of `tile`.
     fields:
-      reps: {type: "list[int]", min: 1, doc: The number of copies along each axis.}
+      reps: {type: "list[int]", min: 1, from_int: 1, doc: The number of copies along each axis.}
 
   RepeatAttrs:
     doc: Options of `repeat`.
@@ -120,7 +120,12 @@ ops:
     doc: Turn one vector of coordinates per axis into one grid of coordinates per axis.
     attrs: MeshgridAttrs
     inputs:
-      data: {tuple: true, doc: Vectors of one dtype. A scalar counts as a vector of one element.}
+      data:
+        tuple: true
+        like: data
+        doc: Vectors of one dtype. A scalar counts as a vector of one element.
+    outputs:
+      grids: {tuple: true, doc: One grid for each vector.}
     support_level: 3
     traits: {TOpPattern: injective}
     rule: |

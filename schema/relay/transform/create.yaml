@@ -10,7 +10,12 @@ attrs:
   InitOpAttrs:
     doc: The shape and element type of a tensor that an op builds.
     fields:
-      shape: {type: "list[int] | None", default: null, min: 0, doc: Shape of the result.}
+      shape:
+        type: list[int] | None
+        default: null
+        min: 0
+        from_int: 1
+        doc: Shape of the result.
       dtype:
         type: dtype | None
         default: null
@@ -90,7 +95,9 @@ ops:
     doc: Make a tensor whose elements all have one value.
     attrs: InitOpAttrs
     inputs:
-      fill_value: {doc: "A scalar, which is converted to the result's dtype as `cast` does."}
+      fill_value:
+        like: dtype
+        doc: A scalar, which is converted to the result's dtype as `cast` does.
     support_level: 3
     traits: {TOpPattern: elemwise}
     rule: |
@@ -109,7 +116,9 @@ ops:
     doc: Make a tensor with the type of another, whose elements all have one value.
     inputs:
       data: {doc: The tensor whose shape and dtype to take. Its elements are not read.}
-      fill_value: {doc: "A scalar, which is converted to the dtype of `data` as `cast` does."}
+      fill_value:
+        like: data
+        doc: A scalar, which is converted to the dtype of `data` as `cast` does.
     support_level: 3
     traits: {TOpPattern: elemwise}
     rule: |
@@ -131,9 +140,12 @@ ops:
     attrs: ArangeAttrs
     unused: [start, stop, step]
     inputs:
-      start: {dtype: number, doc: "The first value, as a scalar."}
-      stop: {dtype: number, doc: "The bound at which counting ends, as a scalar."}
-      step: {dtype: number, doc: "The distance between values, as a scalar other than zero."}
+      start: {dtype: number, like: dtype, doc: "The first value, as a scalar."}
+      stop: {dtype: number, like: dtype, doc: "The bound at which counting ends, as a scalar."}
+      step:
+        dtype: number
+        like: dtype
+        doc: The distance between values, as a scalar other than zero.
     support_level: 3
     traits: {TOpPattern: opaque}
     rule: |

@@ -17,7 +17,7 @@ ops:
       the axes of `...`, then the letters that appear only once, in ASCII order.
     attrs: EinsumAttrs
     inputs:
-      data: {tuple: true, doc: "The operands, all of one dtype."}
+      data: {tuple: true, like: data, doc: "The operands, all of one dtype."}
     support_level: 11
     traits: {TOpPattern: injective}
     rule: {cpp: Einsum}

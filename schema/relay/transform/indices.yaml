@@ -45,6 +45,12 @@ ops:
     attrs: UniqueAttrs
     inputs:
       data: {doc: The vector to search.}
+    outputs:
+      values: {doc: The distinct values.}
+      indices: {doc: Where each of them first appears.}
+      inverse: {doc: The position of each element in `values`.}
+      count: {doc: The number of distinct values.}
+      counts: {optional: true, doc: How often each value appears.}
     support_level: 3
     traits: {TOpPattern: opaque}
     rule: |

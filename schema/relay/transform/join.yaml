@@ -61,7 +61,10 @@ ops:
     doc: Join tensors end to end along an axis that they already have.
     attrs: ConcatenateAttrs
     inputs:
-      data: {tuple: true, doc: "Tensors of one dtype, whose shapes differ only along `axis`."}
+      data:
+        tuple: true
+        like: data
+        doc: Tensors of one dtype, whose shapes differ only along `axis`.
     support_level: 1
     traits: {TOpPattern: injective}
     rule: |
@@ -79,7 +82,7 @@ ops:
     doc: Join tensors along a new axis.
     attrs: StackAttrs
     inputs:
-      data: {tuple: true, doc: Tensors of one shape and dtype.}
+      data: {tuple: true, like: data, doc: Tensors of one shape and dtype.}
     support_level: 3
     traits: {TOpPattern: injective}
     rule: |
@@ -99,6 +102,8 @@ ops:
     attrs: SplitAttrs
     inputs:
       data: {doc: The tensor to cut.}
+    outputs:
+      parts: {tuple: true, doc: The parts in order.}
     support_level: 3
     traits: {TOpPattern: injective}
     rule: |

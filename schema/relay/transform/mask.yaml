@@ -66,8 +66,8 @@ ops:
     attrs: OneHotAttrs
     inputs:
       indices: {dtype: integer, doc: The class of each item.}
-      on_value: {doc: "A scalar, converted to the result's dtype."}
-      off_value: {doc: "A scalar, converted to the result's dtype."}
+      on_value: {like: dtype, doc: "A scalar, converted to the result's dtype."}
+      off_value: {like: dtype, doc: "A scalar, converted to the result's dtype."}
     traits: {TOpPattern: out_elemwise_fusable}
     rule: |
       assert depth >= 1, f"depth must be at least 1, not {depth}"
@@ -126,6 +126,7 @@ ops:
     inputs:
       input: {doc: "Matrices, in the last two axes."}
       diagonal:
+        like: input
         doc: |
           For each matrix, the new diagonal as a vector. For a band, one row per diagonal from `k2`
           down to `k1`, as long as the longest of them.

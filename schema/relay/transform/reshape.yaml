@@ -85,6 +85,7 @@ attrs:
       newshape:
         type: list[int]
         min: -4
+        from_int: 1
         doc: The new shape. Besides sizes it may hold the codes 0 and -1 to -4 of `reshape`.
       allowzero:
         type: bool

@@ -70,7 +70,7 @@ attrs:
   SparseToDenseAttrs:
     doc: Options of `sparse_to_dense`.
     fields:
-      output_shape: {type: "list[int]", min: 0, doc: Shape of the result.}
+      output_shape: {type: "list[int]", min: 0, from_int: 1, doc: Shape of the result.}
 
 families:
   scatter_along_axis:
@@ -81,7 +81,9 @@ families:
         doc: |
           For each update, its position along `axis`. It has the rank of `data`, and is no larger on
           the other axes.
-      updates: {doc: "The values to write, with the shape of `indices` and the dtype of `data`."}
+      updates:
+        like: data
+        doc: The values to write, with the shape of `indices` and the dtype of `data`.
     support_level: 3
     traits: {TOpPattern: opaque}
     rule: |
@@ -142,7 +144,9 @@ ops:
     inputs:
       data: {doc: The tensor to start from.}
       indices: {dtype: integer, doc: One row of positions for each axis of `data` addressed.}
-      updates: {doc: "The values to write, of the type that `gather_nd(data, indices)` has."}
+      updates:
+        like: data
+        doc: The values to write, of the type that `gather_nd(data, indices)` has.
     support_level: 3
     traits: {TOpPattern: opaque}
     rule: |
@@ -170,8 +174,10 @@ ops:
       sparse_indices:
         dtype: integer
         doc: One row of coordinates per value. For a result of rank 1, a vector or a scalar will do.
-      sparse_values: {doc: "One value per position, or a scalar for them all."}
-      default_value: {doc: "A scalar for all other positions, converted to the values' dtype."}
+      sparse_values: {like: default_value, doc: "One value per position, or a scalar for them all."}
+      default_value:
+        like: sparse_values
+        doc: A scalar for all other positions, converted to the values' dtype.
     support_level: 3
     traits: {TOpPattern: opaque}
     rule: |

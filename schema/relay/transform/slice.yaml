@@ -62,14 +62,17 @@ attrs:
       begin:
         type: list[int] | None
         default: null
+        from_int: 1
         doc: For each axis, the first index taken. The default is the end that the stride leaves.
       end:
         type: list[int] | None
         default: null
+        from_int: 1
         doc: For each axis, where the slice stops, as `slice_mode` says. The default takes the rest.
       strides:
         type: list[int] | None
         default: null
+        from_int: 1
         doc: For each axis, the step between indices, by default 1. A negative step goes backwards.
       slice_mode:
         type: enum
@@ -81,6 +84,7 @@ attrs:
       axes:
         type: list[int] | None
         default: null
+        from_int: 1
         doc: The axes that the other lists describe. Null means the leading axes, in order.
     check: |
       if strides is not None:
@@ -97,6 +101,7 @@ attrs:
       axes:
         type: list[int] | None
         default: null
+        from_int: 1
         doc: |
           The axes to cut. Negative ones count from the end of `data`. Null cuts every leading axis
           that both tensors have.
@@ -146,7 +151,7 @@ ops:
     doc: Replace a slice of a tensor, as Python's `data[begin:end:stride] = v` does on a copy.
     inputs:
       data: {doc: The tensor to start from.}
-      v: {doc: "The new elements, with the shape of the slice and the dtype of `data`."}
+      v: {like: data, doc: "The new elements, with the shape of the slice and the dtype of `data`."}
       begin: {dtype: integer, doc: "For each leading axis, the first index replaced."}
       end: {dtype: integer, doc: "For each leading axis, the index at which to stop."}
       strides: {dtype: integer, doc: "For each leading axis, the step between indices."}

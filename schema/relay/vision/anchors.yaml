@@ -106,6 +106,9 @@ ops:
       cls_prob: {dtype: float, doc: "Scores, as `[batch, classes, anchors]`."}
       loc_pred: {dtype: float, doc: "Changes to the anchors, as `[batch, 4 * anchors]`."}
       anchor: {dtype: float, doc: "The anchor boxes, as `[1, anchors, 4]`."}
+    outputs:
+      boxes: {doc: The boxes with their classes and scores.}
+      valid_count: {doc: The number of valid boxes in each image.}
     rule: |
       batch, classes, scored = require_rank("cls_prob", cls_prob, 3)
       sets, count, corners = require_rank("anchor", anchor, 3)

@@ -102,7 +102,14 @@ ops:
     unused: [score_threshold]
     inputs:
       data: {dtype: float, doc: "Boxes, as `[batch, boxes, values]`."}
-      score_threshold: {dtype: number, doc: "The score to exceed, as a tensor of one element."}
+      score_threshold:
+        dtype: number
+        like: data
+        doc: The score to exceed, as a tensor of one element.
+    outputs:
+      valid_count: {doc: The number of valid boxes in each image.}
+      boxes: {doc: The reordered boxes.}
+      indices: {doc: The original index of each box.}
     rule: |
       batch, count, columns = require_rank("data", data, 3)
       require_single("score_threshold", score_threshold)
@@ -132,7 +139,11 @@ ops:
         doc: The most boxes to keep of one image, or a negative number for no limit.
       iou_threshold:
         dtype: number
+        like: data
         doc: The overlap, as intersection over union, at which the worse box is dropped.
+    outputs:
+      kept: {doc: "The boxes, or their indices with `return_indices`."}
+      count: {optional: true, doc: "With `return_indices`, the number kept in each image."}
     rule: |
       batch, count, columns = require_rank("data", data, 3)
       expect(valid_count, Tensor([batch], valid_count.dtype))
@@ -169,8 +180,13 @@ ops:
       max_output_boxes_per_class: {dtype: integer, doc: The most boxes to keep of one class.}
       iou_threshold:
         dtype: number
+        like: scores
         doc: The overlap, as intersection over union, at which the worse box is dropped.
-      score_threshold: {dtype: number, doc: The score that a box must exceed.}
+      score_threshold: {dtype: number, like: scores, doc: The score that a box must exceed.}
+    outputs:
+      indices: {doc: Which boxes are kept.}
+      scores_or_count: {doc: "Their scores in the `tensorflow` format, and else their number."}
+      count: {optional: true, doc: "Their number in each image, in the `tensorflow` format."}
     rule: |
       images, classes, scored = require_rank("scores", scores, 3)
       batch, count = box_counts(boxes, images, scored)
@@ -204,6 +220,11 @@ ops:
       scores:
         dtype: float
         doc: Scores, as `[batch, boxes, classes]`. Any classes for the background come first.
+    outputs:
+      boxes: {doc: The boxes that are kept.}
+      classes: {doc: Their classes.}
+      scores: {doc: Their scores.}
+      count: {doc: Their number in each image.}
     rule: |
       images, scored, classes = require_rank("scores", scores, 3)
       batch, count = box_counts(boxes, images, scored)

@@ -1,6 +1,11 @@
 groups:
   RegionPooling:
-    pooled_size: {type: "list[int]", length: 2, min: 1, doc: Height and width of each result.}
+    pooled_size:
+      type: list[int]
+      length: 2
+      min: 1
+      from_int: 2
+      doc: Height and width of each result.
     spatial_scale:
       type: float
       min: 0
