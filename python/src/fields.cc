@@ -23,7 +23,8 @@ nb::object ReadInt(int64_t number) { return Own(PyLong_FromLongLong(number)); }
 
 void WriteList(const ValueType& type, nb::handle value, void* data, const Place& place) {
   if (!IsList(value)) {
-    if (type.from_int == 0 || value.is_none()) RefuseKind(place, absl::StrCat("a ", NameOf(type)), value);
+    if (type.from_int == 0 || value.is_none())
+      RefuseKind(place, absl::StrCat("a ", NameOf(type)), value);
     Resize(type, data, type.from_int);
     for (size_t i = 0; i < type.from_int; ++i) {
       WriteField(*type.element, value, ElementAt(type, data, i), place);
