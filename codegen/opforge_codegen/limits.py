@@ -14,3 +14,6 @@ STRUCT_FIELDS = 4096
 """Fields of one struct, with those of the structs that it holds."""
 EXAMPLE_CHARACTERS = 100_000
 EXAMPLE_DEPTH = 40
+PATTERN_PARTS = 256
+PATTERN_COMMUTATIVE_CALLS = 16
+"""Each doubles the ways in which a pattern may match."""

@@ -423,6 +423,38 @@ class Op:
         return tuple(field for field in fields if field.name not in self.unused)
 
 
+@dataclass(frozen=True)
+class Given:
+    """What an example gives for a name of a pattern. A field of a `**rest` is `rest.axis`."""
+
+    name: str
+    text: Snippet
+    location: Location
+
+
+@dataclass(frozen=True, eq=False)
+class RewriteExample:
+    given: tuple[Given, ...]
+    location: Location
+    applies: bool = True
+    doc: str = ""
+
+
+@dataclass(frozen=True, eq=False)
+class Rewrite:
+    """`each` has a row for each time that it is written out, in which names stand for ops."""
+
+    name: str
+    doc: str
+    match: Snippet
+    replace: Snippet
+    origin: Origin
+    location: Location
+    simplifies: bool = False
+    each: tuple[dict[str, Snippet], ...] = ()
+    examples: tuple[RewriteExample, ...] = ()
+
+
 @dataclass(frozen=True, eq=False)
 class SchemaFile:
     """What one file defines. `path` is `origin.stem` with the file's extension.
@@ -438,6 +470,7 @@ class SchemaFile:
     groups: tuple[Group, ...] = ()
     structs: tuple[Struct, ...] = ()
     ops: tuple[Op, ...] = ()
+    rewrites: tuple[Rewrite, ...] = ()
 
     @property
     def forms(self) -> tuple[Op, ...]:
@@ -477,6 +510,11 @@ class OpSet:
     @cached_property
     def ops(self) -> dict[str, Op]:
         return {op.name: op for file in self.files for op in file.ops}
+
+    @cached_property
+    def rewrites(self) -> dict[str, Rewrite]:
+        """In the order in which they are tried."""
+        return {rewrite.name: rewrite for file in self.files for rewrite in file.rewrites}
 
     @property
     def forms(self) -> tuple[Op, ...]:

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     # For each name in a module: how to make its value, and whether `dir` lists it.
     _Members = dict[str, tuple[Callable[[], object], bool]]
 
-__all__ = ["attrs_module", "load", "ops_module"]
+__all__ = ["attrs_module", "load", "ops_module", "rewrites_module"]
 
 
 def load(library_path: str | os.PathLike[str], name: str, version: str) -> None:
@@ -79,6 +79,19 @@ def ops_module(module_name: str, set_name: str, prefix: str | tuple[str, ...]) -
     _install(module_name, list_members, find_below)
 
 
+def rewrites_module(module_name: str, set_name: str) -> None:
+    """Gives a module the rewrites of a set. Its `__all__` is in the order of the schema."""
+
+    def list_members() -> _Members:
+        names = _native.rewrite_names(set_name)
+        return {
+            _help.python_name(name.partition(".")[2]): (_bind(_native.Rewrite.get, name), True)
+            for name in names
+        }
+
+    _install(module_name, list_members)
+
+
 def _bind(function: Callable[[str], object], argument: str) -> Callable[[], object]:
     return lambda: function(argument)
 
@@ -108,7 +121,7 @@ def _install(
     def public_names() -> list[str]:
         if not members:
             members.update(list_members())
-        return sorted(name for name, (_, listed) in members.items() if listed)
+        return [name for name, (_, listed) in members.items() if listed]
 
     def get(name: str) -> object:
         if name == "__all__":

@@ -24,6 +24,7 @@ void BindOp(nanobind::module_& module);
 void BindOpSets(nanobind::module_& module);
 void BindPasses(nanobind::module_& module);
 void BindRegistry(nanobind::module_& module);
+void BindRewrites(nanobind::module_& module);
 void BindSpan(nanobind::module_& module);
 void BindTensor(nanobind::module_& module);
 void BindType(nanobind::module_& module);

@@ -43,6 +43,7 @@ NB_MODULE(_native, module) {
   BindRegistry(module);
   BindModule(module);
   BindPasses(module);
+  BindRewrites(module);
   BindData(module);
   BindEvaluate(module);
   BindFiles(module);

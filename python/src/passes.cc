@@ -1,6 +1,7 @@
 // Inference, equality, traversal and the other passes.
 
 #include "opforge/eval/fold_constants.h"
+#include "opforge/ir/unify.h"
 #include "opforge/passes/dot.h"
 #include "opforge/passes/expand_bodies.h"
 #include "opforge/passes/infer_type.h"
@@ -10,25 +11,10 @@
 #include "python/src/bindings.h"
 #include "python/src/convert.h"
 #include "python/src/gil.h"
+#include "python/src/programs.h"
 
 namespace opforge::python {
 namespace {
-
-// Calls `visit` with the Module or the Expr that `program` is.
-template <typename Visit>
-auto VisitProgram(nb::handle program, const char* owner, const Visit& visit) {
-  if (const Module* module = IfModule(program)) return visit(*module);
-  const Expr* expr = IfExpr(program);
-  if (expr == nullptr) RefuseKind({owner, "program"}, "an expression or a Module", program);
-  return visit(*expr);
-}
-
-// For a pass that returns a StatusOr of what it was given.
-template <typename Pass>
-nb::object Transform(nb::handle program, const char* owner, const Pass& pass) {
-  return VisitProgram(program, owner,
-                      [&](const auto& given) { return ToPython(ValueOrRaise(pass(given))); });
-}
 
 template <typename Range>
 nb::list ToPythonList(const Range& range) {
@@ -58,7 +44,13 @@ nb::object RewriteWith(nb::handle program, nb::handle function) {
   const auto step = [&](const Expr& node) -> absl::StatusOr<Expr> {
     try {
       const nb::object result = CallBack(function, ToPython(node));
-      return result.is_none() ? node : ToNode(result, {"rewrite", "what the function returns"});
+      if (result.is_none()) return node;
+      const Expr replacement = ToNode(result, {"rewrite", "what the function returns"});
+      if (UnifyTypes(node->checked_type(), replacement->checked_type()).ok()) return replacement;
+      return AtSpan(
+          TypeCheckError("rewrite: the replacement is ", ToString(replacement->checked_type()),
+                         ", but what it replaces is ", ToString(node->checked_type())),
+          node->span());
     } catch (const std::exception&) {
       return CaptureException();
     }
@@ -151,7 +143,7 @@ void BindPasses(nb::module_& module) {
   module.def("rewrite", RewriteWith, Any("program"), Any("function"),
              "Rewrites from the leaves up, and keeps shared nodes shared.\n\n"
              "`function` gets each distinct node, with its children rewritten, and returns its\n"
-             "replacement, or None to keep it.");
+             "replacement, or None to keep it. A replacement of a contradicting type is an error.");
   module.def("post_order", Traverse, Any("program"),
              "Each distinct node, after its children. Ops and bound variables are included.");
   module.def(

@@ -6,30 +6,40 @@
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
+#include "absl/container/flat_hash_set.h"
 #include "absl/functional/function_ref.h"
 
 namespace opforge {
 namespace {
 
+// Accepts the operands, and the fields of those that are tuples.
+auto IsAmong(absl::Span<const Expr> operands) {
+  absl::flat_hash_set<const ExprNode*> nodes;
+  for (const Expr& operand : operands) {
+    nodes.insert(operand.get());
+    if (operand->kind() != ExprKind::kTuple) continue;
+    for (const Expr& field : operand->children()) nodes.insert(field.get());
+  }
+  return [nodes = std::move(nodes)](const ExprNode& node) { return nodes.contains(&node); };
+}
+
 // `visit` gets each node as it was, and over its new children.
 absl::StatusOr<Expr> MapAbove(
-    const Expr& root, absl::Span<const Expr> operands,
+    const Expr& root, NodeTest is_old,
     absl::FunctionRef<absl::StatusOr<Expr>(const ExprNode& before, const Expr& rebuilt)> visit) {
   absl::flat_hash_map<const ExprNode*, Expr> mapped;
-  for (const Expr& operand : operands) {
-    mapped.emplace(operand.get(), operand);
-    if (operand->kind() != ExprKind::kTuple) continue;
-    for (const Expr& field : operand->children()) mapped.emplace(field.get(), field);
-  }
   // Each node, with how many of its children have been entered.
   std::vector<std::pair<const ExprNode*, size_t>> path;
-  if (!mapped.contains(root.get())) path.emplace_back(root.get(), 0);
+  const auto enter = [&](const Expr& node) {
+    if (is_old(*node)) mapped.emplace(node.get(), node);
+    if (!mapped.contains(node.get())) path.emplace_back(node.get(), 0);
+  };
+  enter(root);
   std::vector<Expr> children;
   while (!path.empty()) {
     const ExprNode& node = *path.back().first;
     if (const size_t next = path.back().second++; next < node.children().size()) {
-      const ExprNode* child = node.children()[next].get();
-      if (!mapped.contains(child)) path.emplace_back(child, 0);
+      enter(node.children()[next]);
       continue;
     }
     path.pop_back();
@@ -67,13 +77,17 @@ Labels ShareOut(const Label& label, const ExprNode& replacement) {
 
 absl::StatusOr<Expr> RewriteAbove(const Expr& expr, absl::Span<const Expr> operands,
                                   Rewriter rewrite) {
-  return MapAbove(expr, operands,
+  return MapAbove(expr, IsAmong(operands),
                   [&](const ExprNode&, const Expr& rebuilt) { return rewrite(rebuilt); });
 }
 
 absl::StatusOr<Expr> InheritSpan(const Call& call, const Expr& replacement) {
-  const Ref<Span>& span = call.span();
-  if (!span || replacement.get() == &call) return replacement;
+  if (!call.span() || replacement.get() == &call) return replacement;
+  return InheritSpan(call.span(), replacement, IsAmong(call.args()));
+}
+
+absl::StatusOr<Expr> InheritSpan(const Ref<Span>& span, const Expr& replacement, NodeTest is_old) {
+  if (!span) return replacement;
   const Ref<Span> place =
       Span::Make(span->source, span->line, span->column, span->end_line, span->end_column);
   const Labels labels = span->label ? ShareOut(*span->label, *replacement) : Labels();
@@ -84,7 +98,7 @@ absl::StatusOr<Expr> InheritSpan(const Call& call, const Expr& replacement) {
     return Call::Make(made->callee(), made->args(), made->attrs(),
                       label != labels.end() ? Span::WithLabel(place, label->second) : place);
   };
-  return MapAbove(replacement, call.args(), stamp);
+  return MapAbove(replacement, is_old, stamp);
 }
 
 }  // namespace opforge

@@ -3,6 +3,7 @@
 #ifndef OPFORGE_PASSES_REPLACEMENT_H_
 #define OPFORGE_PASSES_REPLACEMENT_H_
 
+#include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
 #include "absl/types/span.h"
 #include "opforge/ir/expr.h"
@@ -18,6 +19,10 @@ absl::StatusOr<Expr> RewriteAbove(const Expr& expr, absl::Span<const Expr> opera
 // call. The calls that give its results also get the label: the names of those results and, for the
 // first of them, the name and metadata of the node.
 absl::StatusOr<Expr> InheritSpan(const Call& call, const Expr& replacement);
+
+// The same from any span, which may be null, for the nodes above those that `is_old` accepts.
+using NodeTest = absl::FunctionRef<bool(const ExprNode&)>;
+absl::StatusOr<Expr> InheritSpan(const Ref<Span>& span, const Expr& replacement, NodeTest is_old);
 
 }  // namespace opforge
 

@@ -69,6 +69,8 @@ void NotATensor(Tensor operand) {
 List<Dim> StandInShape(Tensor tensor) {
   if (!Read(tensor).has_stand_in) {
     StandIns* stand_ins = Run::Current().stand_ins;
+    // A rewrite, which has no op, declines.
+    if (Run::Current().op() == nullptr) throw Waiting{};
     if (stand_ins == nullptr) Fault("the rank of {} must be known here", {NameOf(tensor)});
     tensor->shape = stand_ins->Take();
     tensor->has_stand_in = true;

@@ -6,13 +6,14 @@ import argparse
 import importlib
 import sys
 import tempfile
+from collections.abc import Iterator
 from fnmatch import fnmatchcase
 from pathlib import Path
 
-from opforge_codegen.checked import SetPaths
+from opforge_codegen.checked import CheckedSet, SetPaths
 from opforge_codegen.commands import build, options
-from opforge_codegen.diagnostics import Diagnostic, UsageError, suggest
-from opforge_codegen.model import Op, OpSet
+from opforge_codegen.diagnostics import Diagnostic, Location, UsageError, suggest
+from opforge_codegen.model import OpSet
 from opforge_codegen.native.installation import opforge_folder, root_of
 
 
@@ -23,7 +24,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="PATTERN",
         action="append",
         default=[],
-        help="run only the examples of this op, or of those that match, as in 'nn.*'",
+        help="run only the examples of this op or rewrite, or of those that match, as in 'nn.*'",
     )
     parser.add_argument("-v", "--verbose", action="store_true", help="list the examples that pass")
     package = parser.add_mutually_exclusive_group()
@@ -45,7 +46,7 @@ def run(args: argparse.Namespace) -> int:
     args.search += [args.output] if args.output else []
     checked = options.load(args, needs_name=args.no_build or args.output is not None)
     op_set = checked.model
-    ops = _selected(op_set, args.op)
+    selected = _selected(op_set, args.op)
     with tempfile.TemporaryDirectory(prefix="opforge-") as temporary:
         sys.path[:0] = map(str, args.search)
         if built := options.sets(args).package(SetPaths(args.paths)):
@@ -57,18 +58,16 @@ def run(args: argparse.Namespace) -> int:
                 builder.build(checked)
             sys.path.insert(0, str(output))
         _import(op_set.package)
-        return _run_examples([form for op in ops for form in op.forms], args.verbose)
+        return _run_examples(checked, selected, args.verbose)
 
 
-def _selected(op_set: OpSet, patterns: list[str]) -> list[Op]:
+def _selected(op_set: OpSet, patterns: list[str]) -> set[str]:
+    """The names of the ops and rewrites to test."""
+    names = {*op_set.ops, *op_set.rewrites}
     for pattern in patterns:
-        if not any(fnmatchcase(name, pattern) for name in op_set.ops):
-            raise UsageError(f"no op matches '{pattern}'{suggest(pattern, op_set.ops)}")
-    return [
-        op
-        for op in op_set.ops.values()
-        if not patterns or any(fnmatchcase(op.name, pattern) for pattern in patterns)
-    ]
+        if not any(fnmatchcase(name, pattern) for name in names):
+            raise UsageError(f"no op matches '{pattern}'{suggest(pattern, names)}")
+    return {name for name in names if any(fnmatchcase(name, p) for p in patterns or ["*"])}
 
 
 def _import(name: str) -> None:
@@ -78,19 +77,33 @@ def _import(name: str) -> None:
         raise UsageError(f"cannot import '{name}': {error}") from None
 
 
-def _run_examples(ops: list[Op], verbose: bool) -> int:
-    # Imported here because it loads the runtime, which `--help` and a failed build do not need.
-    from opforge_codegen.examples.runner import run_example
+def _outcomes(
+    checked: CheckedSet, selected: set[str]
+) -> Iterator[tuple[Location, str, str | None]]:
+    """The place of each example, what it belongs to, and what is wrong with it."""
+    # Imported here because they load the runtime, which `--help` and a failed build do not need.
+    from opforge_codegen.examples import rewrites, runner
 
+    for op in checked.model.forms:
+        for example in op.examples if op.name in selected else ():
+            yield example.location, op.name, runner.run_example(op, example)
+    for rewrite, variants in checked.code.rewrites.items():
+        for variant in variants if rewrite.name in selected else ():
+            ops = "".join(f"for {op.name}, " for op in list(variant.aliases.values())[:1])
+            for instance in variant.instances:
+                problem = rewrites.run_example(rewrite, instance)
+                yield instance.example.location, rewrite.name, problem and ops + problem
+
+
+def _run_examples(checked: CheckedSet, selected: set[str], verbose: bool) -> int:
     passed = failed = 0
-    for op in ops:
-        for example in op.examples:
-            if problem := run_example(op, example):
-                failed += 1
-                print(Diagnostic(example.location, problem).render(), flush=True)
-            else:
-                passed += 1
-                if verbose:
-                    print(f"{example.location}: ok: {op.name}", flush=True)
+    for location, name, problem in _outcomes(checked, selected):
+        if problem:
+            failed += 1
+            print(Diagnostic(location, problem).render(), flush=True)
+        else:
+            passed += 1
+            if verbose:
+                print(f"{location}: ok: {name}", flush=True)
     print(f"{passed} passed, {failed} failed")
     return 1 if failed else 0

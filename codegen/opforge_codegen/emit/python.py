@@ -42,6 +42,7 @@ def emit(checked: CheckedSet) -> dict[str, str]:
         "py.typed": "",
         "attrs.py": _lazy_module(op_set, summary, "attrs_module"),
         "attrs.pyi": _attrs_stub(op_set),
+        **_rewrites(op_set),
     }
     for path, module in _modules(op_set).items():
         folder = "/".join(["ops", *path])
@@ -51,6 +52,16 @@ def emit(checked: CheckedSet) -> dict[str, str]:
         files[f"{folder}/__init__.py"] = _lazy_module(op_set, summary, "ops_module", prefixes)
         files[f"{folder}/__init__.pyi"] = _ops_stub(op_set, summary, module, len(path) + 1)
     return {f"{op_set.name}/{path}": text for path, text in files.items()}
+
+
+def _rewrites(op_set: OpSet) -> dict[str, str]:
+    summary = f"The rewrites of the op set {op_set.name}, for `opforge.apply_rewrites`."
+    members = [
+        (names.python_name(name), stubs.docstring(rewrite.doc, 0))
+        for name, rewrite in op_set.rewrites.items()
+    ]
+    stub = render_template("rewrites.pyi.j2", name=op_set.name, summary=summary, rewrites=members)
+    return {"rewrites.py": _lazy_module(op_set, summary, "rewrites_module"), "rewrites.pyi": stub}
 
 
 def _modules(op_set: OpSet) -> dict[tuple[str, ...], _Module]:

@@ -19,6 +19,7 @@ from opforge_codegen.loader.files import SchemaPath, find_files, read_text
 from opforge_codegen.loader.index import Index
 from opforge_codegen.loader.nodes import Mapping
 from opforge_codegen.loader.ops import OpReader
+from opforge_codegen.loader.rewrites import read_rewrite
 from opforge_codegen.loader.scalars import as_code
 from opforge_codegen.loader.settings import Settings
 from opforge_codegen.loader.structs import Definitions
@@ -26,9 +27,9 @@ from opforge_codegen.loader.uses import read_uses
 from opforge_codegen.loader.validate import name_problem, validate_document
 from opforge_codegen.loader.versions import VersionReader
 from opforge_codegen.loader.yaml_reader import read_documents
-from opforge_codegen.model import Group, Op, OpSet, Origin, SchemaFile, Struct
+from opforge_codegen.model import Group, Op, OpSet, Origin, Rewrite, SchemaFile, Struct
 
-_Defined = TypeVar("_Defined", Struct, Group, Op)
+_Defined = TypeVar("_Defined", Struct, Group, Op, Rewrite)
 
 
 @dataclass(frozen=True)
@@ -92,6 +93,9 @@ class SetReader:
 
         structs_of = _by_file(definitions.structs.values())
         groups_of, ops_of = _by_file(definitions.groups.values()), _by_file(ops)
+        rewrites_of = _by_file(
+            read_rewrite(entry, diagnostics) for entry in index.sections["rewrites"].values()
+        )
         traits = index.sections["traits"]
         files = tuple(
             SchemaFile(
@@ -106,6 +110,7 @@ class SetReader:
                 groups=tuple(groups_of.pop(stem, ())),
                 structs=tuple(structs_of.pop(stem, ())),
                 ops=tuple(ops_of.pop(stem, ())),
+                rewrites=tuple(rewrites_of.pop(stem, ())),
             )
             for file in self._files
         )

@@ -19,7 +19,7 @@ _STRING_OR_SCALAR_TYPE = re.compile(r""""(?:[^"\\]|\\.)*"?|'(?:[^'\\]|\\.)*'?|(?
 _LARGEST_NUMBER = 10**308
 
 
-class _BadExample(Exception):
+class BadExample(Exception):
     def __init__(self, location: Location, message: str) -> None:
         self.location = location
         self.message = message
@@ -60,7 +60,7 @@ def _read_examples(
         if isinstance(item, Mapping) and (call := item.scalar("call")) and call.text.strip():
             try:
                 examples.append(_example(op, item, as_snippet(call), reader))
-            except _BadExample as bad:
+            except BadExample as bad:
                 diagnostics.error(bad.location, bad.message)
     return tuple(examples)
 
@@ -68,12 +68,12 @@ def _read_examples(
 def _example(op: Op, node: Mapping, call: Snippet, reader: OperandReader) -> Example:
     result_node, error = node.get("result"), node.text("error")
     if bool(result_node) == bool(error):
-        raise _BadExample(node.location, "an example has either a 'result' or an 'error'")
+        raise BadExample(node.location, "an example has either a 'result' or an 'error'")
     tree = _parse_call(op, call)
     try:
         spec = reader.call(op, tree)
     except BadOperand as bad:
-        raise _BadExample(_locate(call, bad), bad.message) from None
+        raise BadExample(locate(call, bad), bad.message) from None
     example = Example(
         call.text.strip(), spec.inputs, spec.arguments, call.start, doc=node.text("doc")
     )
@@ -81,7 +81,7 @@ def _example(op: Op, node: Mapping, call: Snippet, reader: OperandReader) -> Exa
         return replace(example, error=error)
 
     _check_complete(op, example)
-    result = _as_text(result_node)
+    result = as_text(result_node)
     return replace(example, result_text=result.text.strip(), result=_read_result(result))
 
 
@@ -92,20 +92,20 @@ def _parse_call(op: Op, call: Snippet) -> ast.Call:
         if any(called == [python_name(part) for part in parts] for parts in _spellings(op)):
             # An op's name may hold a keyword. A filler of the same length keeps the columns.
             text = call.text.replace(callee[1], "_" * len(callee[1]), 1)
-            tree = _parse(replace(call, text=text))
+            tree = parse_example(replace(call, text=text))
             if isinstance(tree, ast.Call) and isinstance(tree.func, ast.Name):
                 return tree
-    raise _BadExample(call.start, f"an example of op '{op.name}' must be a call {op.name}(...)")
+    raise BadExample(call.start, f"an example of op '{op.name}' must be a call {op.name}(...)")
 
 
 def _read_result(result: Snippet) -> Operand:
     try:
-        operand = read_operand(tree := _parse(result), is_result=True)
+        operand = read_operand(tree := parse_example(result), is_result=True)
         if operand is None:
             raise BadOperand(tree, "only a field of a tuple of results can be None")
         return operand
     except BadOperand as bad:
-        raise _BadExample(_locate(result, bad), bad.message) from None
+        raise BadExample(locate(result, bad), bad.message) from None
 
 
 def _check_complete(op: Op, example: Example) -> None:
@@ -113,29 +113,29 @@ def _check_complete(op: Op, example: Example) -> None:
     if not least <= len(example.inputs) <= most:
         count = f"{least} to {most} inputs" if least < most else f"{most} input{'s' * (most != 1)}"
         message = f"op '{op.name}' takes {count}, not {len(example.inputs)}; fields go by keyword"
-        raise _BadExample(example.location, message)
+        raise BadExample(example.location, message)
     for field in op.fields:
         if field.required and field.name not in example.arguments:
             message = f"this call lacks '{field.name}', which has no default"
-            raise _BadExample(example.location, message)
+            raise BadExample(example.location, message)
 
 
-def _as_text(node: Node) -> Snippet:
+def as_text(node: Node) -> Snippet:
     """`result: [3, 2]` reaches us as a YAML list, and is read like any other result."""
     if isinstance(node, Scalar):
         return as_snippet(node)
     if isinstance(node, Sequence):
-        items = ", ".join(_as_text(item).text for item in node.items)
+        items = ", ".join(as_text(item).text for item in node.items)
         return Snippet(
             f"[{items}]".replace(".inf", "inf").replace(".nan", "nan"), node.location, False
         )
-    raise _BadExample(node.location, "'result' must be a type or values, not a mapping")
+    raise BadExample(node.location, "'result' must be a type or values, not a mapping")
 
 
-def _parse(snippet: Snippet) -> ast.expr:
+def parse_example(snippet: Snippet) -> ast.expr:
     if len(snippet.text) > limits.EXAMPLE_CHARACTERS:
         limit = f"{limits.EXAMPLE_CHARACTERS:,}"
-        raise _BadExample(snippet.start, f"an example may have {limit} characters at most")
+        raise BadExample(snippet.start, f"an example may have {limit} characters at most")
     # `float32[]` is not Python. `float32()` is, and has the same length.
     text = _STRING_OR_SCALAR_TYPE.sub(lambda m: m[0] if m[1] is None else f"({m[1]})", snippet.text)
     try:
@@ -143,7 +143,7 @@ def _parse(snippet: Snippet) -> ast.expr:
     except SyntaxError as error:
         location = snippet.locate_character(error.lineno or 1, max((error.offset or 1) - 1, 0))
         hint = "; an unknown dim is written None" * ("?" in text)
-        raise _BadExample(location, f"an example is Python syntax: {error.msg}{hint}") from None
+        raise BadExample(location, f"an example is Python syntax: {error.msg}{hint}") from None
     assert isinstance(tree, ast.Expression)
     # Short text can be neither deep nor huge, and most is short.
     if len(text) > limits.EXAMPLE_DEPTH:
@@ -156,13 +156,13 @@ def _check_size(tree: ast.AST, location: Location) -> None:
     for _ in range(limits.EXAMPLE_DEPTH):
         constants = (node.value for node in level if isinstance(node, ast.Constant))
         if any(isinstance(value, int) and value > _LARGEST_NUMBER for value in constants):
-            raise _BadExample(location, "this example has a number that no dtype can hold")
+            raise BadExample(location, "this example has a number that no dtype can hold")
         level = [child for node in level for child in ast.iter_child_nodes(node)]
         if not level:
             return
     limit = limits.EXAMPLE_DEPTH
-    raise _BadExample(location, f"an example may be nested {limit} levels deep at most")
+    raise BadExample(location, f"an example may be nested {limit} levels deep at most")
 
 
-def _locate(snippet: Snippet, bad: BadOperand) -> Location:
+def locate(snippet: Snippet, bad: BadOperand) -> Location:
     return snippet.locate(bad.node.lineno, bad.node.col_offset)

@@ -288,6 +288,38 @@ _OPERATORS = Record(
     {name: Key(DOTTED_NAME, f"The op for `{example}`.") for name, example in OPERATORS.items()}
 )
 
+REWRITE_EXAMPLE = Record(
+    {
+        "given": Key(
+            MapOf("name", Text(), Typed()),
+            "A type or a value for each name that the pattern binds.",
+            required=True,
+        ),
+        "applies": Key(Flag(), "`false` if the rewrite must leave this example alone."),
+        "doc": Key(Text(), "What the example shows, in Markdown."),
+    }
+)
+
+REWRITE = Record(
+    {
+        "doc": _doc("the rewrite does"),
+        "simplifies": Key(Flag(), "Whether `simplify` applies it."),
+        "each": Key(
+            MapOf("name", NAME, ListOf(DOTTED_NAME)),
+            "Names that stand for ops. The rewrite holds for each place in the lists.",
+        ),
+        "match": Key(Text(), "The pattern: calls of ops, written as a body is.", required=True),
+        "replace": Key(
+            Text(), "A body over the pattern's names. `return None` declines.", required=True
+        ),
+        "examples": Key(ListOf(REWRITE_EXAMPLE), "Cases that are tested, and shown."),
+    },
+    advice={
+        "pattern": "the pattern's key is 'match'",
+        **dict.fromkeys(("when", "where", "condition"), "decline with 'return None' in 'replace'"),
+    },
+)
+
 DOCUMENT = Record(
     {
         "name": Key(SET_NAME, "The name of the op set. One file of the set gives it."),
@@ -305,5 +337,6 @@ DOCUMENT = Record(
         "attrs": Key(MapOf("struct", NAME, STRUCT), "Structs that hold the options of ops."),
         "families": Key(MapOf("family", NAME, FAMILY), "Keys that several ops share."),
         "ops": Key(MapOf("op", DOTTED_NAME, OP), "The ops, by name."),
+        "rewrites": Key(MapOf("rewrite", NAME, REWRITE), "Patterns, and what replaces them."),
     }
 )

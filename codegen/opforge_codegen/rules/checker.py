@@ -7,12 +7,13 @@ from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, field
 
 from opforge_codegen.diagnostics import Diagnostics, Snippet
-from opforge_codegen.model import Op, OpSet, Struct
+from opforge_codegen.model import Op, OpSet, Rewrite, Struct
 from opforge_codegen.names import python_name
-from opforge_codegen.rules import routines, types
+from opforge_codegen.rules import rewrites, routines, types
 from opforge_codegen.rules.context import Role
 from opforge_codegen.rules.expressions import Checker
 from opforge_codegen.rules.library import SetLibrary
+from opforge_codegen.rules.rewrites import Variant
 from opforge_codegen.rules.tree import Routine
 
 
@@ -25,11 +26,16 @@ class CheckedRules:
     checks: dict[Struct, Routine] = field(default_factory=dict)
     ops: dict[Op, dict[Role, Routine]] = field(default_factory=dict)
     """For every form."""
+    rewrites: dict[Rewrite, list[Variant]] = field(default_factory=dict)
 
     @property
     def called_ops(self) -> set[Op]:
-        """The ops that the set's code builds."""
-        return {op for code in self.ops.values() for one in code.values() for op in one.effects.ops}
+        """The ops that the set's code builds or matches."""
+        variants = [variant for each in self.rewrites.values() for variant in each]
+        code = [routine for roles in self.ops.values() for routine in roles.values()]
+        code += [variant.replacement for variant in variants]
+        matched = {part.op for variant in variants for part in variant.pattern.parts if part.op}
+        return matched.union(*(routine.effects.ops for routine in code))
 
 
 def check(op_set: OpSet, diagnostics: Diagnostics) -> CheckedRules:
@@ -48,6 +54,8 @@ def check(op_set: OpSet, diagnostics: Diagnostics) -> CheckedRules:
                 table[Role.DOWNGRADE] = entries.check(
                     Role.DOWNGRADE, form.downgrade, op, form.until - 1
                 )
+    for rewrite in op_set.rewrites.values():
+        checked.rewrites[rewrite] = rewrites.check(rewrite, entries.library)
     _refuse_recursive_bodies(checked, diagnostics)
     return checked
 

@@ -121,6 +121,8 @@ class Context(abc.ABC):
     """The fields that a pattern has bound with `**name`."""
     op: Op | None = None
     """The op whose result the routine gives."""
+    num_results: int = 1
+    """Of the pattern that the routine replaces."""
     result: Type | None = None
     """What `return` must give, or None if the returns decide it."""
     returns: list[tuple[ast.AST, tree.Return]] = field(default_factory=list)

@@ -29,6 +29,10 @@ def check(context: Context, node: ast.Return, out: list[Statement]) -> bool:
         context.refuse(place, "a check gives no value; write 'assert condition, message'")
     if context.op and node.value and result and types.present(result).tag is Tag.ANY:
         _check_outputs(context, node.value, value, context.op)
+    if context.num_results > 1 and value.type.tag in (Tag.TUPLE, Tag.TENSOR):
+        count = len(value.type.parts) if value.type.tag is Tag.TUPLE else 1
+        if count != context.num_results:
+            context.refuse(place, f"the pattern has {context.num_results} results, not {count}")
     if role is Role.ELEMENTS:
         value = _elements(context, node.value, value) if node.value else value
     elif role is Role.FUNCTION and result is types.BOOL and value.type is types.TRUTH:

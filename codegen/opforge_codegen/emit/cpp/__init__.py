@@ -11,6 +11,7 @@ from opforge_codegen.conventions import SET_OUTPUT
 from opforge_codegen.emit.cpp.builders import Builders, descriptor_symbol
 from opforge_codegen.emit.cpp.declarations import Declarations
 from opforge_codegen.emit.cpp.placement import header_path, place_types
+from opforge_codegen.emit.cpp.rewrites import table_name
 from opforge_codegen.emit.cpp.shards import Shard
 from opforge_codegen.emit.cpp.tables import Identifiers, set_members
 from opforge_codegen.emit.templating import render_template
@@ -38,6 +39,9 @@ def emit(checked: CheckedSet) -> dict[str, str]:
         namespace=names.cpp_scope_name(op_set.name),
         symbol=descriptor_symbol(op_set.name),
         shards=shards,
+        rewrites=[
+            table_name(s) for s, file in zip(shards, op_set.files, strict=True) if file.rewrites
+        ],
         deps=deps,
         members=set_members(op_set),
     )

@@ -5,7 +5,7 @@ from __future__ import annotations
 from opforge_codegen import names
 from opforge_codegen.checked import CheckedSet
 from opforge_codegen.diagnostics import Snippet
-from opforge_codegen.emit.cpp import compiled, layout
+from opforge_codegen.emit.cpp import compiled, layout, rewrites
 from opforge_codegen.emit.cpp.declarations import kernel_input
 from opforge_codegen.emit.cpp.placement import header_path
 from opforge_codegen.emit.cpp.spelling import Scope
@@ -20,6 +20,7 @@ class Shard:
     def __init__(self, checked: CheckedSet, file: SchemaFile) -> None:
         self._set = checked.model
         self._file = file
+        self._rewrites = {rewrite: checked.code.rewrites[rewrite] for rewrite in file.rewrites}
         self._tables = Tables()
         self._code = compiled.emit(checked.code, file)
         # The initialiser of a static member sees the names of the member's namespace.
@@ -38,11 +39,13 @@ class Shard:
         }
         shard = [f".{key} = tables::{value}" for key, value in members.items() if value]
         code = self._code
+        rewritten = self._rewrites and rewrites.RewriteTables(tables, code).array(self._rewrites)
         origins = ({op.attrs.origin for op in file.forms if op.attrs} | code.origins) - {
             file.origin
         }
         includes = [
             *map(header_path, origins),
+            *[rewrites.HEADER] * bool(rewritten),
             *[compiled.HEADER] * bool(code.declarations or code.definitions),
         ]
         return render_template(
@@ -56,6 +59,7 @@ class Shard:
             tables=_spaced(tables.definitions),
             structs=structs,
             shard_name=shard_name,
+            rewrites=rewritten and (rewrites.table_name(shard_name), rewritten),
             shard=shard + [".runner = &opforge::rule::kCodeRunner"] * bool(ops),
         )
 
@@ -71,7 +75,7 @@ class Shard:
         ]
         fields = f"tables::{tables.array(f'k{owner}Fields', 'Field', rows)}" if rows else "{}"
         former = struct.former_names and tables.former_names(owner, struct.former_names)
-        check = self._compiled(self._code.checks.get(struct.name), struct.check)
+        check = compiled.code_member(self._code.checks.get(struct.name), struct.check)
         if check:
             members = {"code": check, "run": "rule::RunCheck"}
             check = tables.record(f"k{owner}Check", "Check", members)
@@ -101,7 +105,7 @@ class Shard:
                 "support_level": str(op.support_level),
                 "versions": versions(op.versions),
                 "relation": f'"{op.relation}"' if op.relation else "",
-                "rule": self._compiled(code.rules[op], op.rule),
+                "rule": compiled.code_member(code.rules[op], op.rule),
                 "body": self._code_table(f"k{owner}Body", code.bodies.get(op), op.body),
                 "kernel": self._kernel(op) if op.kernel else "",
                 "more": tables.record(f"k{owner}Extras", "OpExtras", self._extras(op, owner)),
@@ -130,7 +134,7 @@ class Shard:
         }
 
     def _code_table(self, name: str, function: str | None, snippet: Snippet | None) -> str:
-        code = self._compiled(function, snippet)
+        code = compiled.code_member(function, snippet)
         return code and "&" + self._tables.define(name, "constexpr Code", f" = {code};")
 
     def _construct(self, struct: Struct, owner: str) -> str:
@@ -142,17 +146,6 @@ class Shard:
             f"Construct{owner}", "void", f"(void* storage) {{\n{body}\n}}"
         )
         return f"tables::{function}"
-
-    def _compiled(self, function: str | None, snippet: Snippet | None) -> str:
-        if function is None:
-            return ""
-        members = [f"rule::compiled::{function}"]
-        if snippet:
-            members += [
-                layout.string_literal(snippet.start.source.relative),
-                str(snippet.start.line),
-            ]
-        return f"{{{', '.join(members)}}}"
 
     def _kernel(self, op: Op) -> str:
         """A function that unpacks a call into the typed parameters of the kernel."""

@@ -11,6 +11,7 @@ from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
 
 from opforge_codegen import names
+from opforge_codegen.diagnostics import Snippet
 from opforge_codegen.emit.cpp import layout
 from opforge_codegen.emit.cpp.compiled import blocks, comments, cpp_rules, syntax
 from opforge_codegen.emit.cpp.compiled.function import FunctionWriter
@@ -19,7 +20,8 @@ from opforge_codegen.emit.cpp.compiled.syntax import Code
 from opforge_codegen.model import Op, Origin, SchemaFile
 from opforge_codegen.rules.checker import CheckedRules
 from opforge_codegen.rules.context import Role
-from opforge_codegen.rules.tree import Routine
+from opforge_codegen.rules.patterns import Part
+from opforge_codegen.rules.tree import Line, Return, Routine
 
 HEADER = "opforge/rule/rule.h"
 
@@ -38,6 +40,8 @@ class ShardCode:
     elements: dict[Op, str] = field(default_factory=dict)
     effects: dict[Op, str] = field(default_factory=dict)
     downgrades: dict[Op, str] = field(default_factory=dict)
+    replacements: dict[Routine, str] = field(default_factory=dict)
+    constants: dict[Part, str] = field(default_factory=dict)
 
 
 def emit(checked: CheckedRules, file: SchemaFile) -> ShardCode:
@@ -58,6 +62,16 @@ def emit(checked: CheckedRules, file: SchemaFile) -> ShardCode:
             code.rules[op] = writer.cpp_rule(op, name)
         for role, routine in checked.ops[op].items():
             tables[role][op] = writer.entry(routine, role, name)
+    for rewrite in file.rewrites:
+        for variant in checked.rewrites[rewrite]:
+            name = " for ".join([rewrite.name, *(op.name for op in variant.aliases.values())])
+            routine = variant.replacement
+            code.replacements[routine] = writer.entry(routine, Role.REPLACEMENT, name)
+            for part in variant.pattern.parts:
+                if part.builds:
+                    routine = Routine(name, rewrite.match, routine.set_name, part.line)
+                    routine.statements = [Line(part.line, part.line), Return(part.builds)]
+                    code.constants[part] = writer.entry(routine, Role.PATTERN, name)
     functions = [
         routine for block in file.functions for routine in checked.functions.get(block, ())
     ]
@@ -65,6 +79,16 @@ def emit(checked: CheckedRules, file: SchemaFile) -> ShardCode:
     code.declarations = writer.declarations()
     code.origins = writer.symbols.origins
     return code
+
+
+def code_member(function: str | None, snippet: Snippet | None) -> str:
+    """The initialiser of a `Code` in a table, or nothing if there is no function."""
+    if function is None:
+        return ""
+    members = [f"rule::compiled::{function}"]
+    if snippet:
+        members += [layout.string_literal(snippet.start.source.relative), str(snippet.start.line)]
+    return f"{{{', '.join(members)}}}"
 
 
 @dataclass
@@ -104,7 +128,7 @@ class _ShardWriter:
 
     def definitions(self, functions: Sequence[Routine], set_name: str) -> str:
         entries = [
-            layout.comment(f"The {entry.role.value} of {', '.join(entry.owners)}.")
+            layout.comment(f"{_heading(entry.role)} of {', '.join(entry.owners)}.")
             + f"\n{entry.text}"
             for entry in self._entries.values()
         ]
@@ -130,6 +154,10 @@ class _ShardWriter:
         lines = [line for text in remarks for line in blocks.comment_lines(text)]
         lines += FunctionWriter(routine, self.symbols).function()
         return blocks.located(lines, _file_of(routine))
+
+
+def _heading(role: Role) -> str:
+    return "A constant in the pattern" if role is Role.PATTERN else f"The {role.value}"
 
 
 def _file_of(routine: Routine) -> str:

@@ -153,6 +153,8 @@ class FunctionWriter:
         if value.type is types.NONE:
             return "return"
         if self._place is self._context:
+            if value.type.tag is Tag.OPTIONAL:
+                self._note(Effect.FAULTS)  # Code that may decline says where it did.
             code = call((self._context, ".Answer" if value.type is types.BOOL else ".Return"), code)
         return "return ", code
 
