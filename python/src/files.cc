@@ -73,7 +73,7 @@ void RaiseIfFileError(const absl::Status& status, nb::handle path) {
 
 template <typename Read>
 nb::object ReadObject(const Read& read, nb::handle path = nb::none()) {
-  absl::StatusOr<Object> object = WithoutGil(read);
+  absl::StatusOr<Object> object = Interruptibly([&] { return WithoutGil(read); });
   RaiseIfFileError(object.status(), path);
   return std::visit([](auto& held) { return ToPython(std::move(held)); }, *object);
 }
@@ -115,7 +115,8 @@ void SaveTo(nb::handle value, nb::handle path, nb::handle format, nb::handle ext
   const Object object = ToObject(value, "save");
   const std::filesystem::path file = ToPath(path, "save");
   const auto options = ToOptions<SaveOptions>(format, extra, "save");
-  RaiseIfFileError(WithoutGil([&] { return Save(object, file, options); }), path);
+  const auto save = [&] { return Save(object, file, options); };
+  RaiseIfFileError(Interruptibly([&] { return WithoutGil(save); }), path);
 }
 
 nb::object LoadFrom(nb::handle path, nb::handle mmap, nb::handle format, nb::handle extra) {

@@ -11,6 +11,7 @@
 #include <string>
 #include <utility>
 
+#include "opforge/core/cancel.h"
 #include "opforge/core/errors.h"
 #include "opforge/files/support/encoding.h"
 
@@ -46,6 +47,7 @@ absl::StatusOr<Tensor> ReadToEnd(const FileDescriptor& file, size_t guess, const
   std::string contents(guess + 4096, '\0');
   size_t size = 0;
   for (ssize_t count = -1; count != 0;) {
+    OPFORGE_RETURN_IF_ERROR(CheckCancelled());
     if (size == contents.size()) contents.resize(2 * size);
     count = read(file.get(), contents.data() + size, contents.size() - size);
     if (count < 0 && errno != EINTR) return SystemError(path);
@@ -87,8 +89,10 @@ absl::StatusOr<Tensor> InputFile::TensorAt(uint64_t offset, Ref<TensorType> type
   OPFORGE_ASSIGN_OR_RETURN(const Tensor copy,
                            Tensor::Allocate({static_cast<int64_t>(size)}, DType::kUInt8));
   for (uint64_t done = 0; done < size;) {
-    const ssize_t count = pread(file_.get(), copy.mutable_data<char>() + done, size - done,
-                                static_cast<off_t>(offset + done));
+    OPFORGE_RETURN_IF_ERROR(CheckCancelled());
+    const ssize_t count =
+        pread(file_.get(), copy.mutable_data<char>() + done, std::min(size - done, kMaxTransfer),
+              static_cast<off_t>(offset + done));
     if (count == 0) return truncated();
     if (count < 0 && errno != EINTR) return SystemError(path_);
     if (count > 0) done += count;

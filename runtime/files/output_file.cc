@@ -8,12 +8,14 @@
 #include <sys/xattr.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <cstdio>
 #include <mutex>
 #include <optional>
 #include <utility>
 
+#include "opforge/core/cancel.h"
 #include "opforge/core/errors.h"
 #include "opforge/files/input_file.h"
 #include "opforge/files/support/weight_names.h"
@@ -29,7 +31,8 @@ constexpr const char* kAccessList = "system.posix_acl_access";
 // Errors name `path`.
 absl::Status WriteAll(const FileDescriptor& file, std::string_view piece, const fs::path& path) {
   while (!piece.empty()) {
-    const ssize_t written = write(file.get(), piece.data(), piece.size());
+    OPFORGE_RETURN_IF_ERROR(CheckCancelled());
+    const ssize_t written = write(file.get(), piece.data(), std::min(piece.size(), kMaxTransfer));
     if (written >= 0) {
       piece.remove_prefix(written);
     } else if (errno == EAGAIN) {

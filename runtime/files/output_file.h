@@ -35,7 +35,7 @@ class OutputFile {
   // be replaced, so each piece goes straight to them, and they can have no weight file.
   bool is_stream() const;
 
-  // Each piece is one call of the system, and is not copied.
+  // A piece goes straight to the system: it is neither copied nor buffered.
   absl::Status Write(std::string_view piece);
 
   // Starts the one weight file, and returns its name: the file's own, a new random part, and

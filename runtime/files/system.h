@@ -4,6 +4,7 @@
 #define OPFORGE_FILES_SYSTEM_H_
 
 #include <cerrno>
+#include <cstddef>
 #include <filesystem>
 #include <optional>
 #include <string>
@@ -13,6 +14,9 @@
 #include "absl/status/statusor.h"
 
 namespace opforge {
+
+// The most bytes to read or write at once, so that the work can be cancelled in between.
+inline constexpr size_t kMaxTransfer = size_t{1} << 25;
 
 // The error of a system call on `path`.
 absl::Status SystemError(const std::filesystem::path& path, int number = errno);

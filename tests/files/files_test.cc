@@ -1,12 +1,21 @@
 #include "opforge/files/files.h"
 
+#include <atomic>
 #include <cerrno>
+#include <cstdint>
+#include <filesystem>
+#include <iterator>
 #include <string>
+#include <string_view>
+#include <utility>
 #include <variant>
 
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
+#include "opforge/core/cancel.h"
+#include "opforge/core/errors.h"
 #include "opforge/core/value.h"
+#include "opforge/files/input_file.h"
 #include "opforge/files/json.h"
 #include "opforge/files/text.h"
 #include "opforge/passes/structural.h"
@@ -29,6 +38,68 @@ TEST(FilesTest, SavesAndLoadsStringsThatAreNotUtf8) {
     EXPECT_EQ(AssertStructuralEqual(std::get<Module>(*loaded), module), absl::OkStatus());
     EXPECT_EQ((*std::get<Module>(*loaded).Get(odd))->param(0).name(), odd);
   }
+}
+
+// A format that holds one constant of bytes, in a weight file.
+absl::Status WriteToy(const Object& object, const Value::Map& /*extra*/, OutputFile& file) {
+  OPFORGE_ASSIGN_OR_RETURN(const std::string name, file.StartWeights(".data"));
+  OPFORGE_RETURN_IF_ERROR(file.WriteWeights("..."));
+  OPFORGE_RETURN_IF_ERROR(
+      file.WriteWeights(std::get<Expr>(object)->As<Constant>()->data().bytes()));
+  OPFORGE_RETURN_IF_ERROR(file.Write("\1TOY"));
+  return file.Write(name);
+}
+
+absl::StatusOr<Object> ReadToy(const FileContents& file) {
+  OPFORGE_ASSIGN_OR_RETURN(
+      const InputFile weights,
+      InputFile::Open(file.path.parent_path() / file.bytes.substr(4), file.options.mmap));
+  OPFORGE_ASSIGN_OR_RETURN(Tensor data, weights.TensorAt(3, TensorType::Scalar(DType::kInt32)));
+  return Expr(Constant::Make(std::move(data)));
+}
+
+class ToyFormatTest : public testing::Test {
+ protected:
+  ToyFormatTest() {
+    RegisterFileFormat({.name = "toy",
+                        .extension = ".toy",
+                        .recognizes = [](std::string_view all) { return all.starts_with("\1TOY"); },
+                        .read = ReadToy,
+                        .write = WriteToy});
+    std::filesystem::remove_all(folder_);
+    std::filesystem::create_directory(folder_);
+  }
+
+  int64_t NumFiles() const {
+    return std::distance(std::filesystem::directory_iterator(folder_), {});
+  }
+  int32_t Saved() const {
+    return *std::get<Expr>(Load(path_).value())->As<Constant>()->data().data<int32_t>();
+  }
+
+  const std::filesystem::path folder_ = testing::TempDir() + "/toy";
+  const std::filesystem::path path_ = folder_ / "net.TOY";
+};
+
+TEST_F(ToyFormatTest, IsChosenByNameAndFoundByContents) {
+  EXPECT_FALSE(RegisterFileFormat({.name = "toy"}));
+  ASSERT_EQ(Save(*Parse("7"), path_), absl::OkStatus());
+  ASSERT_EQ(Save(*Parse("8"), path_), absl::OkStatus());
+  EXPECT_EQ(Saved(), 8);
+  EXPECT_EQ(NumFiles(), 2);
+  EXPECT_THAT(Parse(*ReadFile(path_)).status().message(), HasSubstr("this is toy, not text"));
+}
+
+TEST_F(ToyFormatTest, ASaveThatIsCancelledChangesNothing) {
+  ASSERT_EQ(Save(*Parse("7"), path_), absl::OkStatus());
+  const Object other = *Parse("8");
+  {
+    const std::atomic<bool> stop = true;
+    const CancelScope scope(stop);
+    EXPECT_TRUE(absl::IsCancelled(Save(other, path_)));
+  }
+  EXPECT_EQ(Saved(), 7);
+  EXPECT_EQ(NumFiles(), 2);
 }
 
 TEST(FilesTest, RefusesToWriteNull) {

@@ -97,6 +97,12 @@ def test_weights_that_are_missing_or_damaged_are_refused(tmp_path, name):
     assert "in the same folder" in refusal(of.load, path)
 
 
+def test_a_weight_cannot_pass_for_strings(tmp_path):
+    of.save(model(), path := tmp_path / "net.json")
+    path.write_text(path.read_text().replace('"complex128"', '"string"'))
+    assert "strings cannot be stored as raw bytes" in refusal(of.load, path)
+
+
 @pytest.mark.parametrize("name", ["net.json", "net.relay", 'a "\\\udcff.json', "é" * 120 + ".json"])
 def test_a_save_removes_only_the_weights_that_it_makes_stale(tmp_path, name):
     path = tmp_path / name

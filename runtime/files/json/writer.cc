@@ -62,11 +62,8 @@ class Writer {
       : file_(std::move(file)),
         object_(file_.object),
         module_(std::get_if<Module>(&object_)),
-        roots_(RootsOf(object_)),
-        graph_(roots_),
-        global_types_(GlobalTypesHold()) {
-    file_.AddSetsOf(graph_);
-  }
+        graph_(file_.graph),
+        global_types_(GlobalTypesHold()) {}
 
   absl::StatusOr<std::string> Write(const WeightSink& sink) {
     for (Topology::Id id = 0; id < graph_.size(); ++id) {
@@ -353,8 +350,7 @@ class Writer {
   Versioned file_;
   const Object& object_;
   const Module* module_;
-  std::vector<Expr> roots_;
-  Topology graph_;
+  const Topology& graph_;
   bool global_types_;
 
   Table types_{"types"}, attrs_{"attrs"}, nodes_{"nodes"}, sources_{"sources"}, spans_{"spans"};

@@ -94,6 +94,8 @@ absl::StatusOr<Tensor> DecodeBase64(std::string_view text) {
 
 absl::StatusOr<Tensor> TensorWithin(const Tensor& buffer, std::string_view bytes,
                                     Ref<TensorType> type) {
+  // An element would be taken for a pointer.
+  if (type->dtype() == DType::kString) return ValueError("strings cannot be stored as raw bytes");
   OPFORGE_ASSIGN_OR_RETURN(const int64_t size, ByteSizeOf(*type));
   if (std::cmp_not_equal(size, bytes.size())) {
     return ValueError("a tensor of ", ToString(type.get()), " takes ", size, " bytes, but ",

@@ -1,5 +1,6 @@
 #include "opforge/files/support/versions.h"
 
+#include <algorithm>
 #include <string>
 #include <utility>
 #include <variant>
@@ -9,6 +10,8 @@
 #include "opforge/files/support/missing_constant.h"
 #include "opforge/files/support/writing.h"
 #include "opforge/ir/offered_sets.h"
+#include "opforge/ir/op_set.h"
+#include "opforge/passes/upgrade.h"
 
 namespace opforge::files {
 namespace {
@@ -24,18 +27,35 @@ absl::Status CheckNotNewer(const OpSetDescriptor& set, int32_t version) {
 absl::StatusOr<Versioned> Versioned::AsItIs(const Object& object) {
   OPFORGE_RETURN_IF_ERROR(CheckNotNull(object));
   const auto* module = std::get_if<Module>(&object);
-  return Versioned{object, module != nullptr ? module->versions() : Module::SetVersions()};
-}
-
-absl::StatusOr<Versioned> Versioned::Settled(const Object& object) { return AsItIs(object); }
-
-void Versioned::AddSetsOf(const Topology& graph) {
-  for (Topology::Id id = 0; id < graph.size(); ++id) {
-    const Op* op = graph.node(id).As<Op>();
+  Versioned file{object, module != nullptr ? module->versions() : Module::SetVersions(),
+                 Topology(RootsOf(object))};
+  for (Topology::Id id = 0; id < file.graph.size(); ++id) {
+    const Op* op = file.graph.node(id).As<Op>();
     if (op != nullptr && op->op_set() != nullptr) {
-      versions.try_emplace(op->op_set()->name, op->op_set()->version);
+      file.versions.try_emplace(op->op_set()->name, op->op_set()->version);
     }
   }
+  return file;
+}
+
+absl::StatusOr<Versioned> Versioned::Settled(const Object& object) {
+  OPFORGE_ASSIGN_OR_RETURN(Versioned file, AsItIs(object));
+  const auto has_several = [](const auto& entry) {
+    const OpSetDescriptor* set = FindOpSet(entry.first);
+    return set != nullptr && set->version > 1;
+  };
+  if (std::ranges::none_of(file.versions, has_several)) return file;
+
+  const auto settle = [&](const auto& program) -> absl::StatusOr<Versioned> {
+    OPFORGE_ASSIGN_OR_RETURN(const auto settled, SettleVersions(program));
+    if (RootsOf(settled.program) != RootsOf(object)) {
+      OPFORGE_ASSIGN_OR_RETURN(file, AsItIs(settled.program));
+    }
+    for (const auto& [name, version] : settled.versions) file.versions[name] = version;
+    return std::move(file);
+  };
+  const auto* module = std::get_if<Module>(&object);
+  return module != nullptr ? settle(*module) : settle(std::get<Expr>(object));
 }
 
 std::optional<int32_t> Versioned::OwnVersionOf(const Op& op) const {

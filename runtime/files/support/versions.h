@@ -22,14 +22,13 @@ struct Versioned {
   // Upgraded until one version of each set expresses it.
   static absl::StatusOr<Versioned> Settled(const Object& object);
 
-  // Adds the newest version of each set that `graph` uses and `versions` lacks.
-  void AddSetsOf(const Topology& graph);
-
   // The version to write beside the name of `op`, if that name alone would mean another form.
   std::optional<int32_t> OwnVersionOf(const Op& op) const;
 
   Object object;
   Module::SetVersions versions;
+  // Of a module's functions in order, or of an expression.
+  Topology graph;
 };
 
 // Finds the ops that a file names.

@@ -21,9 +21,9 @@ bool IsLiteral(const ExprNode& node) {
 
 }  // namespace
 
-ExprPrinter::ExprPrinter(const Topology& graph, const Versioned& file, bool with_types,
-                         TypePrinter& types, ValuePrinter& values, std::string& out)
-    : graph_(graph),
+ExprPrinter::ExprPrinter(const Versioned& file, bool with_types, TypePrinter& types,
+                         ValuePrinter& values, std::string& out)
+    : graph_(file.graph),
       file_(file),
       with_types_(with_types),
       types_(types),

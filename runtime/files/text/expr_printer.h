@@ -22,8 +22,8 @@ namespace opforge::files {
 
 class ExprPrinter {
  public:
-  ExprPrinter(const Topology& graph, const Versioned& file, bool with_types, TypePrinter& types,
-              ValuePrinter& values, std::string& out);
+  ExprPrinter(const Versioned& file, bool with_types, TypePrinter& types, ValuePrinter& values,
+              std::string& out);
 
   // Each starts on a new line, and takes the position of its expression among the roots.
   void PrintRoot(size_t position) { PrintBlock(graph_.roots()[position]); }

@@ -51,15 +51,13 @@ void PrintModule(const Module& module, ExprPrinter& exprs, ValuePrinter& values,
 
 absl::StatusOr<std::string> WriteText(const Object& given, const TextOptions& options,
                                       const WeightSink& sink) {
-  OPFORGE_ASSIGN_OR_RETURN(Versioned file,
+  OPFORGE_ASSIGN_OR_RETURN(const Versioned file,
                            options.defaults ? Versioned::Settled(given) : Versioned::AsItIs(given));
   const Object& object = file.object;
   std::string out = absl::StrCat("#[version = \"", kTextVersion, "\"]");
-  const Topology graph(RootsOf(object));
-  file.AddSetsOf(graph);
   TypePrinter types(out);
   ValuePrinter values(options.defaults, out);
-  ExprPrinter exprs(graph, file, options.types, types, values, out);
+  ExprPrinter exprs(file, options.types, types, values, out);
   PrintSets(file.versions, options.defaults, values, out);
   const size_t header_size = out.size();
 

@@ -41,9 +41,14 @@ void CheckCopy(const Object& object, const std::string& file, const absl::Status
 }
 
 void CheckRoundTrips(const Object& object) {
-  const absl::StatusOr<std::string> json = ToJson(object);
-  Require(json.ok(), json.status().message());
-  CheckCopy(object, *json, FromJson(*json));
+  // ToJson may upgrade a program, whereas its parts hold it as it is.
+  const absl::StatusOr<JsonParts> parts = ToJsonParts(object);
+  Require(parts.ok(), parts.status().message());
+  CheckCopy(object, parts->json, FromJsonParts({.json = parts->json, .tensors = parts->tensors}));
+  if (const absl::StatusOr<std::string> json = ToJson(object); json.ok()) {
+    const absl::Status status = FromJson(*json).status();
+    Require(status.ok(), status.message(), *json);
+  }
   const absl::StatusOr<std::string> text = ToText(object);
   if (absl::IsUnimplemented(text.status())) return;
   Require(text.ok(), text.status().message());

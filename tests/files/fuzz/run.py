@@ -3,7 +3,8 @@
     ./bazelw exec python tests/files/fuzz/run.py text -max_total_time=900
 
 Arguments after the target go to libFuzzer; a file among them is run once instead of fuzzing. Only
-the runtime is compiled with Clang and instrumented. The op sets are Bazel's ordinary build.
+the runtime and Relay's readers are compiled with Clang and instrumented. The op sets are Bazel's
+ordinary build.
 """
 
 import argparse
@@ -15,7 +16,8 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[3]
 PREFIX = Path(sys.prefix)
-OP_SETS = {"relay": "ops", "sample": "tests/files"}
+INSTALLED = ROOT / "bazel-bin/ops/opforge.site/opforge"
+OP_SETS = {"relay": "ops", "sample": "tests/files", "aged": "tests/files"}
 CLANG = [
     *(PREFIX / "bin/clang++-21", f"--gcc-toolchain={PREFIX}", "-std=c++20", "-O1", "-g1", "-fPIC"),
     # Abseil is prebuilt with GCC. These keep its layout of hash tables and its names of templates.
@@ -36,6 +38,7 @@ def compile_source(source, work):
     print(f"compiling {source.relative_to(ROOT)}", flush=True)
     output.parent.mkdir(parents=True, exist_ok=True)
     options = ["-fsanitize=fuzzer-no-link", "-MMD", "-I", ROOT, "-I", work / "include"]
+    options += ["-I", INSTALLED / "include"]  # For the headers that are generated, or a set's.
     subprocess.run([*CLANG, *options, "-c", source, "-o", output], check=True)
     return output
 
@@ -48,12 +51,14 @@ def build(work, jobs):
     include.parent.mkdir(exist_ok=True)
     include.unlink(missing_ok=True)
     include.symlink_to(ROOT / "runtime")
+    # These readers register their formats before the copies in Relay's library can.
     sources = [Path(__file__).resolve().with_name("fuzzer.cc"), *ROOT.glob("runtime/**/*.cc")]
+    sources += ROOT.glob("ops/relay/files/*.cc")
     with ThreadPoolExecutor(jobs) as pool:
         main, *runtime = pool.map(lambda source: compile_source(source, work), sources)
 
     libraries = [*PREFIX.glob("lib/libabsl_*.so"), *PREFIX.glob("lib/libsimd*.so")]
-    link = [*CLANG, f"-Wl,-rpath-link,{PREFIX}/lib", "-Wl,--as-needed"]
+    link = [*CLANG, f"-Wl,-rpath-link,{PREFIX}/lib:{INSTALLED}/lib", "-Wl,--as-needed"]
     shared = work / "libopforge.so"
     subprocess.run(
         [*link, "-shared", "-Wl,-soname,libopforge.so", *runtime, *libraries, "-o", shared],
@@ -92,7 +97,7 @@ def main():
     ]
     replays = any(not argument.startswith("-") for argument in args.rest)
     folders = [] if replays else [corpus, work / "seeds" / args.target]
-    os.environ["LD_LIBRARY_PATH"] = f"{work}:{PREFIX}/lib"
+    os.environ["LD_LIBRARY_PATH"] = f"{work}:{PREFIX}/lib:{INSTALLED}/lib"
     os.execv(work / "fuzzer", ["fuzzer", f"--target={args.target}", *options, *args.rest, *folders])
 
 

@@ -4,6 +4,7 @@ import sys
 from pathlib import Path
 from random import Random
 
+import aged  # noqa: F401  version_2.json needs it.
 import numpy as np
 from drawing import ProgramDrawer, draw_attrs
 from relay_builder import RelayFile, nd_array, params_file
@@ -14,6 +15,7 @@ import opforge as of
 
 def draw_values(random):
     yield of.load(TESTDATA / "version_1.json")
+    yield of.load(TESTDATA / "version_2.json")
     yield of.Op.get("add").op_type.ret_type
     for seed in range(40):
         module = ProgramDrawer(random).module(depth=1 + seed % 3)
