@@ -1,10 +1,13 @@
 #include "ops/kernels/image/sampling.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <cstdint>
-#include <limits>
+#include <numeric>
+#include <span>
 
+#include "absl/functional/function_ref.h"
 #include "opforge/core/errors.h"
 #include "opforge/eval/parallel.h"
 #include "ops/kernels/nn/interpolation.h"
@@ -42,10 +45,16 @@ Taps GridTaps(double position, int64_t extent, const GridSampling& sampling) {
   return DropOutside(taps, extent);
 }
 
+// The dtype in which elements are read and written. Integers stay as they are where they can.
+DType SampleDType(const Tensor& data, const Tensor& result) {
+  const bool alike = data.dtype() == result.dtype() && data.dtype() != DType::kBool;
+  return alike ? ComputeDType(data.dtype()) : RealDType(result.dtype());
+}
+
 // Makes channels-first results. `locate(n, position, stencil)` fills the stencil for one position
 // of result n and returns the number of the image to read, or -1 to write `fallback`.
-template <typename T, typename Locate>
-void SampleChannels(const Tensor& data, T fallback, const Tensor& result, const Locate& locate) {
+void SampleChannels(const Tensor& data, double fallback, bool to_integers, const Tensor& result,
+                    absl::FunctionRef<int64_t(int64_t, int64_t, Stencil&)> locate) {
   const int64_t channels = result.dim(1);
   const int64_t in_size = SplitAt(data, 1).inner;
   const int64_t out_size = SplitAt(result, 1).inner;
@@ -55,25 +64,36 @@ void SampleChannels(const Tensor& data, T fallback, const Tensor& result, const 
       const int64_t n = i / out_size;
       Stencil stencil;
       const int64_t source = locate(n, i % out_size, stencil);
-      T* out = result.mutable_data<T>() + n * channels * out_size + i % out_size;
-      for (int64_t c = 0; c < channels; ++c) {
-        out[c * out_size] = source < 0
-                                ? fallback
-                                : stencil.Apply(data.data<T>() + (source * channels + c) * in_size);
-      }
+      DispatchNumber(result.dtype(), [&]<typename T>() {
+        const T* in = data.data<T>();
+        T* out = result.mutable_data<T>() + n * channels * out_size + i % out_size;
+        for (int64_t c = 0; c < channels; ++c) {
+          const double value =
+              source < 0 ? fallback : stencil.Apply(in + (source * channels + c) * in_size);
+          out[c * out_size] = CastValue<T>(to_integers ? SnapToInteger(value) : value);
+        }
+      });
     }
   });
 }
 
-template <typename T>
-void SampleGridAs(const Tensor& data, const Tensor& grid, const GridSampling& sampling,
-                  const Tensor& result) {
+// Where a grid of `size` positions per image has one of the `rank` coordinates of a position.
+int64_t GridIndex(bool coordinates_last, int rank, int64_t size, int64_t image, int64_t position,
+                  int coordinate) {
+  if (coordinates_last) return (image * size + position) * rank + coordinate;
+  return (image * rank + coordinate) * size + position;
+}
+
+void SamplePositions(const Tensor& data, const Tensor& grid, const GridSampling& sampling,
+                     const Tensor& result) {
   const int rank = data.rank() - 2;
-  const int64_t size = SplitAt(grid, 1).inner;
+  const int64_t size = SplitAt(result, 1).inner;
   const auto locate = [&](int64_t n, int64_t at, Stencil& stencil) -> int64_t {
     for (int axis = 0; axis < rank; ++axis) {
       // The grid lists x first, and the data has it last.
-      const double unit = (grid.data<double>()[(n * rank + rank - 1 - axis) * size + at] + 1) / 2;
+      const int64_t index =
+          GridIndex(sampling.coordinates_last, rank, size, n, at, rank - 1 - axis);
+      const double unit = (grid.data<double>()[index] + 1) / 2;
       const int64_t extent = data.dim(2 + axis);
       const double position = sampling.align_corners ? unit * static_cast<double>(extent - 1)
                                                      : unit * static_cast<double>(extent) - 0.5;
@@ -82,12 +102,11 @@ void SampleGridAs(const Tensor& data, const Tensor& grid, const GridSampling& sa
     }
     return n;
   };
-  SampleChannels<T>(data, std::numeric_limits<T>::quiet_NaN(), result, locate);
+  SampleChannels(data, NAN, KindOf(result.dtype()) != DTypeKind::kFloat, result, locate);
 }
 
-template <typename T>
-void CropBoxesAs(const Tensor& data, const double* boxes, const int64_t* sources,
-                 const Cropping& cropping, const Tensor& result) {
+void SampleBoxes(const Tensor& data, const double* boxes, const int64_t* sources,
+                 const Cropping& cropping, bool to_integers, const Tensor& result) {
   const auto locate = [&](int64_t n, int64_t at, Stencil& stencil) -> int64_t {
     const double* box = boxes + 4 * n;
     for (int axis = 0; axis < 2; ++axis) {
@@ -103,60 +122,64 @@ void CropBoxesAs(const Tensor& data, const double* boxes, const int64_t* sources
     }
     return sources[n];
   };
-  SampleChannels<T>(data, static_cast<T>(cropping.extrapolation_value), result, locate);
+  SampleChannels(data, cropping.extrapolation_value, to_integers, result, locate);
 }
 
 }  // namespace
 
 absl::Status SampleGrid(const Tensor& data, const Tensor& grid, const GridSampling& sampling,
                         const Tensor& result) {
-  const DType dtype = RealDType(data.dtype());
+  const DType dtype = SampleDType(data, result);
   const LayoutOrder order = {sampling.layout, ChannelsFirst(grid.rank() - 2)};
   return Produce(result, dtype, order, [&](const Tensor& out) -> absl::Status {
     OPFORGE_ASSIGN_OR_RETURN(const Tensor in, Stage(data, dtype, order));
     OPFORGE_ASSIGN_OR_RETURN(const Tensor positions, Stage(grid, DType::kFloat64));
-    DispatchFloat(dtype, [&]<typename T>() { SampleGridAs<T>(in, positions, sampling, out); });
+    SamplePositions(in, positions, sampling, out);
     return absl::OkStatus();
   });
 }
 
-absl::Status MakeAffineGrid(const Tensor& matrices, const Tensor& result) {
+absl::Status MakeAffineGrid(const Tensor& matrices, bool align_corners, bool coordinates_last,
+                            const Tensor& result) {
   OPFORGE_ASSIGN_OR_RETURN(const Tensor rows, Stage(matrices, DType::kFloat64));
-  const auto coordinate = [&](int64_t index, int axis) {
-    return 2 * static_cast<double>(index) / static_cast<double>(result.dim(axis) - 1) - 1;
-  };
+  const int rank = result.rank() - 2;
+  const std::span<const int64_t> extents = result.shape().subspan(coordinates_last ? 1 : 2, rank);
+  const int64_t size = Volume(extents);
   return Produce(result, DType::kFloat64, {}, [&](const Tensor& grid) {
-    double* out = grid.mutable_data<double>();
-    for (int64_t plane = 0; plane < 2 * grid.dim(0); ++plane) {
-      const double* row = rows.data<double>() + 3 * plane;
-      for (int64_t y = 0; y < grid.dim(2); ++y) {
-        const double base = row[1] * coordinate(y, 2) + row[2];
-        for (int64_t x = 0; x < grid.dim(3); ++x) *out++ = row[0] * coordinate(x, 3) + base;
+    ParallelFor(grid.dim(0) * size, GrainFor(32), [&](int64_t begin, int64_t end) {
+      for (int64_t i = begin; i < end; ++i) {
+        // The matrix takes x first, and the result has it last.
+        std::array<double, 4> point = {1, 1, 1, 1};
+        int64_t image = i;
+        for (int j = 0; j < rank; ++j) {
+          const int64_t extent = extents[rank - 1 - j];
+          const int64_t span = align_corners ? std::max<int64_t>(extent - 1, 1) : extent;
+          point[j] =
+              static_cast<double>(2 * (image % extent) + 1 - extent) / static_cast<double>(span);
+          image /= extent;
+        }
+        for (int j = 0; j < rank; ++j) {
+          const double* row = rows.data<double>() + (image * rank + j) * (rank + 1);
+          grid.mutable_data<double>()[GridIndex(coordinates_last, rank, size, image, i % size, j)] =
+              std::inner_product(row, row + rank + 1, point.begin(), 0.0);
+        }
       }
-    }
+    });
     return absl::OkStatus();
   });
 }
 
 absl::Status CropBoxes(const Tensor& data, const Tensor& boxes, const Tensor& box_indices,
                        const Cropping& cropping, const Tensor& result) {
-  const DType dtype = RealDType(result.dtype());
+  const DType dtype = SampleDType(data, result);
   const LayoutOrder order = {cropping.layout, "NCHW"};
   OPFORGE_ASSIGN_OR_RETURN(const Tensor in, Stage(data, dtype, order));
   OPFORGE_ASSIGN_OR_RETURN(const Tensor corners, Stage(boxes, DType::kFloat64));
-  OPFORGE_ASSIGN_OR_RETURN(const Tensor indices, ReadIndices(box_indices));
-  const int64_t* sources = indices.data<int64_t>();
-  for (int64_t box = 0; box < indices.size(); ++box) {
-    if (sources[box] < 0 || sources[box] >= in.dim(0)) {
-      return ValueError("box_indices[", box, "] is ", sources[box],
-                        ", but must be at least 0 and below ", in.dim(0));
-    }
-  }
+  OPFORGE_ASSIGN_OR_RETURN(const Tensor sources,
+                           ReadIndicesBelow("box_indices", box_indices, in.dim(0)));
   return Produce(result, dtype, order, [&](const Tensor& out) {
-    DispatchFloat(dtype, [&]<typename T>() {
-      CropBoxesAs<T>(in, corners.data<double>(), sources, cropping, out);
-    });
-    if (KindOf(result.dtype()) != DTypeKind::kFloat) SnapToIntegers(out);
+    SampleBoxes(in, corners.data<double>(), sources.data<int64_t>(), cropping,
+                KindOf(result.dtype()) != DTypeKind::kFloat, out);
     return absl::OkStatus();
   });
 }

@@ -21,12 +21,16 @@ struct GridSampling {
   Interpolation method;
   Border border;
   bool align_corners;
+  // Whether the coordinates of a position run along the grid's last axis, or else its second.
+  bool coordinates_last = false;
 };
 
 absl::Status SampleGrid(const Tensor& data, const Tensor& grid, const GridSampling& sampling,
                         const Tensor& result);
 
-absl::Status MakeAffineGrid(const Tensor& matrices, const Tensor& result);
+// Applies each matrix to evenly spaced positions from -1 to 1. The flags are as in GridSampling.
+absl::Status MakeAffineGrid(const Tensor& matrices, bool align_corners, bool coordinates_last,
+                            const Tensor& result);
 
 struct Cropping {
   std::string_view layout;

@@ -4,13 +4,17 @@
 #include <cstdint>
 #include <numeric>
 #include <span>
+#include <type_traits>
 #include <utility>
 
 #include "opforge/core/errors.h"
 #include "opforge/eval/parallel.h"
 #include "ops/kernels/math/reduce_loops.h"
+#include "ops/kernels/movement/elements.h"
 #include "ops/kernels/movement/strided.h"
 #include "ops/kernels/support/convert.h"
+#include "ops/kernels/support/map.h"
+#include "ops/kernels/support/scalar_ops.h"
 
 namespace opforge::kernels {
 namespace {
@@ -122,17 +126,6 @@ absl::Status ReduceAndDivide(Reduction reduction, const Tensor& data, AxisSet ax
   return absl::OkStatus();
 }
 
-template <typename Wide>
-absl::Status AverageIntegers(const Tensor& data, AxisSet axes, const Tensor& result) {
-  OPFORGE_ASSIGN_OR_RETURN(Tensor in, CastTensor(data, DTypeOf<Wide>()));
-  OPFORGE_ASSIGN_OR_RETURN(Tensor sums, ScratchFor(result, DTypeOf<Wide>()));
-  OPFORGE_RETURN_IF_ERROR(Reduce(Reduction::kSum, in, axes, sums));
-  const Wide count = std::max<int64_t>(data.size() / result.size(), 1);
-  for (Wide& sum : std::span(sums.mutable_data<Wide>(), sums.size())) sum /= count;
-  CastInto(sums, result);
-  return absl::OkStatus();
-}
-
 // A copy of `data` with the reduced axes moved to the end. It keeps the shape of `data`.
 absl::StatusOr<Tensor> MoveAxesLast(const Tensor& data, AxisSet axes) {
   Extents order(data.rank());
@@ -144,19 +137,108 @@ absl::StatusOr<Tensor> MoveAxesLast(const Tensor& data, AxisSet axes) {
   return moved;
 }
 
+// Returns the one pass that reduces `axes`. If they are not neighbours, it first rearranges `data`.
+absl::StatusOr<AxisSplit> OnePass(Tensor& data, AxisSet axes, int64_t results) {
+  AxisSet remaining = axes;
+  AxisSet done = 0;
+  const AxisSplit pass = TakePass(data.shape(), remaining, done);
+  if (pass.num_lines() == results) return pass;
+  OPFORGE_ASSIGN_OR_RETURN(data, MoveAxesLast(data, axes));
+  return AxisSplit{.outer = results, .extent = data.size() / results};
+}
+
+// Calls `finish(i, sum)` with the sum of `term(element's index)` over each line i of the pass. Only
+// a strip of sums exists at a time, so they may be far wider than the elements.
+template <typename Sum, typename Term, typename Finish>
+void SumLines(const AxisSplit& pass, const Term& term, const Finish& finish) {
+  constexpr int64_t kStrip = 1024;
+  const int64_t strips = CeilDiv(pass.inner, kStrip);
+  const int64_t grain = kGrain / (pass.extent * std::min(pass.inner, kStrip)) + 1;
+  ParallelFor(pass.outer * strips, grain, [&](int64_t begin, int64_t end) {
+    Sum sums[kStrip];
+    for (int64_t task = begin; task < end; ++task) {
+      const int64_t line = task / strips * pass.inner + task % strips * kStrip;
+      const int64_t width = std::min(kStrip, pass.inner - task % strips * kStrip);
+      const int64_t start = pass.line_start(line);
+      std::fill_n(sums, width, 0);
+      if (pass.inner == 1) {
+        for (int64_t i = 0; i < pass.extent; ++i) sums[0] += term(start + i);
+      } else {
+        for (int64_t i = 0; i < pass.extent; ++i) {
+          for (int64_t j = 0; j < width; ++j) sums[j] += term(start + i * pass.inner + j);
+        }
+      }
+      for (int64_t j = 0; j < width; ++j) finish(line + j, sums[j]);
+    }
+  });
+}
+
+// The sums wrap around at 64 bits, and the mean is rounded toward zero.
+absl::Status AverageIntegers(Tensor data, AxisSet axes, const Tensor& result) {
+  if (data.size() == 0) return FillWithZeros(result);
+  OPFORGE_ASSIGN_OR_RETURN(const AxisSplit pass, OnePass(data, axes, result.size()));
+  OPFORGE_ASSIGN_OR_RETURN(const Tensor means, ScratchFor(result, data.dtype()));
+  DispatchInteger(data.dtype(), [&]<typename T>() {
+    using Wide = std::conditional_t<std::is_signed_v<T>, int64_t, uint64_t>;
+    SumLines<uint64_t>(
+        pass, [in = data.data<T>()](int64_t i) { return static_cast<uint64_t>(Wide{in[i]}); },
+        [out = means.mutable_data<T>(), count = static_cast<Wide>(pass.extent)](
+            int64_t i, uint64_t sum) { out[i] = static_cast<T>(static_cast<Wide>(sum) / count); });
+  });
+  CastInto(means, result);
+  return absl::OkStatus();
+}
+
+template <typename T>
+void SquaredDistanceLoop(const void* const* inputs, void* output, int64_t count,
+                         const void* /*context*/) {
+  const T* data = static_cast<const T*>(inputs[0]);
+  const T* centre = static_cast<const T*>(inputs[1]);
+  for (int64_t i = 0; i < count; ++i) {
+    static_cast<T*>(output)[i] = (data[i] - centre[i]) * (data[i] - centre[i]);
+  }
+}
+
+absl::Status SpreadOfIntegers(Tensor data, const Tensor& centre, AxisSet axes, int64_t divisor,
+                              const Tensor& result) {
+  if (data.size() == 0) return FillWithZeros(result);
+  OPFORGE_ASSIGN_OR_RETURN(Tensor centres, Tensor::Allocate(data.type()));
+  CopyToDense(data.shape(), centre.data(), StretchedStrides(centre.shape(), data.rank()),
+              centres.mutable_data(), ElementSize(data));
+  OPFORGE_RETURN_IF_ERROR(OnePass(centres, axes, result.size()).status());
+  OPFORGE_ASSIGN_OR_RETURN(const AxisSplit pass, OnePass(data, axes, result.size()));
+  DispatchInteger(data.dtype(), [&]<typename T>() {
+    const auto square = [in = data.data<T>(), from = centres.data<T>()](int64_t i) {
+      const double distance = static_cast<double>(in[i]) - static_cast<double>(from[i]);
+      return distance * distance;
+    };
+    SumLines<double>(pass, square, [&, out = result.mutable_data<T>()](int64_t i, double sum) {
+      out[i] = CastValue<T>(sum / static_cast<double>(divisor));
+    });
+  });
+  return absl::OkStatus();
+}
+
 }  // namespace
 
 absl::Status Reduce(Reduction reduction, const Tensor& data, AxisSet axes, const Tensor& result) {
   if (result.size() == 0) return absl::OkStatus();
   if (reduction != Reduction::kMean) return ReduceAndDivide(reduction, data, axes, 1, result);
-  switch (KindOf(data.dtype())) {
-    case DTypeKind::kFloat:
-      return SumAndDivide(data, axes, data.size() / result.size(), result);
-    case DTypeKind::kInt:
-      return AverageIntegers<int64_t>(data, axes, result);
-    default:
-      return AverageIntegers<uint64_t>(data, axes, result);
-  }
+  if (KindOf(data.dtype()) != DTypeKind::kFloat) return AverageIntegers(data, axes, result);
+  return SumAndDivide(data, axes, data.size() / result.size(), result);
+}
+
+absl::Status MeasureSpread(const Tensor& data, const Tensor& centre, AxisSet axes, int64_t divisor,
+                           const Tensor& result) {
+  if (result.size() == 0) return absl::OkStatus();
+  const DType dtype = ComputeDType(data.dtype());
+  if (KindOf(dtype) != DTypeKind::kFloat)
+    return SpreadOfIntegers(data, centre, axes, divisor, result);
+  OPFORGE_ASSIGN_OR_RETURN(const Tensor squares, Tensor::Allocate(data.shape(), dtype));
+  const MapFunction loop =
+      DispatchFloat(dtype, []<typename T>() { return &SquaredDistanceLoop<T>; });
+  Map({{data, dtype}, {centre, dtype}}, {.run = loop, .output = dtype}, squares);
+  return SumAndDivide(squares, axes, divisor, result);
 }
 
 absl::Status SumAndDivide(const Tensor& data, AxisSet axes, int64_t divisor, const Tensor& result) {
@@ -168,13 +250,7 @@ absl::Status FindExtremes(Reduction reduction, const Tensor& data, AxisSet axes,
                           const Tensor& result) {
   if (result.size() == 0) return absl::OkStatus();
   OPFORGE_ASSIGN_OR_RETURN(Tensor in, CastTensor(data, ComputeDType(data.dtype())));
-  AxisSet remaining = axes;
-  AxisSet done = 0;
-  AxisSplit pass = TakePass(data.shape(), remaining, done);
-  if (pass.outer * pass.inner != result.size()) {
-    OPFORGE_ASSIGN_OR_RETURN(in, MoveAxesLast(in, axes));
-    pass = {.outer = result.size(), .extent = data.size() / result.size()};
-  }
+  OPFORGE_ASSIGN_OR_RETURN(const AxisSplit pass, OnePass(in, axes, result.size()));
   RunPass(ChoosePositionLoop(reduction, in.dtype()), pass, {.last_of_ties = last_of_ties}, in,
           result);
   return absl::OkStatus();

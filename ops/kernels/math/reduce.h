@@ -26,6 +26,11 @@ absl::Status Reduce(Reduction reduction, const Tensor& data, AxisSet axes, const
 // Like Reduce with kSum, but divides each sum before it is rounded. `data` holds floats.
 absl::Status SumAndDivide(const Tensor& data, AxisSet axes, int64_t divisor, const Tensor& result);
 
+// Sums the squared distances of `data` from `centre`, which broadcasts to it, and divides each sum.
+// All three have one dtype. Integers are computed in double.
+absl::Status MeasureSpread(const Tensor& data, const Tensor& centre, AxisSet axes, int64_t divisor,
+                           const Tensor& result);
+
 // Like Reduce with kMax or kMin, but gives the positions of the extremes, counted over the reduced
 // axes in row-major order. `result` is int32, and the reduced axes are not empty.
 absl::Status FindExtremes(Reduction reduction, const Tensor& data, AxisSet axes, bool last_of_ties,

@@ -41,23 +41,14 @@ void MapElements(const Tensor& data, const Tensor& result, Map map) {
   });
 }
 
-// Returns `vector` in the dtype of T, or `fallback` for each of `size` channels.
-template <typename T>
-absl::StatusOr<Tensor> VectorOr(const Tensor* vector, T fallback, int64_t size, DType dtype) {
-  if (vector != nullptr) return Stage(*vector, dtype);
-  OPFORGE_ASSIGN_OR_RETURN(Tensor filled, Tensor::Allocate({size}, dtype));
-  std::fill_n(filled.mutable_data<T>(), size, fallback);
-  return filled;
-}
-
 template <typename T>
 absl::Status ScaleAs(const Tensor& data, const AxisSplit& split, const ChannelScaling& scaling,
                      const Tensor& result) {
   const int64_t size = split.extent;
   const DType dtype = data.dtype();
-  OPFORGE_ASSIGN_OR_RETURN(const Tensor means, VectorOr<T>(scaling.mean, 0, size, dtype));
-  OPFORGE_ASSIGN_OR_RETURN(const Tensor offsets, VectorOr<T>(scaling.beta, 0, size, dtype));
-  OPFORGE_ASSIGN_OR_RETURN(Tensor factors, VectorOr<T>(scaling.gamma, 1, size, dtype));
+  OPFORGE_ASSIGN_OR_RETURN(const Tensor means, StageOrFill(scaling.mean, dtype, size, 0));
+  OPFORGE_ASSIGN_OR_RETURN(const Tensor offsets, StageOrFill(scaling.beta, dtype, size, 0));
+  OPFORGE_ASSIGN_OR_RETURN(Tensor factors, StageOrFill(scaling.gamma, dtype, size, 1));
   if (scaling.variance != nullptr) {
     OPFORGE_ASSIGN_OR_RETURN(const Tensor variances, Stage(*scaling.variance, dtype));
     OPFORGE_ASSIGN_OR_RETURN(factors, factors.Copy());
@@ -82,10 +73,10 @@ auto Leak(T slope) {
 }  // namespace
 
 absl::Status Rectify(const Tensor& data, const Tensor& result) {
-  const DType dtype = OrderedDType(data.dtype());
+  const DType dtype = ComputeDType(data.dtype());
   return Produce(result, dtype, {}, [&](const Tensor& out) -> absl::Status {
     OPFORGE_ASSIGN_OR_RETURN(const Tensor in, Stage(data, dtype));
-    DispatchOrdered(dtype, [&]<typename T>() {
+    DispatchNumber(dtype, [&]<typename T>() {
       MapElements<T>(in, out, [](T x) { return std::max(x, T{0}); });
     });
     return absl::OkStatus();

@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
+#include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "absl/functional/function_ref.h"
 #include "absl/strings/str_cat.h"
@@ -13,6 +15,7 @@
 #include "ops/kernels/nn/direct_convolution.h"
 #include "ops/kernels/nn/interpolation.h"
 #include "ops/kernels/nn/staging.h"
+#include "ops/kernels/support/byte_matmul.h"
 #include "ops/kernels/support/matmul.h"
 
 namespace opforge::kernels {
@@ -26,44 +29,42 @@ std::string PlainWeightLayout(const Convolution& convolution, std::string_view c
                       ChannelsFirst(convolution.steps.rank()).substr(2));
 }
 
-// Calls `compute` on channels-first tensors in the dtype `dtype`, none of which is empty.
-absl::Status WithPlainTensors(
-    const Tensor& data, const Tensor& weight, const Convolution& convolution,
-    std::string_view weight_channels, DType dtype, const Tensor& result,
-    absl::FunctionRef<absl::Status(const Tensor&, const Tensor&, const Tensor&)> compute) {
-  if (data.size() == 0 || weight.size() == 0) return FillWithZeros(result);
-  const std::string_view plain = ChannelsFirst(convolution.steps.rank());
-  OPFORGE_ASSIGN_OR_RETURN(const Tensor image,
-                           Stage(data, dtype, {convolution.data_layout, plain}));
-  const std::string plain_weight = PlainWeightLayout(convolution, weight_channels);
-  OPFORGE_ASSIGN_OR_RETURN(const Tensor filters,
-                           Stage(weight, dtype, {convolution.kernel_layout, plain_weight}));
-  return Produce(result, dtype, {convolution.out_layout, plain},
-                 [&](const Tensor& out) { return compute(image, filters, out); });
+// Sets each channel of a channels-first result to its bias, or to zero if there is none.
+absl::Status FillWithBias(const Tensor& bias, const Tensor& result) {
+  if (!bias) return FillWithZeros(result);
+  const AxisSplit split = SplitAt(result, 1);
+  CopyToDense(std::array{split.outer, split.extent, split.inner}, bias.data(),
+              std::array<int64_t, 3>{0, 1, 0}, result.mutable_data(), ElementSize(result));
+  return absl::OkStatus();
 }
 
-// Calls `visit(tap, window, element, count)` for each run of windows along the width in which a tap
-// reads data. All three are row-major indices; the run's elements are a stride apart.
-void ForEachRun(const Window& window,
-                absl::FunctionRef<void(int64_t, int64_t, int64_t, int64_t)> visit) {
-  const auto& [depth, height, width] = window;
-  const int64_t taps = Volume(window, &WindowAxis::size);
-  for (int64_t tap = 0; tap < taps; ++tap) {
-    const int64_t tap_x = tap % width.size;
-    const int64_t tap_y = tap / width.size % height.size;
-    const int64_t tap_z = tap / width.size / height.size;
-    const IndexRange zs = depth.WindowsWithin(tap_z);
-    const IndexRange ys = height.WindowsWithin(tap_y);
-    const IndexRange xs = width.WindowsWithin(tap_x);
-    if (xs.size() == 0) continue;
-    for (int64_t z = zs.begin; z < zs.end; ++z) {
-      for (int64_t y = ys.begin; y < ys.end; ++y) {
-        const int64_t row = depth.Position(z, tap_z) * height.extent + height.Position(y, tap_y);
-        visit(tap, (z * height.count + y) * width.count + xs.begin,
-              row * width.extent + width.Position(xs.begin, tap_x), xs.size());
-      }
-    }
-  }
+// Channels-first tensors, none of which is empty. `bias` may be null.
+struct PlainTensors {
+  Tensor data;
+  Tensor weight;
+  Tensor bias;
+  Tensor result;
+};
+
+// Calls `compute` on tensors in `dtype`. With `keep_factors` the data and weight stay in their own.
+absl::Status WithPlainTensors(const Tensor& data, const Tensor& weight,
+                              const Convolution& convolution, std::string_view weight_channels,
+                              DType dtype, bool keep_factors, const Tensor& result,
+                              absl::FunctionRef<absl::Status(const PlainTensors&)> compute) {
+  const std::string_view plain = ChannelsFirst(convolution.steps.rank());
+  return Produce(
+      result, dtype, {convolution.out_layout, plain}, [&](const Tensor& out) -> absl::Status {
+        OPFORGE_ASSIGN_OR_RETURN(const Tensor bias, StageIfGiven(convolution.bias, dtype));
+        if (data.size() == 0 || weight.size() == 0) return FillWithBias(bias, out);
+        OPFORGE_ASSIGN_OR_RETURN(
+            const Tensor image,
+            Stage(data, keep_factors ? data.dtype() : dtype, {convolution.data_layout, plain}));
+        const std::string plain_weight = PlainWeightLayout(convolution, weight_channels);
+        OPFORGE_ASSIGN_OR_RETURN(const Tensor filters,
+                                 Stage(weight, keep_factors ? weight.dtype() : dtype,
+                                       {convolution.kernel_layout, plain_weight}));
+        return compute({image, filters, bias, out});
+      });
 }
 
 // A matrix with a row per channel and tap, and a column per window.
@@ -72,17 +73,36 @@ absl::StatusOr<Tensor> AllocateColumns(const Window& window, int64_t channels, D
       {channels, Volume(window, &WindowAxis::size), Volume(window, &WindowAxis::count)}, dtype);
 }
 
+// Adds the rows of `columns` to as many `channels` of `result`.
+template <typename T>
+void AddColumns(const T* columns, const Window& window, int64_t channels, T* result) {
+  const int64_t taps = Volume(window, &WindowAxis::size);
+  const int64_t windows = Volume(window, &WindowAxis::count);
+  ParallelFor(channels, GrainFor(taps * windows), [&](int64_t begin, int64_t end) {
+    for (int64_t channel = begin; channel < end; ++channel) {
+      T* out = result + channel * Volume(window, &WindowAxis::extent);
+      ForEachRun(window, [&](int64_t tap, int64_t first, int64_t element, int64_t count) {
+        const T* terms = columns + (channel * taps + tap) * windows + first;
+        for (int64_t i = 0; i < count; ++i) {
+          T& sum = out[element + i * window[2].stride];
+          sum = kPlus(sum, terms[i]);
+        }
+      });
+    }
+  });
+}
+
 // The windows slide over the result, and there is one per element of the data.
 template <typename T>
-absl::Status Transposed(const Tensor& data, const Tensor& weight, const Window& window,
-                        int64_t groups, const Tensor& result) {
+absl::Status Transposed(const PlainTensors& tensors, const Window& window, int64_t groups) {
+  const auto& [data, weight, bias, result] = tensors;
   const int64_t inputs = data.dim(1) / groups;
   const int64_t outputs = result.dim(1) / groups;
   OPFORGE_ASSIGN_OR_RETURN(const Tensor buffer, AllocateColumns(window, outputs, data.dtype()));
   const int64_t taps = buffer.dim(1);
   const int64_t windows = buffer.dim(2);
   const int64_t out_size = Volume(window, &WindowAxis::extent);
-  T* columns = buffer.mutable_data<T>();
+  OPFORGE_RETURN_IF_ERROR(FillWithBias(bias, result));
   for (int64_t part = 0; part < data.dim(0) * groups; ++part) {
     const T* filters = weight.data<T>() + part % groups * inputs * outputs * taps;
     MatMul<T>({.m = outputs * taps,
@@ -90,22 +110,49 @@ absl::Status Transposed(const Tensor& data, const Tensor& weight, const Window& 
                .k = inputs,
                .a = {filters, outputs * taps, /*transposed=*/true},
                .b = {data.data<T>() + part * inputs * windows, windows},
-               .c = columns,
+               .c = buffer.mutable_data<T>(),
                .c_stride = windows});
-    ParallelFor(outputs, GrainFor(taps * windows), [&](int64_t begin, int64_t end) {
-      for (int64_t channel = begin; channel < end; ++channel) {
-        T* out = result.mutable_data<T>() + (part * outputs + channel) * out_size;
-        std::fill_n(out, out_size, T{0});
-        ForEachRun(window, [&](int64_t tap, int64_t first, int64_t element, int64_t count) {
-          const T* terms = columns + (channel * taps + tap) * windows + first;
-          for (int64_t i = 0; i < count; ++i) {
-            T& sum = out[element + i * window[2].stride];
-            sum = kPlus(sum, terms[i]);
-          }
-        });
-      }
-    });
+    AddColumns(buffer.data<T>(), window, outputs,
+               result.mutable_data<T>() + part * outputs * out_size);
   }
+  return absl::OkStatus();
+}
+
+// One matrix product for each image and group, of the filters and the unfolded data.
+absl::Status ConvolveBytes(const PlainTensors& tensors, const Window& window,
+                           const Convolution& convolution) {
+  const Tensor& data = tensors.data;
+  const int64_t inputs = data.dim(1) / convolution.groups;
+  const int64_t outputs = tensors.result.dim(1) / convolution.groups;
+  const int64_t taps = Volume(window, &WindowAxis::size);
+  const int64_t windows = Volume(window, &WindowAxis::count);
+  const int64_t in_size = Volume(window, &WindowAxis::extent);
+  const int64_t depth = inputs * taps;
+  OPFORGE_ASSIGN_OR_RETURN(const int64_t size, CountElements({depth, windows}));
+  OPFORGE_ASSIGN_OR_RETURN(const Tensor zeros,
+                           StageIfGiven(convolution.weight_zeros, DType::kInt32));
+  const int64_t zero_step = zeros && zeros.size() > 1 ? 1 : 0;
+  const int32_t data_zero = convolution.data_zero ? ElementAs<int32_t>(*convolution.data_zero) : 0;
+  const bool pointwise = std::ranges::all_of(window, [](const WindowAxis& axis) {
+    return axis.size == 1 && axis.stride == 1 && axis.count == axis.extent;
+  });
+  const auto convolve_parts = [&](int64_t begin, int64_t end) {
+    // The padding stands for zero, and is the same in every part.
+    std::vector<uint8_t> columns(pointwise ? 0 : size, static_cast<uint8_t>(data_zero));
+    for (int64_t part = begin; part < end; ++part) {
+      const uint8_t* in = data.data<uint8_t>() + part * inputs * in_size;
+      for (int64_t c = 0; c < inputs && !pointwise; ++c) {
+        UnfoldChannel(window, in + c * in_size, &columns[c * taps * windows]);
+      }
+      const int64_t filter = part % convolution.groups * outputs;
+      MultiplyBytes(outputs, windows, depth,
+                    {tensors.weight.data<uint8_t>() + filter * depth, tensors.weight.dtype(), depth,
+                     1, zeros ? zeros.data<int32_t>() + filter * zero_step : nullptr, zero_step},
+                    {pointwise ? in : columns.data(), data.dtype(), 1, windows, &data_zero},
+                    tensors.result.mutable_data<int32_t>() + part * outputs * windows);
+    }
+  };
+  ParallelFor(data.dim(0) * convolution.groups, GrainFor(size), convolve_parts);
   return absl::OkStatus();
 }
 
@@ -122,11 +169,8 @@ absl::Status WeightGradient(const Tensor& grad, const Tensor& data, const Window
   std::fill_n(columns, buffer.size(), T{0});  // The padding, which is the same in every part.
   for (int64_t part = 0; part < data.dim(0) * groups; ++part) {
     for (int64_t channel = 0; channel < inputs; ++channel) {
-      const T* in = data.data<T>() + (part * inputs + channel) * in_size;
-      ForEachRun(window, [&](int64_t tap, int64_t first, int64_t element, int64_t count) {
-        T* row = columns + (channel * taps + tap) * windows + first;
-        for (int64_t i = 0; i < count; ++i) row[i] = in[element + i * window[2].stride];
-      });
+      UnfoldChannel(window, data.data<T>() + (part * inputs + channel) * in_size,
+                    columns + channel * taps * windows);
     }
     MatMul<T>({.m = outputs,
                .n = inputs * taps,
@@ -140,107 +184,135 @@ absl::Status WeightGradient(const Tensor& grad, const Tensor& data, const Window
   return absl::OkStatus();
 }
 
-// Samples `channels` planes for one tap of every window. `offsets` holds the vertical offset of
-// each window, followed by the horizontal ones.
+// Where one tap of window `index` reads, once it has moved. `offsets` has an element for each
+// window, for one spatial axis after another.
 template <typename T>
-void SampleTap(const Window& window, int64_t tap, const T* offsets, const T* planes,
-               int64_t channels, T* columns) {
-  const auto& [depth, height, width] = window;
-  const int64_t windows = height.count * width.count;
-  for (int64_t i = 0; i < windows; ++i) {
-    const double y =
-        static_cast<double>(height.Position(i / width.count, tap / width.size)) + offsets[i];
-    const double x = static_cast<double>(width.Position(i % width.count, tap % width.size)) +
-                     offsets[windows + i];
-    Stencil stencil;
-    if (y >= 0 && x >= 0) {
-      stencil.Extend(DropOutside(LinearTaps(y), height.extent), height.extent);
-      stencil.Extend(DropOutside(LinearTaps(x), width.extent), width.extent);
-    } else {
-      stencil.Clear();
-    }
-    for (int64_t c = 0; c < channels; ++c) {
-      columns[(c * height.size * width.size + tap) * windows + i] =
-          stencil.Apply(planes + c * height.extent * width.extent);
-    }
+Stencil MovedTap(std::span<const WindowAxis> axes, int64_t taps, int64_t windows, int64_t tap,
+                 int64_t index, const T* offsets, bool cut_at_start) {
+  Stencil stencil;
+  offsets += index;
+  const int64_t pitch = windows;
+  for (const WindowAxis& axis : axes) {
+    taps /= axis.size;
+    windows /= axis.count;
+    const int64_t start = axis.Position(index / windows % axis.count, tap / taps % axis.size);
+    const double position = static_cast<double>(start) + *offsets;
+    offsets += pitch;
+    if (cut_at_start && position < 0) stencil.Clear();
+    stencil.Extend(DropOutside(LinearTaps(position), axis.extent), axis.extent);
   }
+  return stencil;
 }
 
 template <typename T>
-absl::Status Deformed(const Tensor& data, const Tensor& offset, const Tensor& weight,
-                      const Window& window, int64_t groups, int64_t deformable_groups,
-                      const Tensor& result) {
+absl::Status Deformed(const PlainTensors& tensors, const Window& window, int64_t groups,
+                      const Deformation& deformation) {
+  const Tensor& data = tensors.data;
+  const Tensor& result = tensors.result;
   OPFORGE_ASSIGN_OR_RETURN(const Tensor buffer, AllocateColumns(window, data.dim(1), data.dtype()));
+  const std::span<const WindowAxis> axes = std::span(window).last(data.rank() - 2);
   const int64_t taps = buffer.dim(1);
   const int64_t windows = buffer.dim(2);
   const int64_t in_size = Volume(window, &WindowAxis::extent);
-  const int64_t sharing = data.dim(1) / deformable_groups;
+  const int64_t sharing = data.dim(1) / deformation.groups;
+  const int64_t pairs = deformation.groups * taps;
   const int64_t outputs = result.dim(1) / groups;
   const int64_t filter_size = data.dim(1) / groups * taps;
   T* columns = buffer.mutable_data<T>();
+  OPFORGE_RETURN_IF_ERROR(FillWithBias(tensors.bias, result));
   for (int64_t n = 0; n < data.dim(0); ++n) {
-    const int64_t pairs = deformable_groups * taps;
     ParallelFor(pairs, GrainFor(sharing * windows), [&](int64_t begin, int64_t end) {
       for (int64_t pair = begin; pair < end; ++pair) {
-        const int64_t channel = pair / taps * sharing;
-        SampleTap(window, pair % taps, offset.data<T>() + (n * pairs + pair) * 2 * windows,
-                  data.data<T>() + (n * data.dim(1) + channel) * in_size, sharing,
-                  columns + channel * taps * windows);
+        const int64_t first = pair / taps * sharing;
+        const int64_t at = (n * pairs + pair) * windows;
+        for (int64_t i = 0; i < windows; ++i) {
+          const Stencil stencil =
+              MovedTap(axes, taps, windows, pair % taps, i,
+                       deformation.offsets.data<T>() + at * axes.size(), deformation.cut_at_start);
+          const T factor = deformation.mask ? deformation.mask->data<T>()[at + i] : 1;
+          for (int64_t c = first; c < first + sharing; ++c) {
+            columns[(c * taps + pair % taps) * windows + i] = static_cast<T>(
+                factor * stencil.Apply(data.data<T>() + (n * data.dim(1) + c) * in_size));
+          }
+        }
       }
     });
     for (int64_t group = 0; group < groups; ++group) {
       MatMul<T>({.m = outputs,
                  .n = windows,
                  .k = filter_size,
-                 .a = {weight.data<T>() + group * outputs * filter_size, filter_size},
+                 .a = {tensors.weight.data<T>() + group * outputs * filter_size, filter_size},
                  .b = {columns + group * filter_size * windows, windows},
                  .c = result.mutable_data<T>() + (n * groups + group) * outputs * windows,
-                 .c_stride = windows});
+                 .c_stride = windows,
+                 .accumulate = true});
     }
   }
   return absl::OkStatus();
+}
+
+Window WindowOverData(const Convolution& convolution, const PlainTensors& tensors) {
+  return MakeWindow(convolution.steps, tensors.data.shape(), tensors.result.shape(),
+                    tensors.weight.shape());
 }
 
 }  // namespace
 
 absl::Status Convolve(const Tensor& data, const Tensor& weight, const Convolution& convolution,
                       const Tensor& result) {
-  return WithPlainTensors(
-      data, weight, convolution, "OI", ProductDType(result.dtype()), result,
-      [&](const Tensor& image, const Tensor& filters, const Tensor& out) {
-        const Window window =
-            MakeWindow(convolution.steps, image.shape(), out.shape(), filters.shape());
-        return ConvolveDirectly(image, filters, window, convolution.groups, out);
-      });
+  const DType dtype = ProductDType(result.dtype());
+  const bool bytes =
+      dtype == DType::kInt32 && IsByteInteger(data.dtype()) && IsByteInteger(weight.dtype());
+  const auto compute = [&](const PlainTensors& plain) {
+    const Window window = WindowOverData(convolution, plain);
+    if (bytes) return ConvolveBytes(plain, window, convolution);
+    return ConvolveDirectly(plain.data, plain.weight, plain.bias, window, convolution.groups,
+                            plain.result);
+  };
+  return WithPlainTensors(data, weight, convolution, "OI", dtype, bytes, result, compute);
 }
 
 absl::Status ConvolveTransposed(const Tensor& data, const Tensor& weight,
                                 const Convolution& convolution, const Tensor& result) {
-  return WithPlainTensors(data, weight, convolution, "IO", ProductDType(result.dtype()), result,
-                          [&](const Tensor& image, const Tensor& filters, const Tensor& out) {
-                            const Window window = MakeWindow(convolution.steps, out.shape(),
-                                                             image.shape(), filters.shape());
-                            return DispatchProduct(out.dtype(), [&]<typename T>() {
-                              return Transposed<T>(image, filters, window, convolution.groups, out);
-                            });
-                          });
+  const DType dtype = ProductDType(result.dtype());
+  const auto compute = [&](const PlainTensors& plain) {
+    const Window window = MakeWindow(convolution.steps, plain.result.shape(), plain.data.shape(),
+                                     plain.weight.shape());
+    return DispatchProduct(
+        dtype, [&]<typename T>() { return Transposed<T>(plain, window, convolution.groups); });
+  };
+  return WithPlainTensors(data, weight, convolution, "IO", dtype, /*keep_factors=*/false, result,
+                          compute);
 }
 
-absl::Status ConvolveDeformed(const Tensor& data, const Tensor& offset, const Tensor& weight,
-                              const Convolution& convolution, int64_t deformable_groups,
+absl::Status ConvolveDeformed(const Tensor& data, const Tensor& weight,
+                              const Convolution& convolution, const Deformation& deformation,
                               const Tensor& result) {
   const DType dtype = RealDType(result.dtype());
-  OPFORGE_ASSIGN_OR_RETURN(const Tensor offsets,
-                           Stage(offset, dtype, {convolution.data_layout, "NCHW"}));
-  return WithPlainTensors(data, weight, convolution, "OI", dtype, result,
-                          [&](const Tensor& image, const Tensor& filters, const Tensor& out) {
-                            const Window window = MakeWindow(convolution.steps, image.shape(),
-                                                             out.shape(), filters.shape());
-                            return DispatchFloat(dtype, [&]<typename T>() {
-                              return Deformed<T>(image, offsets, filters, window,
-                                                 convolution.groups, deformable_groups, out);
-                            });
-                          });
+  const LayoutOrder order = {convolution.data_layout, ChannelsFirst(convolution.steps.rank())};
+  OPFORGE_ASSIGN_OR_RETURN(const Tensor offsets, Stage(deformation.offsets, dtype, order));
+  OPFORGE_ASSIGN_OR_RETURN(const Tensor mask, StageIfGiven(deformation.mask, dtype, order));
+  const Deformation staged = {offsets, mask ? &mask : nullptr, deformation.groups,
+                              deformation.cut_at_start};
+  const auto compute = [&](const PlainTensors& plain) {
+    return DispatchFloat(dtype, [&]<typename T>() {
+      return Deformed<T>(plain, WindowOverData(convolution, plain), convolution.groups, staged);
+    });
+  };
+  return WithPlainTensors(data, weight, convolution, "OI", dtype, /*keep_factors=*/false, result,
+                          compute);
+}
+
+absl::Status FoldColumns(const Tensor& columns, const Window& window, const Tensor& result) {
+  const DType dtype = result.dtype() == DType::kBool ? DType::kInt32 : ProductDType(result.dtype());
+  return Produce(result, dtype, {}, [&](const Tensor& out) -> absl::Status {
+    OPFORGE_ASSIGN_OR_RETURN(const Tensor in, Stage(columns, dtype));
+    OPFORGE_RETURN_IF_ERROR(FillWithZeros(out));
+    DispatchProduct(dtype, [&]<typename T>() {
+      AddColumns(in.data<T>(), window, out.dim(0) * out.dim(1), out.mutable_data<T>());
+    });
+    return absl::OkStatus();
+  });
 }
 
 absl::Status ConvolveForWeights(const Tensor& grad, const Tensor& data,

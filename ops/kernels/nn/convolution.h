@@ -19,6 +19,12 @@ struct Convolution {
   std::string_view data_layout;
   std::string_view kernel_layout;
   std::string_view out_layout;
+  // A float for each channel of the result, or null.
+  const Tensor* bias = nullptr;
+  // What Convolve subtracts first, if both factors are 8-bit integers and the result is int32: one
+  // number for the data, and one for all filters or for each.
+  const Tensor* data_zero = nullptr;
+  const Tensor* weight_zeros = nullptr;
 };
 
 absl::Status Convolve(const Tensor& data, const Tensor& weight, const Convolution& convolution,
@@ -27,10 +33,26 @@ absl::Status Convolve(const Tensor& data, const Tensor& weight, const Convolutio
 absl::Status ConvolveTransposed(const Tensor& data, const Tensor& weight,
                                 const Convolution& convolution, const Tensor& result);
 
-// Two spatial axes only, and floats only.
-absl::Status ConvolveDeformed(const Tensor& data, const Tensor& offset, const Tensor& weight,
-                              const Convolution& convolution, int64_t deformable_groups,
+// How far each tap of each window moves.
+struct Deformation {
+  // For each group, tap and spatial axis, one channel with an element for each window.
+  const Tensor& offsets;
+  // Factors of the samples, with a channel for each group and tap, or null.
+  const Tensor* mask = nullptr;
+  // How many groups of the data's channels move on their own.
+  int64_t groups = 1;
+  // Whether a position before the first element reads zero, or else a blend of the two.
+  bool cut_at_start = false;
+};
+
+// Floats only.
+absl::Status ConvolveDeformed(const Tensor& data, const Tensor& weight,
+                              const Convolution& convolution, const Deformation& deformation,
                               const Tensor& result);
+
+// Adds up `columns`, which has a row for each channel and tap and a column for each window, at the
+// places of the channels-first `result` that those taps cover.
+absl::Status FoldColumns(const Tensor& columns, const Window& window, const Tensor& result);
 
 // The gradient of Convolve with respect to its weight. `grad` is in the `out_layout`.
 absl::Status ConvolveForWeights(const Tensor& grad, const Tensor& data,

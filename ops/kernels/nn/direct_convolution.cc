@@ -66,17 +66,6 @@ struct Plan {
 };
 
 template <typename T>
-void CopyEvery(const T* from, int64_t step, int64_t count, T* to) {
-  if (step == 1) {
-    std::copy_n(from, count, to);
-  } else if (step == 2) {  // A constant step is vectorised.
-    for (int64_t i = 0; i < count; ++i) to[i] = from[2 * i];
-  } else {
-    for (int64_t i = 0; i < count; ++i) to[i] = from[step * i];
-  }
-}
-
-template <typename T>
 void FillPlanes(const Plan& plan, const T* channel, T* planes) {
   const auto& [depth, height, width] = plan.window;
   std::fill_n(planes, plan.num_planes() * plan.plane_size(), T{0});
@@ -155,8 +144,8 @@ void Store(const Plan& plan, const FilterTile<T>& tile, int64_t first, T* channe
 }
 
 template <typename T>
-absl::Status Run(const Tensor& data, const Tensor& weight, const Plan& plan, int64_t groups,
-                 const Tensor& result) {
+absl::Status Run(const Tensor& data, const Tensor& weight, const Tensor& bias, const Plan& plan,
+                 int64_t groups, const Tensor& result) {
   const auto& [depth, height, width] = plan.axes;
   // The shape is spelt out so that a size which overflows is refused here.
   OPFORGE_ASSIGN_OR_RETURN(const int64_t size,
@@ -171,6 +160,7 @@ absl::Status Run(const Tensor& data, const Tensor& weight, const Plan& plan, int
   OPFORGE_ASSIGN_OR_RETURN(const Tensor offsets, Tensor::Allocate({filter_size}, DType::kInt64));
   FillOffsets(plan, data.dim(1) / groups, offsets.mutable_data<int64_t>());
 
+  static constexpr std::array<T, kTileRows> kNoBiases = {};
   const int64_t channel_size = size / data.dim(1);
   const int64_t in_size = Volume(plan.window, &WindowAxis::extent);
   const int64_t out_size = Volume(plan.window, &WindowAxis::count);
@@ -199,6 +189,7 @@ absl::Status Run(const Tensor& data, const Tensor& weight, const Plan& plan, int
         const int64_t filter = group * filters + row;
         const FilterTile<T> tile = {
             .filters = weight.data<T>() + filter * filter_size,
+            .biases = bias ? bias.data<T>() + filter : kNoBiases.data(),
             .input = planes + group * (size / groups) + first,
             .offsets = offsets.data<int64_t>(),
             .depth = filter_size,
@@ -217,10 +208,10 @@ absl::Status Run(const Tensor& data, const Tensor& weight, const Plan& plan, int
 
 }  // namespace
 
-absl::Status ConvolveDirectly(const Tensor& data, const Tensor& weight, const Window& window,
-                              int64_t groups, const Tensor& result) {
+absl::Status ConvolveDirectly(const Tensor& data, const Tensor& weight, const Tensor& bias,
+                              const Window& window, int64_t groups, const Tensor& result) {
   return DispatchProduct(result.dtype(), [&]<typename T>() {
-    return Run<T>(data, weight, Plan(window), groups, result);
+    return Run<T>(data, weight, bias, Plan(window), groups, result);
   });
 }
 

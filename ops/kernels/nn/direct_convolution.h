@@ -12,9 +12,9 @@
 namespace opforge::kernels {
 
 // `weight` holds [output channels, input channels of a group, taps], under any shape. No tensor is
-// empty, and all have the same ProductDType.
-absl::Status ConvolveDirectly(const Tensor& data, const Tensor& weight, const Window& window,
-                              int64_t groups, const Tensor& result);
+// empty, and all have the same ProductDType. `bias` may be null.
+absl::Status ConvolveDirectly(const Tensor& data, const Tensor& weight, const Tensor& bias,
+                              const Window& window, int64_t groups, const Tensor& result);
 
 }  // namespace opforge::kernels
 

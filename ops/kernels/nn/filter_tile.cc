@@ -30,7 +30,7 @@ void ComputeBlock(const FilterTile<float>& tile, int row, int column) {
 #pragma GCC unroll 8
   for (int r = 0; r < kRows; ++r) {
 #pragma GCC unroll 8
-    for (int v = 0; v < kVectors; ++v) sums[r][v] = hn::Zero(tag);
+    for (int v = 0; v < kVectors; ++v) sums[r][v] = hn::Set(tag, tile.biases[row + r]);
   }
   for (int64_t k = 0; k < depth; ++k) {
     const float* input = tile.input + tile.offsets[k] + column;

@@ -14,13 +14,15 @@ namespace opforge::kernels {
 inline constexpr int kTileRows = 6;
 inline constexpr int kTileColumns = 64;
 
-// sums[r * kTileColumns + c] = sum over k of filters[r * depth + k] * input[offsets[k] + c]
+// sums[r * kTileColumns + c] =
+//     biases[r] + sum over k of filters[r * depth + k] * input[offsets[k] + c]
 //
 // It is a matrix product whose right factor has overlapping rows, so that no window is ever copied
 // out. All kTileColumns elements from each offset must be readable, whatever `columns` is.
 template <typename T>
 struct FilterTile {
   const T* filters;
+  const T* biases;
   const T* input;
   const int64_t* offsets;
   int64_t depth;
@@ -32,7 +34,8 @@ struct FilterTile {
 template <typename T>
 void ComputeTilePlainly(const FilterTile<T>& tile) {
   for (int r = 0; r < tile.rows; ++r) {
-    std::array<T, kTileColumns> sums{};
+    std::array<T, kTileColumns> sums;
+    sums.fill(tile.biases[r]);
     for (int64_t k = 0; k < tile.depth; ++k) {
       const T weight = tile.filters[r * tile.depth + k];
       const T* input = tile.input + tile.offsets[k];

@@ -33,16 +33,16 @@ Taps LinearTaps(double position) {
   return taps;
 }
 
+double CubicWeight(double distance, double alpha) {
+  if (distance < 1) return (distance - 1) * ((alpha + 2) * distance * distance - distance - 1);
+  return alpha * (distance - 1) * (distance - 2) * (distance - 2);
+}
+
 Taps CubicTaps(double position, double alpha) {
-  const auto near = [&](double d) { return (d - 1) * ((alpha + 2) * d * d - d - 1); };
-  const auto far = [&](double d) { return alpha * (d - 1) * (d - 2) * (d - 2); };
   const int64_t index = FloorIndex(position);
   const double fraction = FractionOf(position);
   Taps taps;
-  taps.Add(index - 1, far(1 + fraction));
-  taps.Add(index, near(fraction));
-  taps.Add(index + 1, near(1 - fraction));
-  taps.Add(index + 2, far(2 - fraction));
+  for (int i = -1; i <= 2; ++i) taps.Add(index + i, CubicWeight(std::abs(i - fraction), alpha));
   return taps;
 }
 

@@ -3,7 +3,7 @@
 //   Stencil stencil;
 //   stencil.Extend(ClampInside(LinearTaps(y), height), height);
 //   stencil.Extend(ClampInside(LinearTaps(x), width), width);
-//   float value = stencil.Apply(plane);
+//   double value = stencil.Apply(plane);
 
 #ifndef OPFORGE_OPS_KERNELS_NN_INTERPOLATION_H_
 #define OPFORGE_OPS_KERNELS_NN_INTERPOLATION_H_
@@ -44,6 +44,9 @@ Taps LinearTaps(double position);
 // Keys' cubic convolution, whose slope at a distance of one element is `alpha`.
 Taps CubicTaps(double position, double alpha);
 
+// The weight that it gives an element at a distance from 0 to 2.
+double CubicWeight(double distance, double alpha);
+
 // Reads the nearest edge for indices outside [0, extent), which must not be empty.
 Taps ClampInside(const Taps& taps, int64_t extent);
 // Reads zero for them.
@@ -62,10 +65,11 @@ class Stencil {
   void Clear() { size_ = 0; }
 
   template <typename T>
-  T Apply(const T* data) const {
+  double Apply(const T* data) const {
     double sum = 0;
-    for (int i = 0; i < size_; ++i) sum += taps_[i].weight * data[taps_[i].index];
-    return static_cast<T>(sum);
+    for (int i = 0; i < size_; ++i)
+      sum += taps_[i].weight * static_cast<double>(data[taps_[i].index]);
+    return sum;
   }
 
  private:

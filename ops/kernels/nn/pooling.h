@@ -1,4 +1,4 @@
-// Pooling over one, two or three spatial axes, in any layout that keeps them whole.
+// Pooling over the spatial axes, in any layout that keeps them whole.
 // The tensors must be those that the op's rule accepted, and the result that it gave.
 
 #ifndef OPFORGE_OPS_KERNELS_NN_POOLING_H_
@@ -14,16 +14,26 @@
 
 namespace opforge::kernels {
 
-enum class Pooled : uint8_t { kMax, kMean, kMeanWithPadding };
+enum class Pooled : uint8_t { kMax, kSum, kMean, kMeanWithPadding };
 
 struct Pooling {
   Pooled pooled;
+  // Empty for channels-first data, which may have any number of spatial axes.
   std::string_view layout;
   std::span<const int64_t> size;
   WindowSteps steps;
 };
 
 absl::Status Pool(const Tensor& data, const Pooling& pooling, const Tensor& result);
+
+// The p-norm of each window of floats. `pooling` is for kSum.
+absl::Status PoolNorms(const Tensor& data, const Pooling& pooling, double p, const Tensor& result);
+
+// Finds where in channels-first `data` each of its pooled `maxima` first lies, as an int64 index
+// into all its elements, or -1 for a window of padding. `column_major` reverses the spatial axes in
+// that.
+absl::Status LocateMaxima(const Tensor& data, const Pooling& pooling, const Tensor& maxima,
+                          bool column_major, const Tensor& result);
 
 // Takes its windows from the sizes of `data` and `result`.
 absl::Status PoolAdaptively(const Tensor& data, Pooled pooled, std::string_view layout,

@@ -5,9 +5,11 @@
 #define OPFORGE_OPS_KERNELS_NN_ROWS_H_
 
 #include <cstdint>
+#include <span>
 
 #include "absl/status/status.h"
 #include "opforge/core/tensor.h"
+#include "ops/kernels/nn/row_loops.h"
 
 namespace opforge::kernels {
 
@@ -25,13 +27,29 @@ Rows RowsAlong(const Tensor& tensor, int64_t axis);
 absl::Status SoftmaxRows(const Tensor& data, const Rows& rows, const Tensor& result);
 absl::Status LogSoftmaxRows(const Tensor& data, const Rows& rows, const Tensor& result);
 
-// Gives each row mean 0 and variance 1.
-absl::Status StandardizeRows(const Tensor& data, const Rows& rows, double epsilon,
+struct Standardization {
+  double epsilon;
+  // Without this the mean is taken to be zero, so that a row is divided by its root mean square.
+  bool centered = true;
+  // Each is null, or has `period` times `parts` elements. Row r is cut into `parts` equal runs,
+  // which take the elements from (r % period) * parts on.
+  const Tensor* gamma = nullptr;
+  const Tensor* beta = nullptr;
+  int64_t period = 1;
+  int64_t parts = 1;
+  // Where to write the moments of each row, if anywhere. Those of an empty row are NaN.
+  std::span<RowMoments> moments = {};
+};
+
+// (data - mean) / sqrt(variance + epsilon) * gamma + beta. `result` may have another float dtype.
+absl::Status StandardizeRows(const Tensor& data, const Rows& rows, const Standardization& options,
                              const Tensor& result);
 
-// The fields of LRNAttrs.
+// data / (bias + alpha * mean square) ** beta, over `size` neighbours that start `before` an
+// element.
 struct LocalResponse {
   int64_t size;
+  int64_t before;
   double bias;
   double alpha;
   double beta;

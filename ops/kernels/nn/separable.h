@@ -15,6 +15,7 @@
 #include "opforge/core/tensor.h"
 #include "opforge/eval/parallel.h"
 #include "ops/kernels/nn/staging.h"
+#include "ops/kernels/nn/window.h"
 
 namespace opforge::kernels {
 
@@ -23,6 +24,23 @@ std::vector<int> SpatialAxes(std::string_view layout);
 
 // The extents of `tensor` along `axes`.
 std::vector<int64_t> ExtentsAt(const Tensor& tensor, std::span<const int> axes);
+
+// Where a piece of the work starts: in the axes before the one that is cut, counted as one, and
+// along that axis in the data and in the result.
+struct Band {
+  int64_t outer = 0;
+  int64_t source = 0;
+  int64_t target = 0;
+};
+
+// Like Stage and Produce together, but converts only a few megabytes to `dtype` at a time. It calls
+// `compute(in, out, band)` on pieces that are cut along `axis` or before it, where `data` and
+// `result` are alike. `reads(i)` gives the slices of the data that slice i of the result needs.
+// `result` may not be empty.
+absl::Status InBands(
+    const Tensor& data, int axis, DType dtype, const Tensor& result,
+    absl::FunctionRef<IndexRange(int64_t)> reads,
+    absl::FunctionRef<absl::Status(const Tensor&, const Tensor&, const Band&)> compute);
 
 // Calls `pass(i, from, to)` once for each axes[i], in an order that keeps the intermediate tensors
 // small. `from` and `to` differ only along that axis. Neither `data` nor `result` may be empty.

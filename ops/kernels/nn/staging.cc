@@ -35,6 +35,29 @@ absl::StatusOr<Tensor> Stage(const Tensor& tensor, DType dtype, const LayoutOrde
   return CastTensor(plain, dtype);
 }
 
+absl::StatusOr<Tensor> StageIfGiven(const Tensor* tensor, DType dtype, const LayoutOrder& order) {
+  return tensor == nullptr ? Tensor() : Stage(*tensor, dtype, order);
+}
+
+absl::StatusOr<Tensor> StageOrFill(const Tensor* tensor, DType dtype, int64_t size,
+                                   double fallback) {
+  if (tensor != nullptr) return Stage(*tensor, dtype);
+  OPFORGE_ASSIGN_OR_RETURN(Tensor filled, Tensor::Allocate({size}, dtype));
+  FillWith(Element(&fallback, DType::kFloat64, dtype), filled);
+  return filled;
+}
+
+absl::StatusOr<Tensor> ReadIndicesBelow(std::string_view name, const Tensor& indices, int64_t end) {
+  OPFORGE_ASSIGN_OR_RETURN(Tensor read, ReadIndices(indices));
+  for (int64_t i = 0; i < read.size(); ++i) {
+    const int64_t index = read.data<int64_t>()[i];
+    if (index < 0 || index >= end) {
+      return ValueError(name, "[", i, "] is ", index, ", but must be at least 0 and below ", end);
+    }
+  }
+  return read;
+}
+
 absl::Status Produce(const Tensor& result, DType dtype, const LayoutOrder& order,
                      absl::FunctionRef<absl::Status(const Tensor&)> compute) {
   if (result.size() == 0) return absl::OkStatus();

@@ -39,6 +39,17 @@ struct LayoutOrder {
 // Returns an input in the plain layout and in `dtype`.
 absl::StatusOr<Tensor> Stage(const Tensor& tensor, DType dtype, const LayoutOrder& order = {});
 
+// Like Stage, but gives a null tensor for an input that was left out.
+absl::StatusOr<Tensor> StageIfGiven(const Tensor* tensor, DType dtype,
+                                    const LayoutOrder& order = {});
+
+// Like Stage, but gives `size` copies of `fallback` for an input that was left out.
+absl::StatusOr<Tensor> StageOrFill(const Tensor* tensor, DType dtype, int64_t size,
+                                   double fallback);
+
+// Like ReadIndices, but one that is negative or not below `end` is an error of the input `name`.
+absl::StatusOr<Tensor> ReadIndicesBelow(std::string_view name, const Tensor& indices, int64_t end);
+
 // Lets `compute` write the result in the plain layout and in `dtype`, unless it is empty.
 absl::Status Produce(const Tensor& result, DType dtype, const LayoutOrder& order,
                      absl::FunctionRef<absl::Status(const Tensor&)> compute);
@@ -46,7 +57,8 @@ absl::Status Produce(const Tensor& result, DType dtype, const LayoutOrder& order
 // The dtype for arithmetic with fractions: float32 for the floats that it holds, else float64.
 DType RealDType(DType dtype);
 
-// The dtype for comparisons and means, which holds every value: a RealDType, int64 or uint64.
+// The dtype for sums, which holds every value: a RealDType, int64 or uint64. Convert narrow
+// integers to it a piece at a time, as InBands does.
 DType OrderedDType(DType dtype);
 template <typename Body>
 decltype(auto) DispatchOrdered(DType dtype, const Body& body) {

@@ -12,6 +12,8 @@
 #include <span>
 #include <string_view>
 
+#include "absl/functional/function_ref.h"
+
 namespace opforge::kernels {
 
 // The numbers from `begin` up to `end`.
@@ -47,6 +49,12 @@ struct WindowAxis {
   IndexRange TapsWithin(int64_t window) const {
     return StepsWithin(Position(window, 0), dilation, size, extent);
   }
+  // From the first to the last element of the data that one window reads.
+  IndexRange Reach(int64_t window) const {
+    const IndexRange taps = TapsWithin(window);
+    if (taps.size() == 0) return {0, 0};
+    return {Position(window, taps.begin), Position(window, taps.end - 1) + 1};
+  }
   // The windows in which one tap is not in the padding.
   IndexRange WindowsWithin(int64_t tap) const {
     return StepsWithin(Position(0, tap), stride, count, extent);
@@ -66,6 +74,10 @@ struct WindowSteps {
   int rank() const { return static_cast<int>(strides.size()); }
 };
 
+// One spatial axis: `extent` elements of data, and `count` windows of `size` taps.
+WindowAxis MakeWindowAxis(const WindowSteps& steps, size_t axis, int64_t extent, int64_t count,
+                          int64_t size);
+
 // Each of the spans ends with one entry per spatial axis, as a channels-first shape does.
 Window MakeWindow(const WindowSteps& steps, std::span<const int64_t> extents,
                   std::span<const int64_t> counts, std::span<const int64_t> sizes);
@@ -73,6 +85,32 @@ Window MakeWindow(const WindowSteps& steps, std::span<const int64_t> extents,
 // The product of one member over the axes, such as Volume(window, &WindowAxis::size).
 inline int64_t Volume(const Window& window, int64_t WindowAxis::* member) {
   return window[0].*member * window[1].*member * window[2].*member;
+}
+
+// Calls `visit(tap, window, element, count)` for each run of windows along the width in which a tap
+// reads data. All three are row-major indices; the run's elements are a stride apart.
+void ForEachRun(const Window& window,
+                absl::FunctionRef<void(int64_t, int64_t, int64_t, int64_t)> visit);
+
+template <typename T>
+void CopyEvery(const T* from, int64_t step, int64_t count, T* to) {
+  if (step == 1) {
+    std::copy_n(from, count, to);
+  } else if (step == 2) {  // A constant step is vectorised.
+    for (int64_t i = 0; i < count; ++i) to[i] = from[2 * i];
+  } else {
+    for (int64_t i = 0; i < count; ++i) to[i] = from[step * i];
+  }
+}
+
+// Copies what each tap reads of one channel into its row of `columns`, which has a column for each
+// window. The places of the padding are left as they are.
+template <typename T>
+void UnfoldChannel(const Window& window, const T* channel, T* columns) {
+  const int64_t windows = Volume(window, &WindowAxis::count);
+  ForEachRun(window, [&](int64_t tap, int64_t first, int64_t element, int64_t count) {
+    CopyEvery(channel + element, window[2].stride, count, columns + tap * windows + first);
+  });
 }
 
 // "NCW", "NCHW" or "NCDHW".

@@ -1,6 +1,7 @@
 #include "ops/kernels/qnn/quantize.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <cstdint>
 #include <limits>
@@ -9,6 +10,9 @@
 #include <tuple>
 #include <utility>
 
+#include "ops/kernels/movement/remap.h"
+#include "ops/kernels/nn/staging.h"
+#include "ops/kernels/qnn/quantize_loops.h"
 #include "ops/kernels/support/convert.h"
 #include "ops/kernels/support/map.h"
 #include "ops/kernels/support/scalar_ops.h"
@@ -32,37 +36,45 @@ class ChannelAxis {
   int64_t axis_;
 };
 
-absl::Status CheckScales(std::string_view name, const Tensor& scales, bool divides) {
-  for (const float scale : std::span(scales.data<float>(), scales.size())) {
-    if (!std::isfinite(scale) || (divides && scale == 0)) {
-      return ValueError(name, " holds ", scale, ", but must be finite",
-                        divides ? " and not 0" : "");
+// A parameter with an element for each block, repeated for each element of the block.
+absl::StatusOr<Tensor> Unblocked(const Tensor& parameter, const Tensor& data, size_t axis,
+                                 int64_t block_size) {
+  OPFORGE_ASSIGN_OR_RETURN(Tensor full, Tensor::Allocate(data.shape(), parameter.dtype()));
+  const auto source = [&](size_t i, int64_t index) {
+    return i == axis ? index / block_size : index;
+  };
+  OPFORGE_RETURN_IF_ERROR(Remap(parameter, source, {}, full));
+  return full;
+}
+
+// Runs `loop` on the data and the zero points in `dtype`, and on the scales in `scale_dtype`.
+absl::Status MapQuantized(const Tensor& data, const Quantization& parameters, DType dtype,
+                          DType scale_dtype, const MapLoop& loop, const Tensor& result) {
+  const int64_t block_size = parameters.block_size;
+  if (block_size == 0 || data.size() == 0) {
+    const ChannelAxis along(data, parameters.axis);
+    Map({{data, dtype}, along(parameters.scale, scale_dtype), along(parameters.zero_point, dtype)},
+        loop, result);
+    return absl::OkStatus();
+  }
+  // Whole blocks become an axis of their own, along which the parameters are broadcast.
+  const AxisSplit split = SplitAt(data, parameters.axis);
+  const bool whole = split.extent % block_size == 0;
+  const auto view = [&](const Tensor& tensor) -> absl::StatusOr<Tensor> {
+    if (tensor.size() == 1) return Reshaped(tensor, {});
+    if (!whole) {
+      if (tensor.size() == data.size()) return tensor;
+      return Unblocked(tensor, data, AxisIndex(parameters.axis, data.rank()), block_size);
     }
-  }
+    const int64_t blocks = split.outer * (split.extent / block_size);
+    return Reshaped(tensor, std::array{blocks, tensor.size() / blocks / split.inner, split.inner});
+  };
+  OPFORGE_ASSIGN_OR_RETURN(const Tensor in, view(data));
+  OPFORGE_ASSIGN_OR_RETURN(const Tensor scales, view(parameters.scale));
+  OPFORGE_ASSIGN_OR_RETURN(const Tensor zero_points, view(parameters.zero_point));
+  OPFORGE_ASSIGN_OR_RETURN(const Tensor out, view(result));
+  Map({{in, dtype}, {scales, scale_dtype}, {zero_points, dtype}}, loop, out);
   return absl::OkStatus();
-}
-
-// Map's conversion to an integer dtype does the clamping.
-void QuantizeLoop(const void* const* inputs, void* output, int64_t count, const void* /*context*/) {
-  const auto* data = static_cast<const float*>(inputs[0]);
-  const auto* scales = static_cast<const float*>(inputs[1]);
-  const auto* zero_points = static_cast<const float*>(inputs[2]);
-  for (int64_t i = 0; i < count; ++i) {
-    const float steps = RoundHalfAway(data[i] / scales[i]);
-    static_cast<float*>(output)[i] = (IsNanValue(steps) ? 0 : steps) + zero_points[i];
-  }
-}
-
-// The integers come as doubles, in which their difference is exact.
-void DequantizeLoop(const void* const* inputs, void* output, int64_t count, const void* context) {
-  const float limit = *static_cast<const float*>(context);
-  const auto* data = static_cast<const double*>(inputs[0]);
-  const auto* scales = static_cast<const float*>(inputs[1]);
-  const auto* zero_points = static_cast<const double*>(inputs[2]);
-  for (int64_t i = 0; i < count; ++i) {
-    const float real = static_cast<float>(data[i] - zero_points[i]) * scales[i];
-    static_cast<float*>(output)[i] = std::clamp(real, -limit, limit);
-  }
 }
 
 struct Target {
@@ -109,24 +121,38 @@ std::pair<int32_t, int32_t> ToFixedPoint(double ratio) {
 
 }  // namespace
 
-absl::Status QuantizeInto(const Tensor& data, const Quantization& to, const Tensor& result) {
-  OPFORGE_RETURN_IF_ERROR(CheckScales("output_scale", to.scale, /*divides=*/true));
-  const ChannelAxis along(data, to.axis);
-  constexpr DType kFloat = DType::kFloat32;
-  Map({{data, kFloat}, along(to.scale, kFloat), along(to.zero_point, kFloat)},
-      {.run = QuantizeLoop, .output = kFloat, .cost = kCost}, result);
+absl::Status CheckScales(std::string_view name, const Tensor& scales, bool divides) {
+  for (const float scale : std::span(scales.data<float>(), scales.size())) {
+    if (!std::isfinite(scale) || (divides && scale == 0)) {
+      return ValueError(name, " holds ", scale, ", but must be finite",
+                        divides ? " and not 0" : "");
+    }
+  }
   return absl::OkStatus();
 }
 
-void DequantizeInto(const Tensor& data, const Quantization& from, const Tensor& result) {
-  constexpr float kLargestFloat16 = 65504;
-  const float limit =
-      result.dtype() == DType::kFloat16 ? kLargestFloat16 : std::numeric_limits<float>::infinity();
-  const ChannelAxis along(data, from.axis);
-  Map({{data, DType::kFloat64},
-       along(from.scale, DType::kFloat32),
-       along(from.zero_point, DType::kFloat64)},
-      {DequantizeLoop, DType::kFloat32, &limit, kCost}, result);
+absl::Status QuantizeInto(const Tensor& data, const Quantization& to,
+                          const QuantizeOptions& options, const Tensor& result) {
+  constexpr double kInfinity = std::numeric_limits<double>::infinity();
+  const bool to_floats = KindOf(result.dtype()) == DTypeKind::kFloat;
+  const QuantizeContext context = {
+      to_floats && !options.saturate ? FiniteRange{-kInfinity, kInfinity} : RangeOf(result.dtype()),
+      options.precision};
+  const Steps steps = to_floats                ? Steps::kUnrounded
+                      : options.halves_to_even ? Steps::kHalvesToEven
+                                               : Steps::kHalvesAway;
+  const DType dtype = ComputeDType(options.precision);
+  return MapQuantized(data, to, dtype, dtype, {QuantizeLoop(steps, dtype), dtype, &context, kCost},
+                      result);
+}
+
+absl::Status DequantizeInto(const Tensor& data, const Quantization& from, float limit,
+                            const Tensor& result) {
+  // A dtype in which the difference from the zero point is exact.
+  const bool narrow = SizeOf(data.dtype()) <= 2 && SizeOf(from.zero_point.dtype()) <= 2;
+  const DType dtype = narrow ? DType::kFloat32 : DType::kFloat64;
+  return MapQuantized(data, from, dtype, DType::kFloat32,
+                      {DequantizeLoop(dtype), DType::kFloat32, &limit, kCost}, result);
 }
 
 absl::Status RequantizeInto(const Tensor& data, const Quantization& from, const Quantization& to,

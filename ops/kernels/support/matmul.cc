@@ -1,10 +1,12 @@
 #include "ops/kernels/support/matmul.h"
 
 #include <algorithm>
+#include <cmath>
 #include <cstdint>
 
 #include "hwy/detect_targets.h"
 #include "hwy/per_target.h"
+#include "opforge/core/cancel.h"
 #include "opforge/eval/parallel.h"
 #include "ops/kernels/support/matmul_eigen.h"
 #include "ops/kernels/support/scalar_ops.h"
@@ -14,6 +16,8 @@ namespace {
 
 // Multiplications that are worth a thread.
 constexpr int64_t kGrain = 1 << 20;
+// Multiplications that take a fraction of a second.
+constexpr int64_t kUninterrupted = int64_t{1} << 31;
 // Threads take rows or columns in multiples of this, which Eigen's register blocks divide.
 constexpr int64_t kPanel = 48;
 
@@ -44,8 +48,19 @@ void MultiplyPart(const MatrixProduct<T>& whole, int64_t row, int64_t rows, int6
     for (int64_t i = 0; i < rows; ++i) std::fill_n(c + i * whole.c_stride, columns, 0);
   }
   if (whole.k == 0) return;
-  add_product({rows, columns, whole.k, Corner(whole.a, row, 0), Corner(whole.b, 0, column), c,
-               whole.c_stride});
+  // In tiles, between which the work can be cancelled.
+  const int64_t area = kUninterrupted / whole.k + 1;
+  const int64_t height =
+      std::min(rows, std::max(area / columns, static_cast<int64_t>(std::sqrt(area))));
+  const int64_t width = area / height;
+  for (int64_t i = 0; i < rows; i += height) {
+    for (int64_t j = 0; j < columns; j += width) {
+      ThrowIfCancelled();
+      add_product({std::min(height, rows - i), std::min(width, columns - j), whole.k,
+                   Corner(whole.a, row + i, 0), Corner(whole.b, 0, column + j),
+                   c + i * whole.c_stride + j, whole.c_stride});
+    }
+  }
 }
 
 }  // namespace

@@ -4,6 +4,7 @@
 #include "absl/status/status.h"
 #include "opforge/core/errors.h"
 #include "opforge/eval/parallel.h"
+#include "ops/kernels/nn/separable.h"
 #include "ops/kernels/nn/staging.h"
 #include "ops/kernels/nn/window.h"
 #include "ops/relay/adapter.h"
@@ -40,24 +41,32 @@ absl::Status Dilation2d(const Tensor& data, const Tensor& weight, const Dilation
                         Results& results) {
   const DType dtype = OrderedDType(results[0].dtype());
   const LayoutOrder order = {attrs.data_layout, "NCHW"};
-  return Produce(results[0], dtype, order, [&](const Tensor& out) -> absl::Status {
-    OPFORGE_ASSIGN_OR_RETURN(const Tensor in, Stage(data, dtype, order));
+  return Produce(results[0], results[0].dtype(), order, [&](const Tensor& result) -> absl::Status {
+    OPFORGE_ASSIGN_OR_RETURN(const Tensor image, Stage(data, data.dtype(), order));
     OPFORGE_ASSIGN_OR_RETURN(const Tensor elements,
                              Stage(weight, dtype, {attrs.kernel_layout, "IHW"}));
     const WindowSteps steps = {std::span(attrs.strides).first(2), attrs.dilations, attrs.padding};
-    const Window window = MakeWindow(steps, in.shape(), out.shape(), elements.shape());
-    const int64_t in_size = in.dim(2) * in.dim(3);
-    const int64_t out_size = out.dim(2) * out.dim(3);
-    const int64_t taps = elements.dim(1) * elements.dim(2);
-    ParallelFor(out.size() / out_size, GrainFor(8 * out_size), [&](int64_t begin, int64_t end) {
-      DispatchOrdered(dtype, [&]<typename T>() {
-        for (int64_t i = begin; i < end; ++i) {
-          DilatePlane(window, in.data<T>() + i * in_size, elements.data<T>() + i % in.dim(1) * taps,
-                      out.mutable_data<T>() + i * out_size);
-        }
+    const Window whole = MakeWindow(steps, image.shape(), result.shape(), elements.shape());
+    const auto dilate = [&](const Tensor& in, const Tensor& out, const Band& band) {
+      Window window = whole;
+      window[1].extent = in.dim(2);
+      window[1].count = out.dim(2);
+      window[1].before += band.source - band.target * window[1].stride;
+      const int64_t in_size = in.dim(2) * in.dim(3);
+      const int64_t out_size = out.dim(2) * out.dim(3);
+      const int64_t taps = elements.dim(1) * elements.dim(2);
+      ParallelFor(out.size() / out_size, GrainFor(8 * out_size), [&](int64_t begin, int64_t end) {
+        DispatchOrdered(dtype, [&]<typename T>() {
+          for (int64_t i = begin; i < end; ++i) {
+            DilatePlane(window, in.data<T>() + i * in_size,
+                        elements.data<T>() + (band.outer + i) % image.dim(1) * taps,
+                        out.mutable_data<T>() + i * out_size);
+          }
+        });
       });
-    });
-    return absl::OkStatus();
+      return absl::OkStatus();
+    };
+    return InBands(image, 2, dtype, result, [&](int64_t y) { return whole[1].Reach(y); }, dilate);
   });
 }
 

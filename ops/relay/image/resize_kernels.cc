@@ -3,6 +3,7 @@
 #include "absl/status/status.h"
 #include "opforge/core/errors.h"
 #include "ops/kernels/image/resample.h"
+#include "ops/kernels/nn/separable.h"
 #include "ops/kernels/nn/staging.h"
 #include "ops/relay/adapter.h"
 #include "relay/image/resize.decl.h"
@@ -39,7 +40,7 @@ NearestRounding RoundingOf(Resize2DAttrs::RoundingMethod method) {
 
 template <typename Attrs>
 Resampling ResamplingOf(const Attrs& attrs) {
-  return {.layout = attrs.layout,
+  return {.axes = SpatialAxes(attrs.layout),
           .method = MethodOf(attrs.method, Attrs::Method::kLinear),
           .mapping = MappingOf(attrs.coordinate_transformation_mode),
           .rounding = RoundingOf(attrs.rounding_method),
@@ -75,7 +76,7 @@ absl::Status DynResize2d(const Tensor& data, const Tensor& size, const Tensor& r
 
 absl::Status Upsampling(const Tensor& data, const UpSamplingAttrs& attrs, Results& results) {
   return Resample(data,
-                  {.layout = attrs.layout,
+                  {.axes = SpatialAxes(attrs.layout),
                    .method = MethodOf(attrs.method, UpSamplingAttrs::Method::kBilinear),
                    .mapping = attrs.align_corners ? CoordinateMapping::kAlignCorners
                                                   : CoordinateMapping::kAsymmetric},
@@ -84,7 +85,7 @@ absl::Status Upsampling(const Tensor& data, const UpSamplingAttrs& attrs, Result
 
 absl::Status Upsampling3d(const Tensor& data, const UpSampling3DAttrs& attrs, Results& results) {
   return Resample(data,
-                  {.layout = attrs.layout,
+                  {.axes = SpatialAxes(attrs.layout),
                    .method = MethodOf(attrs.method, UpSampling3DAttrs::Method::kTrilinear),
                    .mapping = MappingOf(attrs.coordinate_transformation_mode)},
                   results[0]);

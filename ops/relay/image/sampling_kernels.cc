@@ -16,7 +16,7 @@ absl::Status CropAndResize(const Tensor& data, const Tensor& boxes, const Tensor
 }
 
 absl::Status AffineGrid(const Tensor& data, const AffineGridAttrs& /*attrs*/, Results& results) {
-  return MakeAffineGrid(data, results[0]);
+  return MakeAffineGrid(data, /*align_corners=*/true, /*coordinates_last=*/false, results[0]);
 }
 
 absl::Status GridSample(const Tensor& data, const Tensor& grid, const GridSampleAttrs& attrs,

@@ -3,8 +3,6 @@
 #include <cstdint>
 
 #include "ops/kernels/math/reduce.h"
-#include "ops/kernels/support/convert.h"
-#include "ops/kernels/support/map.h"
 #include "ops/relay/adapter.h"
 #include "relay/math/collapse.decl.h"
 #include "relay/math/extremes.decl.h"
@@ -28,16 +26,6 @@ absl::Status Collapse(const Tensor& data, const Tensor& result) {
     if (axis < added || result.dim(axis - added) == 1) axes |= AxisBit(axis);
   }
   return Reduce(Reduction::kSum, data, axes, result);
-}
-
-template <typename T>
-void SquaredDistance(const void* const* inputs, void* output, int64_t count,
-                     const void* /*context*/) {
-  const T* data = static_cast<const T*>(inputs[0]);
-  const T* mean = static_cast<const T*>(inputs[1]);
-  for (int64_t i = 0; i < count; ++i) {
-    static_cast<T*>(output)[i] = (data[i] - mean[i]) * (data[i] - mean[i]);
-  }
 }
 
 }  // namespace
@@ -66,14 +54,9 @@ absl::Status ArgMin(const Tensor& data, const ArgReduceAttrs& attrs, Results& re
 absl::Status Variance(const Tensor& data, const Tensor& mean, const VarianceAttrs& attrs,
                       Results& results) {
   if (results[0].size() == 0) return absl::OkStatus();
-  const DType dtype =
-      KindOf(data.dtype()) == DTypeKind::kFloat ? ComputeDType(data.dtype()) : DType::kFloat64;
-  OPFORGE_ASSIGN_OR_RETURN(Tensor squares, Tensor::Allocate(data.shape(), dtype));
-  const MapFunction loop = DispatchFloat(dtype, []<typename T>() { return &SquaredDistance<T>; });
-  Map({{data, dtype}, {mean, dtype}}, {.run = loop, .output = dtype}, squares);
   const int64_t count = data.size() / results[0].size();
   const int64_t divisor = attrs.unbiased && count > 0 ? count - 1 : count;
-  return SumAndDivide(squares, ReducedAxes(data, attrs), divisor, results[0]);
+  return MeasureSpread(data, mean, ReducedAxes(data, attrs), divisor, results[0]);
 }
 
 absl::Status CollapseSum(const Tensor& data, const Tensor& /*collapse_type*/, Results& results) {

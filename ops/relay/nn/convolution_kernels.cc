@@ -55,8 +55,9 @@ absl::Status Conv3dTranspose(const Tensor& data, const Tensor& weight,
 
 absl::Status DeformableConv2d(const Tensor& data, const Tensor& offset, const Tensor& weight,
                               const DeformableConv2DAttrs& attrs, Results& results) {
-  return ConvolveDeformed(data, offset, weight, ConvolutionOf(attrs), attrs.deformable_groups,
-                          results[0]);
+  return ConvolveDeformed(
+      data, weight, ConvolutionOf(attrs),
+      {.offsets = offset, .groups = attrs.deformable_groups, .cut_at_start = true}, results[0]);
 }
 
 absl::Status Conv2dBackwardWeight(const Tensor& grad, const Tensor& data, const Conv2DAttrs& attrs,

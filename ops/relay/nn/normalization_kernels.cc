@@ -16,16 +16,19 @@ ChannelScaling ScalingOf(const Tensor& gamma, const Tensor& beta, const Attrs& a
   return {.gamma = attrs.scale ? &gamma : nullptr, .beta = attrs.center ? &beta : nullptr};
 }
 
+// Each row has `parts` of the channels.
 template <typename Attrs>
-absl::Status Normalize(const Tensor& data, const Rows& rows, const Tensor& gamma,
+absl::Status Normalize(const Tensor& data, const Rows& rows, int64_t parts, const Tensor& gamma,
                        const Tensor& beta, const Attrs& attrs, const Tensor& result) {
-  // Both steps work in one wide dtype, so that narrow floats are rounded once.
-  const DType dtype = RealDType(data.dtype());
-  return Produce(result, dtype, {}, [&](const Tensor& out) -> absl::Status {
-    OPFORGE_ASSIGN_OR_RETURN(const Tensor in, Stage(data, dtype));
-    OPFORGE_RETURN_IF_ERROR(StandardizeRows(in, rows, attrs.epsilon, out));
-    return ScaleChannels(out, attrs.axis, ScalingOf(gamma, beta, attrs), out);
-  });
+  if (data.size() == 0) return absl::OkStatus();
+  const ChannelScaling scaling = ScalingOf(gamma, beta, attrs);
+  return StandardizeRows(data, rows,
+                         {.epsilon = attrs.epsilon,
+                          .gamma = scaling.gamma,
+                          .beta = scaling.beta,
+                          .period = SplitAt(data, attrs.axis).extent / parts,
+                          .parts = parts},
+                         result);
 }
 
 }  // namespace
@@ -44,7 +47,8 @@ absl::Status BatchNorm(const Tensor& data, const Tensor& gamma, const Tensor& be
 
 absl::Status LayerNorm(const Tensor& data, const Tensor& gamma, const Tensor& beta,
                        const LayerNormAttrs& attrs, Results& results) {
-  return Normalize(data, RowsAlong(data, attrs.axis), gamma, beta, attrs, results[0]);
+  const Rows rows = RowsAlong(data, attrs.axis);
+  return Normalize(data, rows, rows.major, gamma, beta, attrs, results[0]);
 }
 
 absl::Status InstanceNorm(const Tensor& data, const Tensor& gamma, const Tensor& beta,
@@ -56,7 +60,7 @@ absl::Status InstanceNorm(const Tensor& data, const Tensor& gamma, const Tensor&
                      .major = split.outer / samples,
                      .inner = split.extent,
                      .minor = split.inner};
-  return Normalize(data, rows, gamma, beta, attrs, results[0]);
+  return Normalize(data, rows, 1, gamma, beta, attrs, results[0]);
 }
 
 absl::Status GroupNorm(const Tensor& data, const Tensor& gamma, const Tensor& beta,
@@ -67,14 +71,17 @@ absl::Status GroupNorm(const Tensor& data, const Tensor& gamma, const Tensor& be
                      .major = 1,
                      .inner = attrs.num_groups,
                      .minor = split.extent / attrs.num_groups * split.inner};
-  return Normalize(data, rows, gamma, beta, attrs, results[0]);
+  return Normalize(data, rows, split.extent / attrs.num_groups, gamma, beta, attrs, results[0]);
 }
 
 absl::Status Lrn(const Tensor& data, const LRNAttrs& attrs, Results& results) {
-  return DampRows(
-      data, RowsAlong(data, attrs.axis),
-      {.size = attrs.size, .bias = attrs.bias, .alpha = attrs.alpha, .beta = attrs.beta},
-      results[0]);
+  return DampRows(data, RowsAlong(data, attrs.axis),
+                  {.size = attrs.size,
+                   .before = attrs.size / 2,
+                   .bias = attrs.bias,
+                   .alpha = attrs.alpha,
+                   .beta = attrs.beta},
+                  results[0]);
 }
 
 }  // namespace opforge::relay::kernels

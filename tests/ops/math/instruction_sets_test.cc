@@ -11,10 +11,15 @@
 #include "gtest/gtest.h"
 #include "hwy/targets.h"
 #include "ops/kernels/math/binary_loops.h"
+#include "ops/kernels/math/random.h"
 #include "ops/kernels/math/reduce.h"
 #include "ops/kernels/math/scan.h"
 #include "ops/kernels/math/sort.h"
 #include "ops/kernels/math/unary_loops.h"
+#include "ops/kernels/nn/rows.h"
+#include "ops/kernels/nn/staging.h"
+#include "ops/kernels/qnn/quantize.h"
+#include "ops/kernels/support/byte_matmul.h"
 #include "ops/kernels/support/convert.h"
 #include "ops/kernels/support/map.h"
 #include "ops/kernels/support/matmul.h"
@@ -50,7 +55,7 @@ void ExpectSameOnEveryTarget(const Tensor& result, const std::function<void()>& 
                              double tolerance = 0) {
   compute();
   const Tensor best = result.Copy().value();
-  for (const int64_t target : {HWY_AVX2, HWY_STATIC_TARGET}) {
+  for (const int64_t target : {HWY_AVX3, HWY_AVX2, HWY_STATIC_TARGET}) {
     if ((hwy::SupportedTargets() & target) == 0) continue;
     SCOPED_TRACE(hwy::TargetName(target));
     hwy::SetSupportedTargetsForTest(target);
@@ -208,6 +213,39 @@ TEST(MatMulTest, AddsTheProductOnEveryTarget) {
       CheckProduct<int32_t>(flip_a, flip_b);
       CheckProduct<int64_t>(flip_a, flip_b);
     }
+  }
+}
+
+TEST(MatMulTest, BytesAgreeOnEveryTarget) {
+  const Tensor a = EdgeValues(DType::kInt8);
+  const Tensor b = EdgeValues(DType::kUInt8, /*transposed=*/true);
+  const int64_t side = a.dim(0);
+  const Tensor c = Blank({side, side}, DType::kInt32);
+  const int32_t zero = 77;
+  ExpectSameOnEveryTarget(c, [&] {
+    MultiplyBytes(side, side, side, {a.data<uint8_t>(), a.dtype(), side, 1, &zero},
+                  {b.data<uint8_t>(), b.dtype(), 1, side, &zero}, c.mutable_data<int32_t>());
+  });
+}
+
+TEST(RowsTest, AgreeOnEveryTarget) {
+  const Tensor data = Blank({3, 67}, DType::kFloat32);
+  DrawNormal({}, 1, 3, data);
+  const Tensor result = Blank({3, 67}, DType::kFloat32);
+  const Rows rows = RowsAlong(data, 1);
+  ExpectSameOnEveryTarget(result, [&] { ASSERT_TRUE(SoftmaxRows(data, rows, result).ok()); }, 1e-6);
+  ExpectSameOnEveryTarget(
+      result, [&] { ASSERT_TRUE(StandardizeRows(data, rows, {1e-5}, result).ok()); }, 1e-6);
+}
+
+TEST(QuantizeTest, AgreesOnEveryTarget) {
+  const Tensor data = EdgeValues(DType::kFloat32);
+  const Tensor scale = ScalarOf(0.2, DType::kFloat32).value();
+  const Tensor zero = ScalarOf(3, DType::kInt8).value();
+  const Tensor result = Tensor::Allocate(data.shape(), DType::kInt8).value();
+  for (const bool to_even : {false, true}) {
+    ExpectSameOnEveryTarget(
+        result, [&] { ASSERT_TRUE(QuantizeInto(data, {scale, zero}, {to_even}, result).ok()); });
   }
 }
 
