@@ -3,7 +3,7 @@
 It measures the `opforge` that this interpreter imports. Peers are optional, and one that is not
 installed is left out:
 
-    pip install apache-tvm-ffi msgspec onnx onnxruntime
+    pip install apache-tvm-ffi msgspec onnx onnxruntime onnxscript
     apt install mlir-19-tools libmlir-19-dev llvm-19-dev
 
 Relay needs an apache-tvm before 0.20, in an environment of its own: see --relay-python.
@@ -24,6 +24,7 @@ import graphs
 import harness
 import networks
 import objects
+import rewriting
 import scaling
 import toolchain
 
@@ -41,6 +42,7 @@ SECTIONS: dict[str, tuple[str, Callable[[], None]]] = {
     "graph": ("A graph of 10,000 calls", graphs.main),
     "networks": ("Networks", networks.main),
     "scaling": ("Other sizes and shapes", scaling.main),
+    "rewrites": ("Rewrites", rewriting.main),
     "kernels": ("Kernels beside NumPy", _kernels),
     "generator": ("The command line", toolchain.generator_main),
     "compile": ("Compiling generated code", toolchain.compile_main),
@@ -59,7 +61,7 @@ def _print_setting() -> None:
     cpu_info = Path("/proc/cpuinfo").read_text().splitlines()
     models = [line.partition(":")[2].strip() for line in cpu_info if line.startswith("model name")]
     cpus = f"{len(os.sched_getaffinity(0))} CPUs, {models[0] if models else platform.machine()}"
-    peers = ("numpy", "apache-tvm-ffi", "msgspec", "onnx", "onnxruntime")
+    peers = ("numpy", "apache-tvm-ffi", "msgspec", "onnx", "onnxruntime", "onnxscript")
     print(f"opforge {of.__version__} on Python {platform.python_version()}; {cpus}.")
     versions = [f"{name} {_version(name)}" for name in peers]
     print(f"Peers: {', '.join(versions)}, Relay {harness.settings.relay_python or 'not given'}.")

@@ -107,7 +107,7 @@ class Driver {
   absl::Status Visit(Id id) {
     state(id).is_queued = false;
     const int reach = std::exchange(state(id).reach, 0);
-    if (!graph_.IsLive(id) || graph_.num_children(id) == 0) return absl::OkStatus();
+    if (!graph_.IsLive(id) || graph_[id].expr->children().empty()) return absl::OkStatus();
     const TypeNode* old_type = graph_[id].expr->checked_type().get();
     OPFORGE_ASSIGN_OR_RETURN(const bool changed, graph_.Refresh(id));
     const Expr expr = graph_[id].expr;
@@ -117,9 +117,8 @@ class Driver {
       if (is_retyped || reach > 0) QueueUsers(id, is_retyped ? index_.depth() + 1 : reach);
     }
 
-    if (const Id tuple = graph_.child(id, 0); expr->kind() == ExprKind::kTupleGetItem &&
-                                              tuple >= num_original_ &&
-                                              graph_[tuple].expr->kind() == ExprKind::kTuple) {
+    const Id tuple = expr->kind() == ExprKind::kTupleGetItem ? graph_.child(id, 0) : 0;
+    if (tuple >= num_original_ && graph_[tuple].expr->kind() == ExprKind::kTuple) {
       OPFORGE_ASSIGN_OR_RETURN(const Proposal proposal, proposer_.ForItem(id));
       return Commit(proposal, nullptr);
     }

@@ -140,8 +140,8 @@ bool Proposer::IsUnchanged(const Proposal& proposal, const Match& match) {
   return true;
 }
 
-// What a call costs is not known. So if a covered call has to stay for another user, each new call
-// must be of the same op as one that goes. Calls on constants alone are free, as they fold.
+// What a call costs is not known. So if a covered call has to stay for another user, the new calls
+// must be paid for by those that go.
 void Proposer::WeighWork(Proposal& proposal) {
   if (proposal.covered.size() == proposal.replaced.size()) return;
   absl::flat_hash_map<Id, uint32_t> lost;
@@ -149,46 +149,45 @@ void Proposer::WeighWork(Proposal& proposal) {
   for (size_t next = 0; next < dying.size(); ++next) {
     for (size_t i = 0; i < graph_.num_children(dying[next]); ++i) {
       const Id child = graph_.child(dying[next], i);
-      if (!Has(proposal.covered, child) || Has(dying, child)) continue;
-      if (++lost[child] == graph_[child].uses) dying.push_back(child);
+      // A pattern that sees through a body does not cover the tuples that the body opens.
+      const bool counts =
+          Has(proposal.covered, child) || graph_[child].expr->kind() == ExprKind::kTuple;
+      if (counts && !Has(dying, child) && ++lost[child] == graph_[child].uses) {
+        dying.push_back(child);
+      }
     }
   }
-  const auto stays = [&](Id id) { return !Has(dying, id); };
+  Ids staying;
+  for (const Id id : proposal.covered) {
+    if (!Has(dying, id)) staying.push_back(id);
+  }
   const auto is_call = [&](Id id) { return OpOf(*graph_[id].expr) != nullptr; };
-  if (std::ranges::none_of(proposal.covered, [&](Id id) { return stays(id) && is_call(id); })) {
-    return;
-  }
-  std::vector<bool> is_constant(graph_.size() - proposal.first_new, true);
-  for (Id id = proposal.first_new; id < graph_.size(); ++id) {
-    for (const Id child : graph_[id].children) {
-      const ExprNode& operand = *graph_[child].expr;
-      const bool folds = child >= proposal.first_new ? is_constant[child - proposal.first_new]
-                                                     : operand.kind() == ExprKind::kConstant ||
-                                                           IsOmitted(graph_[child].expr);
-      if (!folds) is_constant[id - proposal.first_new] = false;
-    }
-    if (graph_[id].expr->kind() != ExprKind::kCall || is_constant[id - proposal.first_new])
-      continue;
+  if (std::ranges::none_of(staying, is_call) || IsPaidFor(proposal.first_new, dying)) return;
+  // The last is the uppermost, whose other users are the ones in the way.
+  proposal.verdict = Verdict::kShared;
+  proposal.shared = staying.back();
+  proposal.shared_uses = lost[proposal.shared];
+}
+
+// Whether each new call is of the same op as one that goes. Calls on constants are free: they fold.
+bool Proposer::IsPaidFor(Id first_new, Ids dying) {
+  std::vector<bool> folds;
+  const auto is_constant = [&](Id id) -> bool {
+    if (id >= first_new) return folds[id - first_new];
+    return graph_[id].expr->kind() == ExprKind::kConstant || IsOmitted(graph_[id].expr);
+  };
+  for (Id id = first_new; id < graph_.size(); ++id) {
+    folds.push_back(std::ranges::all_of(graph_[id].children, is_constant));
+    if (folds.back() || graph_[id].expr->kind() != ExprKind::kCall) continue;
     const Op* op = OpOf(*graph_[id].expr);
     const auto traded = std::ranges::find_if(dying, [&](Id old) {
-      return op != nullptr && old != kNoNode && is_call(old) &&
-             OpOf(*graph_[old].expr)->name() == op->name();
+      const Op* old_op = OpOf(*graph_[old].expr);
+      return op != nullptr && old_op != nullptr && old_op->name() == op->name();
     });
-    if (traded != dying.end()) {
-      *traded = kNoNode;
-      continue;
-    }
-    // The uppermost node that stays is the one whose other users are in the way.
-    for (const auto& [node, uses] : lost) {
-      if (uses == graph_[node].uses || (proposal.shared != kNoNode && proposal.shared > node)) {
-        continue;
-      }
-      proposal.shared = node;
-      proposal.shared_uses = uses;
-    }
-    proposal.verdict = Verdict::kShared;
-    return;
+    if (traded == dying.end()) return false;
+    dying.erase(traded);
   }
+  return true;
 }
 
 void Proposer::WriteInVersions(Proposal& proposal) {

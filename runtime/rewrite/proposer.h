@@ -68,6 +68,7 @@ class Proposer {
   Ref<Span> SpanOf(const Ids& replaced);
   absl::Status KeepEffects(Proposal& proposal);
   void WeighWork(Proposal& proposal);
+  bool IsPaidFor(Id first_new, Ids dying);
   bool IsUnchanged(const Proposal& proposal, const Match& match);
 
   Graph& graph_;

@@ -176,3 +176,11 @@ def test_git_revision(workspace):
     assert "has no schema file at moved.yaml" in workspace.run("compat", "HEAD", "moved.yaml").err
     assert workspace.run("compat", "HEAD:my ops", "moved.yaml").status == 0
     assert "neither a file, a folder nor a git" in workspace.run("compat", "v9", "my ops").err
+
+
+def test_a_removed_rewrite_breaks_source_code(workspace):
+    rewrite = "rewrites:\n  r: {doc: D., match: return ops.f(x), replace: return None}\n"
+    old, new = workspace.write("old.yaml", OLD + rewrite), workspace.write("new.yaml", OLD)
+    result = workspace.run("compat", old, new)
+    assert result.status == 1
+    assert "rewrite 'r' was removed" in result.out + result.err

@@ -163,6 +163,10 @@ def test_a_value_that_stops_being_shared_is_tried_again():
 
 def test_a_pattern_sees_through_a_body():
     check(ops.distance(x, y), rewrites.fuse_gap, ops.gap(x, y))
+    assert calls(rewritten(ops.difference([ops.sin(x), y]), rewrites.sine_less)) == [
+        "sin",
+        "subtract",
+    ]
     stays(ops.distance(x, y), rewrites.lower_abs, "only a part of an op's body")
     # An op that one of the rewrites builds is not opened.
     both = [rewrites.fuse_distance, rewrites.fuse_gap]

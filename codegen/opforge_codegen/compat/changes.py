@@ -46,6 +46,10 @@ def find_breaks(old: OpSet, new: OpSet) -> list[Break]:
         comparison.struct(before, after)
     for old_op, new_op in comparison.pairs("op {}", old.ops.values(), new.ops.values()):
         comparison.op(old_op, new_op)
+    for name, rewrite in old.rewrites.items():
+        if name not in new.rewrites:
+            message = f"rewrite '{name}' was removed"
+            comparison.breaks.append(Break(rewrite.location, SOURCE_CODE, message))
     return comparison.breaks
 
 

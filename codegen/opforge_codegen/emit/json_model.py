@@ -23,6 +23,7 @@ from opforge_codegen.model import (
     OpSet,
     Output,
     ParameterSpec,
+    Rewrite,
     SchemaFile,
     Struct,
     StructValue,
@@ -55,6 +56,7 @@ def as_data(op_set: OpSet) -> Data:
         "structs": [_struct(struct) for struct in op_set.structs.values()],
         "imported_structs": [_struct(struct) for struct in op_set.imported_structs()],
         "ops": [_op(op) for op in op_set.ops.values()],
+        "rewrites": [_rewrite(rewrite) for rewrite in op_set.rewrites.values()],
     }
 
 
@@ -157,6 +159,23 @@ def _op(op: Op) -> Data:
         **_versions(op.versions),
         "earlier": [_op(form) for form in op.earlier],
         "downgrade": op.downgrade and op.downgrade.text,
+    }
+
+
+def _rewrite(rewrite: Rewrite) -> Data:
+    examples = [
+        {"given": {g.name: g.text.text for g in e.given}, "applies": e.applies, "doc": e.doc}
+        for e in rewrite.examples
+    ]
+    return {
+        "name": rewrite.name,
+        "doc": rewrite.doc,
+        "file": rewrite.origin.stem,
+        "simplifies": rewrite.simplifies,
+        "each": [{name: op.text for name, op in row.items()} for row in rewrite.each],
+        "match": rewrite.match.text,
+        "replace": rewrite.replace.text,
+        "examples": examples,
     }
 
 

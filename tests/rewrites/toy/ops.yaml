@@ -74,6 +74,12 @@ ops:
   toy.distance:
     family: binary
     body: return ops.toy.abs(ops.toy.sub(a, b))
+  toy.difference:
+    doc: Its body opens a tuple.
+    inputs: {pair: {tuple: true, doc: D.}}
+    rule: return pair[0]
+    body: return ops.toy.add(pair[0], ops.toy.neg(pair[1]))
+  toy.one: {doc: D., rule: 'return Tensor([], "float32")', body: return const(1.0)}
   toy.gap: {family: binary, body: "return ops.abs(ops.subtract(a, b))"}
   toy.sum:
     doc: D.

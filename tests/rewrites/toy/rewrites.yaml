@@ -110,6 +110,15 @@ rewrites:
     match: return ops.toy.abs(ops.toy.sub(a, b))
     replace: return ops.toy.distance(a, b)
     examples: [{given: {a: "float32[n]", b: "float32[n]"}}]
+  sine_less:
+    doc: It reaches through the body of toy.difference, and below it.
+    match: return ops.toy.add(ops.toy.sin(a), ops.toy.neg(b))
+    replace: return ops.subtract(ops.sin(a), b)
+  constant_one:
+    doc: A call without inputs.
+    match: return ops.toy.one()
+    replace: return const(1.0)
+    examples: [{given: {}}]
   lower_abs:
     doc: It would cover only a part of the body of toy.distance.
     match: return ops.toy.abs(x)
