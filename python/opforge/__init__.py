@@ -16,6 +16,7 @@ from __future__ import annotations
 import os as _os
 
 from opforge import _native, _sets, errors, op_sets
+from opforge._conditions import Condition, constraints
 from opforge._dot import Dot, to_dot
 from opforge._native import (
     UNKNOWN,
@@ -68,6 +69,7 @@ from opforge._native import (
     get_attrs_type,
     get_num_threads,
     infer_type,
+    known_elements,
     list_attrs_types,
     load,
     parse,
@@ -128,6 +130,7 @@ __all__ = [
     "BadAttributeError",
     "Builder",
     "Call",
+    "Condition",
     "Constant",
     "DType",
     "DictAttrs",
@@ -179,6 +182,7 @@ __all__ = [
     "attrs",
     "bind_dims",
     "const",
+    "constraints",
     "donate",
     "errors",
     "evaluate",
@@ -191,6 +195,7 @@ __all__ = [
     "get_attrs_type",
     "get_num_threads",
     "infer_type",
+    "known_elements",
     "list_attrs_types",
     "load",
     "op_sets",

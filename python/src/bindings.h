@@ -23,6 +23,7 @@ void BindNodes(nanobind::module_& module);
 void BindOp(nanobind::module_& module);
 void BindOpSets(nanobind::module_& module);
 void BindPasses(nanobind::module_& module);
+void BindSymbolic(nanobind::module_& module);
 void BindRegistry(nanobind::module_& module);
 void BindRewrites(nanobind::module_& module);
 void BindSpan(nanobind::module_& module);

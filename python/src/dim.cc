@@ -74,6 +74,18 @@ nb::object Names(PyObject* self) {
   return nb::tuple(list);
 }
 
+nb::object OpOf(PyObject* self) { return ToStr(dims::Decompose(Box<Dim>::Of(self)).op); }
+
+nb::object Operands(PyObject* self) {
+  nb::list list;
+  for (const Dim& dim : dims::Decompose(Box<Dim>::Of(self)).operands) list.append(ToPython(dim));
+  return nb::tuple(list);
+}
+
+nb::object IsGenerated(PyObject* self) {
+  return nb::bool_(IsGeneratedName(Box<Dim>::Of(self).name()));
+}
+
 }  // namespace
 
 const Dim* IfDim(nb::handle value) { return Box<Dim>::If(value, dim_class); }
@@ -110,6 +122,13 @@ void BindDim(nb::module_& module) {
                        SlotOf<Text>(Py_tp_str), SlotOf<Repr>(Py_tp_repr), SlotOf<Hash>(Py_tp_hash),
                        SlotOf<Compare>(Py_tp_richcompare)}})
           .Property<Names>("names", "The named sizes in it, in alphabetical order.")
+          .Property<OpOf>(
+              "op",
+              "The top of its tree: + * // % min or max, or else 'name', 'number' or 'unknown'.")
+          .Property<Operands>("operands", "What `op` is applied to, each an int or a Dim.")
+          .Property<IsGenerated>(
+              "is_generated",
+              "Whether it is a name that opforge made, for a size that depends on data.")
           .StaticMethod("min", Apply<dims::Min>, Any("a"), Any("b"), "The smaller of two dims.")
           .StaticMethod("max", Apply<dims::Max>, Any("a"), Any("b"), "The greater of two dims.")
           .Method("__reduce__",

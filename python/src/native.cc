@@ -44,6 +44,7 @@ NB_MODULE(_native, module) {
   BindModule(module);
   BindPasses(module);
   BindRewrites(module);
+  BindSymbolic(module);
   BindData(module);
   BindEvaluate(module);
   BindFiles(module);

@@ -130,6 +130,19 @@ absl::StatusOr<Attrs> Attrs::Make(const AttrsType& type, const Value::Map& field
   return std::move(builder).Finish();
 }
 
+bool Attrs::FindNamedDims() const {
+  bool found = false;
+  for (const Field& field : type().fields) {
+    const ValueType* leaf = field.type;
+    while (leaf->element != nullptr) leaf = leaf->element;
+    if (leaf->kind != ValueKind::kDim && leaf->kind != ValueKind::kStruct) continue;
+    ForEachDim(*field.type, node_->data() + field.offset,
+               [&](const Dim& dim) { found = found || dim.is_symbolic(); });
+  }
+  node_->has_named_dims.store(found ? 1 : 0, std::memory_order_relaxed);
+  return found;
+}
+
 absl::StatusOr<Value> Attrs::Get(std::string_view field) const {
   if (!node_) return WrongKindError("there are no attrs to read ", field, " from");
   OPFORGE_ASSIGN_OR_RETURN(const int index, FieldIndex(type(), field));

@@ -83,6 +83,12 @@ class Attrs {
   // Python syntax, with the fields that are not at their default.
   std::string ToString() const;
 
+  // Whether a `dim` field holds a named size.
+  bool has_named_dims() const {
+    const int8_t known = node_ ? node_->has_named_dims.load(std::memory_order_relaxed) : 0;
+    return known >= 0 ? known != 0 : FindNamedDims();
+  }
+
   uint64_t Hash() const {
     const uint64_t known = node_ ? node_->hash.load(std::memory_order_relaxed) : 1;
     return known != 0 ? known : ComputeHash();
@@ -106,6 +112,8 @@ class Attrs {
     static void Destroy(const Node* node);
     char* data() const { return reinterpret_cast<char*>(const_cast<Node*>(this) + 1); }
 
+    // Negative until it is asked for.
+    mutable std::atomic<int8_t> has_named_dims = -1;
     const AttrsType* type = nullptr;
     mutable std::atomic<uint64_t> hash = 0;
   };
@@ -113,6 +121,7 @@ class Attrs {
   explicit Attrs(Ref<Node> node) : node_(std::move(node)) {}
   static Attrs CopyOfValid(const AttrsType& type, const void* data);
   uint64_t ComputeHash() const;
+  bool FindNamedDims() const;
   bool FieldsEqual(const Attrs& other) const;
 
   Ref<Node> node_;

@@ -4,30 +4,27 @@
 #include <cstdlib>
 
 #include "absl/strings/str_cat.h"
-#include "opforge/core/hash.h"
+#include "absl/strings/str_join.h"
 #include "runtime/core/polynomial.h"
 
 namespace opforge {
 namespace {
 
-bool IsDivision(const Atom& atom) {
-  return atom.kind == Atom::Kind::kFloorDiv || atom.kind == Atom::Kind::kMod;
-}
-
 std::string OperandText(const Dim& dim) {
   const Atom* atom = AtomOf(dim);
-  const bool bare = atom != nullptr ? !IsDivision(*atom) : dim.is_number() && dim.number() >= 0;
+  const bool bare = atom != nullptr ? !atom->is_division() : dim.is_number() && dim.number() >= 0;
   return bare ? dim.ToString() : absl::StrCat("(", dim, ")");
 }
 
 std::string AtomText(const Atom& atom) {
   if (atom.kind == Atom::Kind::kName) return atom.name;
-  if (IsDivision(atom)) {
-    return absl::StrCat(OperandText(atom.lhs), atom.kind == Atom::Kind::kMod ? " % " : " // ",
-                        OperandText(atom.rhs));
+  if (atom.is_division()) {
+    return absl::StrCat(OperandText(atom.operands[0]),
+                        atom.kind == Atom::Kind::kMod ? " % " : " // ",
+                        OperandText(atom.operands[1]));
   }
-  return absl::StrCat(atom.kind == Atom::Kind::kMin ? "min(" : "max(", atom.lhs, ", ", atom.rhs,
-                      ")");
+  return absl::StrCat(atom.kind == Atom::Kind::kMin ? "min(" : "max(",
+                      absl::StrJoin(atom.operands, ", "), ")");
 }
 
 void AppendTerm(const Term& term, std::string& text) {
@@ -46,7 +43,7 @@ void AppendTerm(const Term& term, std::string& text) {
   }
   const bool alone = magnitude == 1 && term.factors.size() == 1 && !negated;
   for (const Ref<Atom>& atom : term.factors) {
-    const bool bare = alone || !IsDivision(*atom);
+    const bool bare = alone || !atom->is_division();
     absl::StrAppend(&text, separator, bare ? "" : "(", AtomText(*atom), bare ? "" : ")");
     separator = " * ";
   }
@@ -73,7 +70,7 @@ std::string Dim::ToString() const {
 }
 
 uint64_t Dim::Hash() const {
-  return is_shared() ? Polynomial::At(bits_)->hash() : static_cast<uint64_t>(bits_);
+  return is_shared() ? Polynomial::At(bits_)->hash : static_cast<uint64_t>(bits_);
 }
 
 int64_t Dim::Box(int64_t number) { return Polynomial::New({Term{number}}); }
@@ -83,7 +80,7 @@ int64_t Dim::Unbox(int64_t bits) { return Polynomial::At(bits)->terms()[0].coeff
 bool Dim::IsBoxedNumber(int64_t bits) { return Polynomial::At(bits)->terms()[0].factors.empty(); }
 
 bool Dim::SharedEqual(int64_t a, int64_t b) {
-  return Polynomial::At(a)->hash() == Polynomial::At(b)->hash() &&
+  return Polynomial::At(a)->hash == Polynomial::At(b)->hash &&
          CompareDims(FromBits(a), FromBits(b)) == 0;
 }
 

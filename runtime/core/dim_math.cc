@@ -1,162 +1,130 @@
-// Everything in dim_math.h but division, which is in dim_division.cc.
+// Sums, products and substitution. Division and min and max have files of their own.
 
 #include "opforge/core/dim_math.h"
 
 #include <algorithm>
-#include <iterator>
-#include <numeric>
 #include <utility>
 
-#include "opforge/core/limits.h"
-#include "runtime/core/polynomial.h"
+#include "opforge/core/facts.h"
+#include "runtime/core/dim_rules.h"
+#include "runtime/core/remembered.h"
 
 namespace opforge {
 namespace {
 
-// Bounds on a - b.
-Interval RangeOfDifference(const Dim& a, const Dim& b) {
-  const absl::StatusOr<Dim> difference = dims::Sub(a, b);
-  return difference.ok() ? RangeOf(*difference) : RangeOf(a) + RangeOf(b) * Interval::Point(-1);
+// Each step shortens the dim or puts it in its one form, so a few are enough.
+constexpr int kMaxTidySteps = 16;
+
+// Nearly all work on dims is on numbers, which is not worth remembering.
+template <typename Compute>
+absl::StatusOr<Dim> Computed(const Dim& a, const Dim& b, Compute compute) {
+  if (!a.is_symbolic() && !b.is_symbolic()) return compute();
+  const auto tidied = [&] {
+    absl::StatusOr<Dim> result = compute();
+    if (result.ok()) result = Tidy(*result);
+    return result;
+  };
+  return Remembered(tidied, a, b);
 }
 
-// Whether `outer` is a min or a max, as `kind` says, with `inner` as an operand.
-bool HasOperand(const Dim& outer, Atom::Kind kind, const Dim& inner) {
-  const Atom* atom = AtomOf(outer);
-  return atom != nullptr && atom->kind == kind && (atom->lhs == inner || atom->rhs == inner);
-}
-
-bool IsAtMost(const Dim& a, const Dim& b) {
-  return b.bits() == INT64_MAX || (a.is_number() && a.number() == INT64_MIN) ||
-         HasOperand(a, Atom::Kind::kMin, b) || HasOperand(b, Atom::Kind::kMax, a) ||
-         RangeOfDifference(a, b).high() <= 0;
-}
-
-absl::StatusOr<Dim> Extreme(Atom::Kind kind, const Dim& a, const Dim& b) {
-  if (a.is_unknown() || b.is_unknown()) return Dim::Unknown();
-  const bool least = kind == Atom::Kind::kMin;
-  if (a.is_number() && b.is_number()) return (a.number() < b.number()) == least ? a : b;
-  if (IsAtMost(a, b)) return least ? a : b;
-  if (IsAtMost(b, a)) return least ? b : a;
-  return CompareDims(a, b) < 0 ? Atom::Apply(kind, a, b) : Atom::Apply(kind, b, a);
-}
-
-absl::StatusOr<Dim> ReplaceInAtom(
-    const Ref<Atom>& atom, absl::FunctionRef<std::optional<Dim>(const std::string&)> lookup) {
-  if (atom->kind == Atom::Kind::kName) {
-    if (std::optional<Dim> found = lookup(atom->name)) return *std::move(found);
-    return Polynomial::Sum({Term{1, {atom}}});
+template <Atom::Kind kKind>
+absl::StatusOr<Dim> ExtremeOfTwo(const Dim& a, const Dim& b) {
+  if (a.is_number() && b.is_number()) {
+    return (a.number() < b.number()) == (kKind == Atom::Kind::kMin) ? a : b;
   }
-  OPFORGE_ASSIGN_OR_RETURN(const Dim lhs, ReplaceNames(atom->lhs, lookup));
-  OPFORGE_ASSIGN_OR_RETURN(const Dim rhs, ReplaceNames(atom->rhs, lookup));
-  if (atom->kind == Atom::Kind::kFloorDiv) return dims::FloorDiv(lhs, rhs);
-  if (atom->kind == Atom::Kind::kMod) return dims::Mod(lhs, rhs);
-  return Extreme(atom->kind, lhs, rhs);
+  return Computed(a, b, [&] { return Extreme(kKind, {{a, b}}); });
 }
 
 }  // namespace
 
-absl::StatusOr<Dim> ReplaceNames(const Dim& dim,
-                                 absl::FunctionRef<std::optional<Dim>(const std::string&)> lookup) {
+Dim Tidy(const Dim& dim) {
+  const Polynomial* polynomial = Polynomial::Of(dim);
+  if (polynomial == nullptr || polynomial->depth == 0 || polynomial->weight > kMaxTidiedWeight ||
+      AtomOf(dim) != nullptr) {
+    return dim;
+  }
+  const auto tidy = [&] {
+    Dim current = dim;
+    for (int step = 0; step < kMaxTidySteps; ++step) {
+      Dim next = TidyExtremes(TidyDivisions(current));
+      if (next == current) break;
+      current = std::move(next);
+    }
+    return current;
+  };
+  return Remembered(tidy, dim);
+}
+
+absl::StatusOr<Dim> ApplyOperation(Atom::Kind kind, std::span<const Dim> operands) {
+  if (kind == Atom::Kind::kFloorDiv) return dims::FloorDiv(operands[0], operands[1]);
+  if (kind == Atom::Kind::kMod) return dims::Mod(operands[0], operands[1]);
+  if (operands.size() != 2) return Extreme(kind, operands);
+  return (kind == Atom::Kind::kMin ? dims::Min : dims::Max)(operands[0], operands[1]);
+}
+
+absl::StatusOr<Dim> ReplaceAtoms(const Dim& dim,
+                                 absl::FunctionRef<absl::StatusOr<Dim>(const Atom&)> replace) {
   if (!dim.is_symbolic()) return dim;
   Dim sum = 0;
   for (const Term& term : Polynomial::Of(dim)->terms()) {
     Dim product = term.coefficient;
     for (const Ref<Atom>& atom : term.factors) {
-      OPFORGE_ASSIGN_OR_RETURN(const Dim factor, ReplaceInAtom(atom, lookup));
-      OPFORGE_ASSIGN_OR_RETURN(product, dims::Mul(product, factor));
+      OPFORGE_ASSIGN_OR_RETURN(const Dim factor, replace(*atom));
+      OPFORGE_ASSIGN_OR_RETURN(product, Multiply(product, factor));
     }
-    OPFORGE_ASSIGN_OR_RETURN(sum, dims::Add(sum, product));
+    OPFORGE_ASSIGN_OR_RETURN(sum, AddMultiple(sum, 1, product));
   }
-  return sum;
+  return Tidy(sum);
+}
+
+absl::StatusOr<Dim> ReplaceNames(const Dim& dim,
+                                 absl::FunctionRef<std::optional<Dim>(const std::string&)> lookup) {
+  if (const Atom* atom = AtomOf(dim); atom != nullptr && atom->kind == Atom::Kind::kName) {
+    return lookup(atom->name).value_or(dim);
+  }
+  return ReplaceAtoms(dim, [&](const Atom& atom) -> absl::StatusOr<Dim> {
+    if (atom.kind == Atom::Kind::kName) {
+      std::optional<Dim> found = lookup(atom.name);
+      return found ? *std::move(found) : DimOf(atom);
+    }
+    Atom::Operands operands;
+    for (const Dim& operand : atom.operands) {
+      OPFORGE_ASSIGN_OR_RETURN(operands.emplace_back(), ReplaceNames(operand, lookup));
+    }
+    return operands == atom.operands ? DimOf(atom) : ApplyOperation(atom.kind, operands);
+  });
 }
 
 namespace dims {
 
 absl::StatusOr<Dim> Add(const Dim& a, const Dim& b) {
-  if (a.is_number() && b.is_number()) {
-    int64_t sum = 0;
-    if (__builtin_add_overflow(a.number(), b.number(), &sum)) return DimOverflowError();
-    return Dim(sum);
-  }
-  if (a.is_unknown() || b.is_unknown()) return Dim::Unknown();
-  if (a.bits() == 0 || b.bits() == 0) return a.bits() == 0 ? b : a;
-  Terms terms = TermsOf(a);
-  std::ranges::move(TermsOf(b), std::back_inserter(terms));
-  return Polynomial::Sum(std::move(terms));
+  return Computed(a, b, [&] { return AddMultiple(a, 1, b); });
 }
 
 absl::StatusOr<Dim> Sub(const Dim& a, const Dim& b) {
-  if (a.is_number() && b.is_number()) {
-    int64_t difference = 0;
-    if (__builtin_sub_overflow(a.number(), b.number(), &difference)) return DimOverflowError();
-    return Dim(difference);
-  }
-  if (a.is_unknown() || b.is_unknown()) return Dim::Unknown();
-  if (a == b) return Dim(0);
-  OPFORGE_ASSIGN_OR_RETURN(const Dim negated, Mul(b, -1));
-  return Add(a, negated);
+  return Computed(a, b, [&] { return AddMultiple(a, -1, b); });
 }
 
 absl::StatusOr<Dim> Mul(const Dim& a, const Dim& b) {
-  if (a.is_number() && b.is_number()) {
-    int64_t product = 0;
-    if (__builtin_mul_overflow(a.number(), b.number(), &product)) return DimOverflowError();
-    return Dim(product);
-  }
-  if (a.bits() == 0 || b.bits() == 0) return Dim(0);
-  if (a.is_unknown() || b.is_unknown()) return Dim::Unknown();
-  if (a.bits() == 1 || b.bits() == 1) return a.bits() == 1 ? b : a;
-  const Terms left = TermsOf(a);
-  const Terms right = TermsOf(b);
-  if (left.size() * right.size() > size_t{kMaxDimSize} * 4) return DimTooLargeError();
-  Terms terms;
-  for (const Term& s : left) {
-    for (const Term& t : right) {
-      Term& product = terms.emplace_back();
-      if (__builtin_mul_overflow(s.coefficient, t.coefficient, &product.coefficient)) {
-        return DimOverflowError();
-      }
-      std::ranges::merge(s.factors, t.factors, std::back_inserter(product.factors), AtomLess);
-    }
-  }
-  return Polynomial::Sum(std::move(terms));
+  return Computed(a, b, [&] { return Multiply(a, b); });
 }
 
-absl::StatusOr<Dim> Min(const Dim& a, const Dim& b) { return Extreme(Atom::Kind::kMin, a, b); }
+absl::StatusOr<Dim> Min(const Dim& a, const Dim& b) { return ExtremeOfTwo<Atom::Kind::kMin>(a, b); }
 
-absl::StatusOr<Dim> Max(const Dim& a, const Dim& b) { return Extreme(Atom::Kind::kMax, a, b); }
+absl::StatusOr<Dim> Max(const Dim& a, const Dim& b) { return ExtremeOfTwo<Atom::Kind::kMax>(a, b); }
 
-Truth Equal(const Dim& a, const Dim& b) {
-  if (a.is_unknown() || b.is_unknown()) return Truth::kUndecided;
-  if (a == b) return Truth::kTrue;
-  if (a.is_number() && b.is_number()) return Truth::kFalse;
-  const absl::StatusOr<Dim> difference = Sub(a, b);
-  if (!difference.ok()) return Truth::kUndecided;
-  const Interval range = RangeOf(*difference);
-  if (range.low() > 0 || range.high() < 0) return Truth::kFalse;
-  // 2 * k + 1 is never 0: the constant is no multiple of what divides the other terms.
-  int64_t divisor = 0;
-  for (const Term& term : TermsOf(*difference)) {
-    if (!term.factors.empty()) {
-      divisor = std::gcd(divisor, term.coefficient);
-    } else if (divisor != 0 && term.coefficient % divisor != 0) {
-      return Truth::kFalse;
-    }
-  }
-  return Truth::kUndecided;
-}
+Truth Equal(const Dim& a, const Dim& b) { return Facts().Equal(a, b); }
 
-Truth Less(const Dim& a, const Dim& b) {
-  if (a.is_unknown() || b.is_unknown()) return Truth::kUndecided;
-  if (a.is_number() && b.is_number()) return a.number() < b.number() ? Truth::kTrue : Truth::kFalse;
-  if (RangeOfDifference(a, b).high() < 0) return Truth::kTrue;
-  return IsAtMost(b, a) ? Truth::kFalse : Truth::kUndecided;
-}
+Truth Less(const Dim& a, const Dim& b) { return Facts().Less(a, b); }
 
 std::optional<Dim> Unify(const Dim& a, const Dim& b) {
   if (Equal(a, b) == Truth::kFalse) return std::nullopt;
-  return a.is_unknown() || b.is_number() ? b : a;
+  const bool b_tells_more = a.is_unknown() || b.is_number() ||
+                            (HasGeneratedName(a) && b.is_symbolic() && !HasGeneratedName(b));
+  return b_tells_more ? b : a;
 }
+
+std::optional<Dim> Broadcast(const Dim& a, const Dim& b) { return Facts().Broadcast(a, b).dim; }
 
 absl::StatusOr<Dim> Substitute(const Dim& dim, const DimBindings& bindings) {
   return ReplaceNames(dim, [&](const std::string& name) -> std::optional<Dim> {
@@ -167,14 +135,39 @@ absl::StatusOr<Dim> Substitute(const Dim& dim, const DimBindings& bindings) {
 }
 
 void CollectNames(const Dim& dim, DimNames& names) {
-  if (!dim.is_symbolic()) return;
-  for (const Term& term : Polynomial::Of(dim)->terms()) {
+  for (const Term& term : VariableTerms(dim)) {
     for (const Ref<Atom>& atom : term.factors) {
       if (atom->kind == Atom::Kind::kName) names.insert(atom->name);
-      CollectNames(atom->lhs, names);
-      CollectNames(atom->rhs, names);
+      for (const Dim& operand : atom->operands) CollectNames(operand, names);
     }
   }
+}
+
+bool HasGeneratedName(const Dim& dim) {
+  const Polynomial* polynomial = Polynomial::Of(dim);
+  return polynomial != nullptr && polynomial->has_generated;
+}
+
+int SizeOf(const Dim& dim) {
+  const Polynomial* polynomial = Polynomial::Of(dim);
+  return polynomial != nullptr ? polynomial->size : 1;
+}
+
+Node Decompose(const Dim& dim) {
+  if (!dim.is_symbolic()) return {dim.is_unknown() ? "unknown" : "number"};
+  if (const Atom* atom = AtomOf(dim)) {
+    constexpr std::string_view kOps[] = {"name", "//", "%", "min", "max"};
+    return {kOps[static_cast<int>(atom->kind)], {atom->operands.begin(), atom->operands.end()}};
+  }
+  const Terms& terms = Polynomial::Of(dim)->terms();
+  Node node{terms.size() > 1 ? "+" : "*"};
+  if (terms.size() > 1) {
+    for (const Term& term : terms) node.operands.push_back(DimOf(term));
+    return node;
+  }
+  if (terms[0].coefficient != 1) node.operands.emplace_back(terms[0].coefficient);
+  for (const Ref<Atom>& factor : terms[0].factors) node.operands.push_back(DimOf(*factor));
+  return node;
 }
 
 }  // namespace dims

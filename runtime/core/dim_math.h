@@ -7,7 +7,7 @@
 //
 // // and % round as in Python. An unknown operand gives an unknown result, except that 0 times
 // anything is 0. A division by zero, a 64-bit overflow or an expression past kMaxDimSize is an
-// error.
+// error. Simplification takes sizes to be below 2**50, and no divisor to be zero.
 
 #ifndef OPFORGE_CORE_DIM_MATH_H_
 #define OPFORGE_CORE_DIM_MATH_H_
@@ -17,6 +17,8 @@
 #include <optional>
 #include <set>
 #include <string>
+#include <string_view>
+#include <vector>
 
 #include "absl/status/statusor.h"
 #include "opforge/core/dim.h"
@@ -26,6 +28,9 @@ namespace opforge {
 // What each named size stands for.
 using DimBindings = std::map<std::string, Dim, std::less<>>;
 using DimNames = std::set<std::string, std::less<>>;
+
+// Whether opforge made this name, for a size that depends on data: `_d7`, or `_s0` in a file.
+bool IsGeneratedName(std::string_view name);
 
 namespace dims {
 
@@ -45,11 +50,31 @@ Truth Less(const Dim& a, const Dim& b);
 // or nullopt if they certainly differ.
 std::optional<Dim> Unify(const Dim& a, const Dim& b);
 
+// The dim to which both broadcast, or nullopt if they certainly do not. It is exact at every size
+// at which they do, 0 included.
+std::optional<Dim> Broadcast(const Dim& a, const Dim& b);
+
 // Replaces all the names in `bindings` at once. Other names stay.
 absl::StatusOr<Dim> Substitute(const Dim& dim, const DimBindings& bindings);
 
 // Adds the names in `dim` to `names`.
 void CollectNames(const Dim& dim, DimNames& names);
+
+// A generated name that this process has not used, and the one with a given number in a file.
+Dim NewName();
+Dim SavedName(int64_t number);
+bool HasGeneratedName(const Dim& dim);
+
+// How many terms and factors the dim has, written out in full.
+int SizeOf(const Dim& dim);
+
+// The top of a dim's tree. `op` is "+", "*", "min" or "max" with two or more operands, "//" or "%"
+// with two, or "name", "number" or "unknown" with none.
+struct Node {
+  std::string_view op;
+  std::vector<Dim> operands = {};
+};
+Node Decompose(const Dim& dim);
 
 }  // namespace dims
 }  // namespace opforge

@@ -1,8 +1,10 @@
-// Dim::Parse and Dim::Named.
+// Reading dims, and their names.
 
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <charconv>
+#include <vector>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/strip.h"
@@ -10,7 +12,7 @@
 #include "opforge/core/dim_math.h"
 #include "opforge/core/limits.h"
 #include "opforge/core/literals.h"
-#include "runtime/core/polynomial.h"
+#include "runtime/core/dim_rules.h"
 
 namespace opforge {
 namespace {
@@ -21,6 +23,14 @@ constexpr auto kReserved = std::to_array<std::string_view>(
      "finally", "for",   "from",     "global",   "if",   "import", "in",    "is",
      "lambda",  "max",   "min",      "nonlocal", "not",  "or",     "pass",  "raise",
      "return",  "try",   "while",    "with",     "yield"});
+
+// A generated name is a prefix and a number. Files use the second prefix, so that what they name
+// never meets a name that a call makes while they are read.
+constexpr std::string_view kFreshPrefix = "_d";
+constexpr std::string_view kSavedPrefix = "_s";
+constexpr size_t kMaxDigits = 18;
+
+std::atomic<int64_t> next_fresh_number = 0;
 
 class DimParser {
  public:
@@ -44,30 +54,28 @@ class DimParser {
     return ValueError("unexpected ", StringLiteral(rest_.substr(0, 20)));
   }
 
+  // A sum is simplified as a whole, since a part of a tidy one need not be tidy.
   absl::StatusOr<Dim> Sum() {
     absl::StatusOr<Dim> sum = Product();
     while (sum.ok()) {
       const bool plus = Take("+");
       if (!plus && !Take("-")) break;
       OPFORGE_ASSIGN_OR_RETURN(const Dim term, Product());
-      sum = plus ? dims::Add(*sum, term) : dims::Sub(*sum, term);
+      sum = AddMultiple(*sum, plus ? 1 : -1, term);
     }
-    return sum;
+    return sum.ok() ? Tidy(*sum) : sum;
   }
 
   absl::StatusOr<Dim> Product() {
     absl::StatusOr<Dim> product = Factor();
     while (product.ok()) {
-      auto* operation = dims::Mul;
-      if (Take("//")) {
-        operation = dims::FloorDiv;
-      } else if (Take("%")) {
-        operation = dims::Mod;
-      } else if (!Take("*")) {
-        break;
-      }
+      const bool divides = Take("//");
+      const bool leaves = !divides && Take("%");
+      if (!divides && !leaves && !Take("*")) break;
       OPFORGE_ASSIGN_OR_RETURN(const Dim factor, Factor());
-      product = operation(*product, factor);
+      product = divides || leaves
+                    ? (divides ? dims::FloorDiv : dims::Mod)(Tidy(*product), Tidy(factor))
+                    : Multiply(*product, factor);
     }
     return product;
   }
@@ -91,7 +99,7 @@ class DimParser {
     }
     if (Take("-")) {
       OPFORGE_ASSIGN_OR_RETURN(const Dim negated, Factor());
-      return dims::Sub(0, negated);
+      return AddMultiple(0, -1, negated);
     }
     if (Take("(")) {
       OPFORGE_ASSIGN_OR_RETURN(Dim inner, Sum());
@@ -107,13 +115,13 @@ class DimParser {
   }
 
   absl::StatusOr<Dim> Extreme(bool least) {
-    absl::StatusOr<Dim> result = Sum();
-    while (result.ok() && Take(",")) {
-      OPFORGE_ASSIGN_OR_RETURN(const Dim next, Sum());
-      result = least ? dims::Min(*result, next) : dims::Max(*result, next);
-    }
-    if (result.ok() && !Take(")")) return Unexpected();
-    return result;
+    std::vector<Dim> operands;
+    do {
+      if (operands.size() == kMaxDimSize) return DimTooLargeError();
+      OPFORGE_ASSIGN_OR_RETURN(operands.emplace_back(), Sum());
+    } while (Take(","));
+    if (!Take(")")) return Unexpected();
+    return ApplyOperation(least ? Atom::Kind::kMin : Atom::Kind::kMax, operands);
   }
 
   std::string_view rest_;
@@ -127,8 +135,27 @@ absl::StatusOr<Dim> Dim::Named(std::string_view name) {
     return ValueError(StringLiteral(name), " cannot name a size: it must be an identifier other ",
                       "than min, max and Python's keywords");
   }
+  // A name from another process, as in a pickled type, must not be made again in this one.
+  if (IsGeneratedName(name) && name.starts_with(kFreshPrefix) &&
+      name.size() <= kFreshPrefix.size() + kMaxDigits) {
+    int64_t number = 0;
+    std::from_chars(name.data() + kFreshPrefix.size(), name.data() + name.size(), number);
+    int64_t next = next_fresh_number.load();
+    while (next <= number && !next_fresh_number.compare_exchange_weak(next, number + 1)) {
+    }
+  }
   return Atom::Name(std::string(name));
 }
+
+bool IsGeneratedName(std::string_view name) {
+  return (absl::ConsumePrefix(&name, kFreshPrefix) || absl::ConsumePrefix(&name, kSavedPrefix)) &&
+         !name.empty() && name.size() <= kMaxDigits + 1 &&
+         std::ranges::all_of(name, absl::ascii_isdigit);
+}
+
+Dim dims::NewName() { return Atom::Name(absl::StrCat(kFreshPrefix, next_fresh_number++)); }
+
+Dim dims::SavedName(int64_t number) { return Atom::Name(absl::StrCat(kSavedPrefix, number)); }
 
 absl::StatusOr<Dim> Dim::Parse(std::string_view text) {
   absl::StatusOr<Dim> dim = DimParser(text).Whole();

@@ -11,7 +11,7 @@
 #include "opforge/core/dim_math.h"
 #include "opforge/core/limits.h"
 #include "opforge/core/literals.h"
-#include "runtime/core/polynomial.h"
+#include "runtime/core/dim_rules.h"
 
 namespace opforge {
 namespace {
@@ -64,13 +64,21 @@ absl::StatusOr<Extremes> Combine(const Extremes& a, const Extremes& b,
 
 absl::StatusOr<Extremes> ExtremesOfAtom(const Atom& atom, const DimBindings& last) {
   if (atom.kind == Atom::Kind::kName) return Extremes{0, last.at(atom.name)};
-  OPFORGE_ASSIGN_OR_RETURN(const Extremes lhs, ExtremesOf(atom.lhs, last));
-  OPFORGE_ASSIGN_OR_RETURN(const Extremes rhs, ExtremesOf(atom.rhs, last));
-  if (atom.kind == Atom::Kind::kMin) return Combine(lhs, rhs, dims::Min);
-  if (atom.kind == Atom::Kind::kMax) return Combine(lhs, rhs, dims::Max);
-  if (!atom.rhs.is_number()) return ValueError("an index map may only divide by a number");
-  if (atom.kind == Atom::Kind::kMod) return Extremes{0, atom.rhs.number() - 1};
-  return Combine(lhs, rhs, dims::FloorDiv);
+  if (atom.is_division() && atom.divisor() == 0) {
+    return ValueError("an index map may only divide by a number");
+  }
+  if (atom.kind == Atom::Kind::kMod) return Extremes{0, atom.divisor() - 1};
+  std::vector<Dim> lows;
+  std::vector<Dim> highs;
+  for (const Dim& operand : atom.operands) {
+    OPFORGE_ASSIGN_OR_RETURN(const Extremes extremes, ExtremesOf(operand, last));
+    lows.push_back(extremes.low);
+    highs.push_back(extremes.high);
+  }
+  Extremes result;
+  OPFORGE_ASSIGN_OR_RETURN(result.low, ApplyOperation(atom.kind, lows));
+  OPFORGE_ASSIGN_OR_RETURN(result.high, ApplyOperation(atom.kind, highs));
+  return result;
 }
 
 absl::StatusOr<Extremes> ExtremesOf(const Dim& output, const DimBindings& last) {

@@ -12,6 +12,8 @@ inline constexpr int kMaxRank = 64;
 
 // Terms and factors of a symbolic dim, written out in full.
 inline constexpr int kMaxDimSize = 2048;
+// A call gives a new name to a dim of its result that has grown longer than this.
+inline constexpr int kMaxInferredDimSize = 128;
 // Nesting of //, %, min and max in a symbolic dim.
 inline constexpr int kMaxDimDepth = 100;
 

@@ -1,14 +1,17 @@
-// The normal form of a symbolic Dim: a sum of integer multiples of products of atoms.
+// The form of a symbolic Dim: a sum of integer multiples of products of atoms.
 //
 // An atom is a name, or a //, %, min or max that did not simplify. Terms are in graded
 // lexicographic order, so the constant is last, and the first is the one that division needs.
+// The arithmetic here only collects terms. "runtime/core/dim_rules.h" simplifies further.
 
 #ifndef OPFORGE_CORE_POLYNOMIAL_H_
 #define OPFORGE_CORE_POLYNOMIAL_H_
 
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "absl/container/inlined_vector.h"
@@ -20,22 +23,39 @@
 
 namespace opforge {
 
-struct Atom : RefCounted {
+// What is known of an atom or a polynomial without walking it.
+struct Summary {
+  uint64_t hash = 0;
+  // One bit, chosen by its hash, for each name. Two dims with no bit in common share no name.
+  uint64_t names = 0;
+  // Terms and factors, written out in full. The weight leaves out constant terms.
+  int size = 0;
+  int weight = 0;
+  int depth = 0;
+  bool has_generated = false;
+  Interval range = Interval::Point(0);
+};
+
+struct Atom : RefCounted, Summary {
   enum class Kind : uint8_t { kName, kFloorDiv, kMod, kMin, kMax };
+  using Operands = absl::InlinedVector<Dim, 2>;
 
   // Each returns the dim that is this atom alone. They simplify nothing.
-  static Dim Name(std::string name);
-  static absl::StatusOr<Dim> Apply(Kind kind, const Dim& lhs, const Dim& rhs);
+  static Dim Name(std::string name, Interval range = {0, Interval::kInfinity});
+  static absl::StatusOr<Dim> Apply(Kind kind, Operands operands);
   static void Destroy(const Atom* atom) { delete atom; }
+
+  bool is_division() const { return kind == Kind::kFloorDiv || kind == Kind::kMod; }
+  bool is_extreme() const { return kind == Kind::kMin || kind == Kind::kMax; }
+  // For a // or % by a number, that number, which is above 1. Otherwise 0.
+  int64_t divisor() const {
+    return is_division() && operands[1].is_number() ? operands[1].number() : 0;
+  }
 
   Kind kind = Kind::kName;
   std::string name;
-  Dim lhs;
-  Dim rhs;
-  uint64_t hash = 0;
-  int size = 1;
-  int depth = 0;
-  Interval range = {0, Interval::kInfinity};
+  // Two for a division. Those of a min or max are sorted.
+  Operands operands;
 };
 
 // A total order: negative, zero or positive.
@@ -48,12 +68,17 @@ struct Term {
   // Sorted by AtomLess, with repeats.
   using Factors = absl::InlinedVector<Ref<Atom>, 2>;
 
+  // The factor if there is just one, else null.
+  const Atom* atom() const { return factors.size() == 1 ? factors[0].get() : nullptr; }
+
   int64_t coefficient;
   Factors factors = {};
 };
 using Terms = std::vector<Term>;
 
-class Polynomial : public RefCounted {
+int CompareFactors(const Term::Factors& a, const Term::Factors& b);
+
+class Polynomial : public RefCounted, public Summary {
  public:
   // Sorts and collects the terms.
   static absl::StatusOr<Dim> Sum(Terms terms);
@@ -68,33 +93,50 @@ class Polynomial : public RefCounted {
   static int64_t New(Terms terms);
 
   const Terms& terms() const { return terms_; }
-  uint64_t hash() const { return hash_; }
-  int size() const { return size_; }
-  int depth() const { return depth_; }
-  const Interval& range() const { return range_; }
 
  private:
   explicit Polynomial(Terms terms);
 
   Terms terms_;
-  uint64_t hash_ = 0;
-  int size_ = 0;
-  int depth_ = 0;
-  Interval range_ = Interval::Point(0);
 };
 
 // Requires a dim that is not unknown. Zero has no terms.
 Terms TermsOf(const Dim& dim);
+// The terms that have factors, and the one that has none.
+std::span<const Term> VariableTerms(const Dim& dim);
+int64_t ConstantOf(const Dim& dim);
+// Whether two dims differ at most in their constants.
+bool SameVariableTerms(const Dim& a, const Dim& b);
+
 // The atom if the dim is one alone, else null.
 const Atom* AtomOf(const Dim& dim);
 Interval RangeOf(const Dim& dim);
+uint64_t NamesOf(const Dim& dim);
+int WeightOf(const Dim& dim);
+// The range of an atom that is not a name, given the ranges of its operands.
+Interval RangeOfAtom(const Atom& atom, absl::FunctionRef<Interval(const Dim&)> range_of);
+
+// a + scale * b, and a * b.
+absl::StatusOr<Dim> AddMultiple(const Dim& a, int64_t scale, const Dim& b);
+absl::StatusOr<Dim> Multiply(const Dim& a, const Dim& b);
+
+// For simplifying, which may give up: a result that cannot be held is unknown.
+inline Dim OrUnknown(absl::StatusOr<Dim> dim) { return std::move(dim).value_or(Dim::Unknown()); }
+inline Dim Plus(const Dim& a, const Dim& b) { return OrUnknown(AddMultiple(a, 1, b)); }
+inline Dim Minus(const Dim& a, const Dim& b) { return OrUnknown(AddMultiple(a, -1, b)); }
+inline Dim Times(const Dim& a, const Dim& b) { return OrUnknown(Multiply(a, b)); }
+inline Dim DimOf(const Term& term) { return OrUnknown(Polynomial::Sum({term})); }
+inline Dim DimOf(const Atom& atom) { return DimOf(Term{1, {Ref<Atom>(&atom)}}); }
+
+// The largest term that divides every one of `terms`, which must not be empty. It is positive.
+Term CommonFactor(std::span<const Term> terms);
+// a / b, if b divides a.
+std::optional<Term> DivideTerm(const Term& a, const Term& b);
+// Requires that `factor` divides every term.
+Dim DivideTerms(const Dim& dim, const Term& factor);
 
 absl::Status DimOverflowError();
 absl::Status DimTooLargeError();
-
-// Replaces each name for which `lookup` has a dim, and simplifies.
-absl::StatusOr<Dim> ReplaceNames(const Dim& dim,
-                                 absl::FunctionRef<std::optional<Dim>(const std::string&)> lookup);
 
 }  // namespace opforge
 

@@ -12,6 +12,7 @@
 #include "opforge/core/errors.h"
 #include "opforge/core/hash.h"
 #include "opforge/core/limits.h"
+#include "opforge/core/type_dims.h"
 
 namespace opforge {
 namespace {
@@ -21,12 +22,42 @@ bool AllEqual(std::span<const Type> a, std::span<const Type> b, const TypeVarPai
       a, b, [&](const Type& x, const Type& y) { return TypesEqual(x.get(), y.get(), paired); });
 }
 
+std::vector<std::string> FindResultNames(const FuncType& type,
+                                         const std::vector<std::string>& local) {
+  std::vector<std::string> found;
+  if (local.empty() && !type.ret_type()->has_generated_names()) return found;
+  DimNames seen;
+  for (const Type& arg : type.arg_types()) CollectDimNames(arg, seen);
+  ForEachDim(type.ret_type(), [&](const Dim& dim) {
+    DimNames names;
+    dims::CollectNames(dim, names);
+    for (const std::string& name : names) {
+      const bool is_own = IsGeneratedName(name) || std::ranges::find(local, name) != local.end();
+      if (is_own && seen.insert(name).second) found.push_back(name);
+    }
+  });
+  return found;
+}
+
+// The result of `b`, with the result_names of `a` in place of its own. Null if they do not pair.
+Type ResultAsIn(const FuncType& a, const FuncType& b) {
+  if (a.result_names() == b.result_names()) return b.ret_type();
+  if (a.result_names().size() != b.result_names().size()) return nullptr;
+  DimBindings renamed;
+  for (size_t i = 0; i < a.result_names().size(); ++i) {
+    renamed.emplace(b.result_names()[i], *Dim::Named(a.result_names()[i]));
+  }
+  return MapDims(b.ret_type(), [&](const Dim& dim) { return dims::Substitute(dim, renamed); })
+      .value_or(nullptr);
+}
+
 bool FuncTypesEqual(const FuncType& a, const FuncType& b, TypeVarPairs paired) {
   if (a.type_params().size() != b.type_params().size()) return false;
   for (size_t i = 0; i < a.type_params().size(); ++i) {
     paired.emplace_back(a.type_params()[i].get(), b.type_params()[i].get());
   }
-  return AllEqual(a.parts(), b.parts(), paired) &&
+  return AllEqual(a.arg_types(), b.arg_types(), paired) &&
+         TypesEqual(a.ret_type().get(), ResultAsIn(a, b).get(), paired) &&
          std::ranges::equal(a.type_constraints(), b.type_constraints(),
                             [&](const TypeConstraint& x, const TypeConstraint& y) {
                               return x.name == y.name && AllEqual(x.args, y.args, paired);
@@ -86,7 +117,8 @@ absl::StatusOr<Ref<TensorType>> TensorType::Make(std::span<const Dim> shape, DTy
       return ValueError("a dimension cannot be negative, as it is in [", absl::StrJoin(shape, ", "),
                         "]");
     }
-    flags |= dim.is_unknown() ? kDynamic : kDynamic | kNamed;
+    flags |= kDynamic | (dim.is_unknown() ? kUnknownDims : kNamed);
+    if (dims::HasGeneratedName(dim)) flags |= kGenerated;
   }
   auto* type = new (::operator new(sizeof(TensorType) + shape.size_bytes()))
       TensorType(flags, dtype, static_cast<uint8_t>(shape.size()));
@@ -164,7 +196,8 @@ absl::StatusOr<Type> MakeContainerType(TypeKind kind, std::vector<Type> parts) {
 
 absl::StatusOr<Ref<FuncType>> FuncType::Make(std::vector<Type> arg_types, Type ret_type,
                                              std::vector<Ref<TypeVar>> type_params,
-                                             std::vector<TypeConstraint> constraints) {
+                                             std::vector<TypeConstraint> constraints,
+                                             const std::vector<std::string>& local_names) {
   arg_types.push_back(std::move(ret_type));
   auto* function = new FuncType(std::move(arg_types));
   function->type_params_ = std::move(type_params);
@@ -174,6 +207,7 @@ absl::StatusOr<Ref<FuncType>> FuncType::Make(std::vector<Type> arg_types, Type r
     return ValueError("a function type needs the type of each argument and of the result");
   }
   OPFORGE_RETURN_IF_ERROR(type->CheckLimits());
+  function->result_names_ = FindResultNames(*type, local_names);
   return type;
 }
 
@@ -211,7 +245,10 @@ uint64_t HashType(const TypeNode* type) {
   } else if (const auto* unranked = type->As<UnrankedType>()) {
     hash = HashMix(hash, static_cast<uint64_t>(unranked->dtype()));
   } else if (const CompoundType* compound = AsCompound(*type)) {
-    for (const Type& part : compound->parts()) hash = HashMix(hash, HashType(part.get()));
+    const auto* function = type->As<FuncType>();
+    const bool is_spelt = function == nullptr || function->result_names().empty();
+    for (const Type& part : is_spelt ? compound->parts() : function->arg_types())
+      hash = HashMix(hash, HashType(part.get()));
   }
   return hash;
 }

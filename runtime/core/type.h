@@ -44,11 +44,14 @@ class TypeNode : public RefCounted {
   bool is_static() const { return flags_ == 0; }
   // Whether a named dim or a type variable occurs in it.
   bool has_names() const { return (flags_ & kNamed) != 0; }
+  bool has_generated_names() const { return (flags_ & kGenerated) != 0; }
+  bool has_unknown_dims() const { return (flags_ & kUnknownDims) != 0; }
 
   static void Destroy(const TypeNode* type);
 
  protected:
-  static constexpr uint8_t kIncomplete = 1, kDynamic = 2, kNamed = 4;
+  static constexpr uint8_t kIncomplete = 1, kDynamic = 2, kNamed = 4, kGenerated = 8,
+                           kUnknownDims = 16;
 
   TypeNode(TypeKind kind, uint8_t flags) : kind_(kind), flags_(flags) {}
   ~TypeNode() = default;
@@ -189,27 +192,33 @@ class FuncType final : public CompoundType {
  public:
   static constexpr TypeKind kKind = TypeKind::kFunc;
 
-  // Only the type of an op has constraints.
+  // Only the type of an op has constraints. `local_names` are among its result_names.
   static absl::StatusOr<Ref<FuncType>> Make(std::vector<Type> arg_types, Type ret_type,
                                             std::vector<Ref<TypeVar>> type_params = {},
-                                            std::vector<TypeConstraint> constraints = {});
+                                            std::vector<TypeConstraint> constraints = {},
+                                            const std::vector<std::string>& local_names = {});
 
   std::span<const Type> arg_types() const { return parts().first(parts().size() - 1); }
   const Type& ret_type() const { return parts().back(); }
   std::span<const Ref<TypeVar>> type_params() const { return type_params_; }
   std::span<const TypeConstraint> type_constraints() const { return constraints_; }
+  // The names in the result that stand for another size in each call, in the order in which they
+  // appear: those that the function binds itself, and all generated ones that no argument has.
+  const std::vector<std::string>& result_names() const { return result_names_; }
 
  private:
   explicit FuncType(std::vector<Type> parts) : CompoundType(kKind, std::move(parts)) {}
 
   std::vector<Ref<TypeVar>> type_params_;
   std::vector<TypeConstraint> constraints_;
+  std::vector<std::string> result_names_;
 };
 
 // Type variables of one type, each with the one of another type that it counts as equal to.
 using TypeVarPairs = std::vector<std::pair<const TypeVar*, const TypeVar*>>;
 
-// Equality of structure, up to the names of type parameters. Either type may be null.
+// Equality of structure, up to the names of type parameters and of result_names. Either type may be
+// null.
 bool TypesEqual(const TypeNode* a, const TypeNode* b, const TypeVarPairs& paired = {});
 inline bool TypesEqual(const Type& a, const Type& b) { return TypesEqual(a.get(), b.get()); }
 uint64_t HashType(const TypeNode* type);

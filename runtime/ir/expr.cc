@@ -6,7 +6,11 @@
 
 #include "absl/container/inlined_vector.h"
 #include "opforge/core/value.h"
+#include "opforge/ir/known.h"
+#include "opforge/ir/local_names.h"
 #include "opforge/ir/op.h"
+#include "opforge/ir/premises.h"
+#include "opforge/ir/rule_runner.h"
 #include "opforge/ir/type_relation.h"
 #include "opforge/ir/unify.h"
 
@@ -38,14 +42,48 @@ bool AppendTypes(absl::Span<const Expr> exprs, List& types) {
 // A type with a missing part tells nothing that can be kept.
 Type IfComplete(Type type) { return type && type->is_complete() ? std::move(type) : nullptr; }
 
-absl::StatusOr<Type> TypeOfOpCall(const Op& op, absl::Span<const Expr> args, const Attrs& attrs) {
+// What making a call finds out.
+struct Checked {
+  Type type = nullptr;
+  Ref<Knowledge> knowledge = nullptr;
+};
+
+// Floats that are computed from inputs are only known if some input is.
+bool MayHaveKnownElements(const Type& result, absl::Span<const Expr> args) {
+  if (const auto* tuple = result->As<TupleType>()) {
+    return std::ranges::any_of(tuple->fields(), [](const Type& field) {
+      return CanHaveKnownElements(field->As<TensorType>());
+    });
+  }
+  const auto* tensor = result->As<TensorType>();
+  const auto has_elements = [](const Expr& arg) {
+    return arg->kind() == ExprKind::kConstant || arg->kind() == ExprKind::kTuple ||
+           (arg->knowledge() != nullptr && arg->knowledge()->value);
+  };
+  return CanHaveKnownElements(tensor) && (KindOf(tensor->dtype()) != DTypeKind::kFloat ||
+                                          args.empty() || std::ranges::any_of(args, has_elements));
+}
+
+absl::Status CheckOpCall(const Op& op, absl::Span<const Expr> args, const Attrs& attrs,
+                         Checked& checked) {
   Types types;
-  if (!AppendTypes(args, types)) return Type();
-  types.emplace_back();
+  if (!AppendTypes(args, types)) return absl::OkStatus();
+  Type& result = types.emplace_back();
   const auto values = ConstantValues(args);
-  TypeReporter reporter(absl::MakeSpan(types), values);
+  Premises premises(args);
+  TypeReporter reporter(absl::MakeSpan(types), values, &premises);
   OPFORGE_RETURN_IF_ERROR(op.ApplyRelation(attrs, reporter));
-  return IfComplete(std::move(types.back()));
+  if (!result || !result->is_complete()) return absl::OkStatus();
+  if (const absl::Status status = premises.Conclude(result); !status.ok()) {
+    return Annotate(status, op.name() + ": ",
+                    "\n  in " + op.DescribeCall(reporter.types().first(args.size()), attrs));
+  }
+  Ref<KnownValue> value;
+  if (op.extras().elements != nullptr && MayHaveKnownElements(result, args)) {
+    value = op.info().runner->elements(*op.info().descriptor, attrs, reporter);
+  }
+  checked = {std::move(result), std::move(premises).Finish(std::move(value))};
+  return absl::OkStatus();
 }
 
 // The arguments that a call of `op` holds. `filled` stores them if some are null.
@@ -65,22 +103,63 @@ absl::StatusOr<absl::Span<const Expr>> SettleOmitted(const Op& op, absl::Span<co
   return filled.empty() ? args : filled;
 }
 
-// Checks a call and returns its type. `attrs` becomes what the call holds.
-absl::StatusOr<Type> CheckCall(const Expr& callee, absl::Span<const Expr> args, Attrs& attrs) {
+// `attrs` becomes what the call holds.
+absl::Status CheckCall(const Expr& callee, absl::Span<const Expr> args, Attrs& attrs,
+                       Checked& checked) {
   if (!callee) return WrongKindError("the callee is null");
   OPFORGE_RETURN_IF_ERROR(CheckOperands(args));
   if (const auto* op = callee->As<Op>()) {
     OPFORGE_ASSIGN_OR_RETURN(attrs, op->PrepareCall(args.size(), std::move(attrs)));
-    return TypeOfOpCall(*op, args, attrs);
+    return CheckOpCall(*op, args, attrs, checked);
   }
   if (attrs) return WrongKindError("only a call of an op has attrs");
   Types types;
-  if (!callee->checked_type() || !AppendTypes(args, types)) return Type();
-  absl::StatusOr<Type> result = ResultOfCall(callee->checked_type(), types);
-  if (const auto* global = callee->As<GlobalVar>(); global != nullptr && !result.ok()) {
-    return Annotate(result.status(), absl::StrCat("@", global->name(), ": "));
+  if (!callee->checked_type() || !AppendTypes(args, types)) return absl::OkStatus();
+  absl::StatusOr<Type> result = ResultOfCall(callee->checked_type(), types, ResultNames::kNew);
+  if (!result.ok()) {
+    const auto* global = callee->As<GlobalVar>();
+    return Annotate(result.status(), global != nullptr ? "@" + global->name() + ": " : "");
   }
-  return result;
+  Premises premises(args);
+  OPFORGE_RETURN_IF_ERROR(premises.Conclude(*result));
+  checked = {*std::move(result), std::move(premises).Finish()};
+  return absl::OkStatus();
+}
+
+// For a node that has the value of `known`, once `children` have been evaluated.
+Ref<Knowledge> KnowledgeOf(absl::Span<const Expr> children, KnownView known) {
+  const Ref<Knowledge> inherited = Knowledge::Inherit(children);
+  return Knowledge::Extend(inherited, FactsIn(inherited.get()), {}, known.Share());
+}
+
+// The type of a branch, with the other's dims wherever its own conditions make them equal.
+Type AgreeingWith(const Type& type, const Facts& facts, const Type& other) {
+  if (facts.empty() || type->kind() != other->kind()) return type;
+  if (const auto* tuple = type->As<TupleType>()) {
+    const std::span<const Type> others = other->As<TupleType>()->fields();
+    std::vector<Type> fields(tuple->fields().begin(), tuple->fields().end());
+    for (size_t i = 0; i < std::min(fields.size(), others.size()); ++i) {
+      fields[i] = AgreeingWith(fields[i], facts, others[i]);
+    }
+    return TupleType::Make(std::move(fields)).value_or(Ref<TupleType>(tuple));
+  }
+  const auto* tensor = type->As<TensorType>();
+  if (tensor == nullptr || tensor->rank() != other->As<TensorType>()->rank()) return type;
+  std::vector<Dim> shape(tensor->shape().begin(), tensor->shape().end());
+  for (size_t i = 0; i < shape.size(); ++i) {
+    const Dim& wanted = other->As<TensorType>()->shape()[i];
+    if (facts.Equal(shape[i], wanted) == Truth::kTrue) shape[i] = wanted;
+  }
+  return TensorType::Make(shape, tensor->dtype()).value_or(Ref<TensorType>(tensor));
+}
+
+absl::StatusOr<Type> TypeOfIf(const ExprNode& a, const ExprNode& b) {
+  if (!a.checked_type() || !b.checked_type()) return Type();
+  const Type first = AgreeingWith(a.checked_type(), FactsOf(a), b.checked_type());
+  const Type second = AgreeingWith(b.checked_type(), FactsOf(b), first);
+  OPFORGE_ASSIGN_OR_RETURN(Type either, JoinTypes(first, second));
+  if (first->has_unknown_dims() || second->has_unknown_dims()) return either;
+  return NameUnknownDims(either);
 }
 
 // Checks a value against the type that `what` is declared with.
@@ -120,7 +199,7 @@ std::string_view NameOf(ExprKind kind) {
 
 template <typename T>
 T* ExprNode::New(absl::Span<const Expr> first, absl::Span<const Expr> rest, Type type,
-                 Ref<Span> span) {
+                 Ref<Span> span, Ref<Knowledge> knowledge) {
   const size_t count = first.size() + rest.size();
   auto* children = static_cast<Expr*>(::operator new(count * sizeof(Expr) + sizeof(T)));
   std::uninitialized_copy(rest.begin(), rest.end(),
@@ -134,6 +213,7 @@ T* ExprNode::New(absl::Span<const Expr> first, absl::Span<const Expr> rest, Type
   for (const Expr& child : base.children()) base.flags_ |= child->flags_;
   base.type_ = std::move(type);
   base.span_ = std::move(span);
+  base.knowledge_ = knowledge.release();
   return node;
 }
 
@@ -146,6 +226,7 @@ void ExprNode::Destroy(const ExprNode* node) {
     for (const Expr& child : children) {
       if (child->Release()) doomed.push_back(child.get());
     }
+    Ref<Knowledge>::Adopt(node->knowledge_);
     // The other kinds add nothing that needs destroying, and an Op is never released.
     if (const auto* call = node->As<Call>()) {
       std::destroy_at(call);
@@ -189,19 +270,24 @@ absl::StatusOr<Expr> ExprNode::WithChildren(absl::Span<const Expr> children) con
 }
 
 Ref<Var> Var::Make(std::string name, Type type, Ref<Span> span) {
-  Var* var = New<Var>({}, {}, IfComplete(std::move(type)), std::move(span));
+  Var* var = New<Var>({}, {}, IfComplete(std::move(type)), std::move(span), nullptr);
   var->name_ = std::move(name);
   return Ref<Var>::Adopt(var);
 }
 
+Ref<Var> Var::StandingFor(const Expr& expr) {
+  return Ref<Var>::Adopt(
+      New<Var>({}, {}, expr->checked_type(), nullptr, KnowledgeOf({&expr, 1}, KnownView(*expr))));
+}
+
 Ref<GlobalVar> GlobalVar::Make(std::string name, Type type, Ref<Span> span) {
-  auto* global = New<GlobalVar>({}, {}, IfComplete(std::move(type)), std::move(span));
+  auto* global = New<GlobalVar>({}, {}, IfComplete(std::move(type)), std::move(span), nullptr);
   global->name_ = std::move(name);
   return Ref<GlobalVar>::Adopt(global);
 }
 
 Ref<Constant> Constant::Make(Tensor data, Ref<Span> span) {
-  auto* constant = New<Constant>({}, {}, data.type(), std::move(span));
+  auto* constant = New<Constant>({}, {}, data.type(), std::move(span), nullptr);
   constant->data_ = std::move(data);
   return Ref<Constant>::Adopt(constant);
 }
@@ -210,7 +296,11 @@ absl::InlinedVector<const Tensor*, 8> ConstantValues(absl::Span<const Expr> args
   absl::InlinedVector<const Tensor*, 8> values;
   for (const Expr& arg : args) {
     const auto* constant = arg->As<Constant>();
-    values.push_back(constant != nullptr ? &constant->data() : nullptr);
+    if (constant != nullptr) {
+      values.push_back(&constant->data());
+    } else {
+      values.push_back(arg->knowledge() != nullptr ? KnownTensor(*arg) : nullptr);
+    }
   }
   return values;
 }
@@ -224,15 +314,19 @@ absl::StatusOr<Ref<Call>> Call::Make(const Expr& callee, absl::Span<const Expr> 
     if (!settled.ok()) return AtSpan(settled.status(), span);
     args = *settled;
   }
-  absl::StatusOr<Type> type = CheckCall(callee, args, attrs);
-  if (!type.ok()) return AtSpan(type.status(), span);
+  Checked checked;
+  if (const absl::Status status = CheckCall(callee, args, attrs, checked); !status.ok()) {
+    return AtSpan(status, span);
+  }
   bool has_effects = false;
   if (op != nullptr && op->info().may_have_effects) {
     const absl::StatusOr<bool> answer = op->HasEffects(args, attrs);
     if (!answer.ok()) return AtSpan(answer.status(), span);
     has_effects = *answer;
   }
-  Call* call = New<Call>({&callee, 1}, args, *std::move(type), std::move(span));
+  Call* call = New<Call>({&callee, 1}, args, std::move(checked.type), std::move(span),
+                         std::move(checked.knowledge));
+  if (attrs.has_named_dims()) call->set_has_dims_in_attrs();
   if (has_effects) call->set_has_effects();
   call->attrs_ = std::move(attrs);
   return Ref<Call>::Adopt(call);
@@ -246,7 +340,8 @@ absl::StatusOr<Ref<Tuple>> Tuple::Make(absl::Span<const Expr> fields, Ref<Span> 
     if (!made.ok()) return AtSpan(made.status(), span);
     type = *std::move(made);
   }
-  return Ref<Tuple>::Adopt(New<Tuple>(fields, {}, std::move(type), std::move(span)));
+  return Ref<Tuple>::Adopt(
+      New<Tuple>(fields, {}, std::move(type), std::move(span), Knowledge::Inherit(fields)));
 }
 
 Expr Omitted() { return *Tuple::Make({}); }
@@ -258,7 +353,9 @@ absl::StatusOr<Ref<TupleGetItem>> TupleGetItem::Make(const Expr& tuple, int64_t 
   absl::StatusOr<Type> type =
       tuple->checked_type() ? FieldOfTuple(tuple->checked_type(), index) : Type();
   if (!type.ok()) return AtSpan(type.status(), span);
-  auto* item = New<TupleGetItem>({&tuple, 1}, {}, *std::move(type), std::move(span));
+  const KnownView known = *type ? KnownView(*tuple).field(index) : KnownView();
+  auto* item = New<TupleGetItem>({&tuple, 1}, {}, *std::move(type), std::move(span),
+                                 KnowledgeOf({&tuple, 1}, known));
   item->index_ = index;
   return Ref<TupleGetItem>::Adopt(item);
 }
@@ -270,7 +367,16 @@ absl::StatusOr<Ref<Let>> Let::Make(const Ref<Var>& var, const Expr& value, const
   OPFORGE_RETURN_IF_ERROR(CheckOperands(children));
   OPFORGE_RETURN_IF_ERROR(
       AtSpan(CheckDeclared(var->checked_type(), value->checked_type(), var->name()), span));
-  return Ref<Let>::Adopt(New<Let>(children, {}, body->checked_type(), std::move(span)));
+  const TypeBindings outside{RenamedByLet(var->checked_type(), value->checked_type())};
+  if (outside.dims.empty()) {
+    return Ref<Let>::Adopt(New<Let>(children, {}, body->checked_type(), std::move(span),
+                                    KnowledgeOf(children, KnownView(*body))));
+  }
+  // The body may know things of those names, which mean nothing outside it.
+  absl::StatusOr<Type> type = SubstituteType(body->checked_type(), outside);
+  if (!type.ok()) return AtSpan(type.status(), span);
+  return Ref<Let>::Adopt(
+      New<Let>(children, {}, *std::move(type), std::move(span), Knowledge::Inherit({&value, 1})));
 }
 
 absl::StatusOr<Ref<If>> If::Make(const Expr& cond, const Expr& true_branch,
@@ -282,12 +388,10 @@ absl::StatusOr<Ref<If>> If::Make(const Expr& cond, const Expr& true_branch,
                                  ToString(cond->checked_type())),
                   span);
   }
-  absl::StatusOr<Type> type = Type();
-  if (true_branch->checked_type() && false_branch->checked_type()) {
-    type = JoinTypes(true_branch->checked_type(), false_branch->checked_type());
-  }
+  absl::StatusOr<Type> type = TypeOfIf(*true_branch, *false_branch);
   if (!type.ok()) return AtSpan(type.status(), span);
-  return Ref<If>::Adopt(New<If>(children, {}, *std::move(type), std::move(span)));
+  return Ref<If>::Adopt(
+      New<If>(children, {}, *std::move(type), std::move(span), Knowledge::Inherit({&cond, 1})));
 }
 
 absl::StatusOr<Ref<Function>> Function::Make(absl::Span<const Expr> params, const Expr& body,
@@ -307,12 +411,13 @@ absl::StatusOr<Ref<Function>> Function::Make(absl::Span<const Expr> params, cons
   const Type& result = declared ? declared : body->checked_type();
   Type type;
   if (std::vector<Type> types; result && AppendTypes(params, types)) {
-    absl::StatusOr<Ref<FuncType>> made =
-        FuncType::Make(std::move(types), result, options.type_params);
+    absl::StatusOr<Type> made =
+        TypeOfFunction(std::move(types), result, *body, declared, options.type_params);
     if (!made.ok()) return AtSpan(made.status(), options.span);
     type = *std::move(made);
   }
-  auto* function = New<Function>(params, {&body, 1}, std::move(type), std::move(options.span));
+  auto* function =
+      New<Function>(params, {&body, 1}, std::move(type), std::move(options.span), nullptr);
   function->ret_type_ = std::move(declared);
   function->type_params_ = std::move(options.type_params);
   if (!DictOf(options.attrs).empty()) function->attrs_ = std::move(options.attrs);

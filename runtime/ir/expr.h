@@ -49,6 +49,7 @@ std::string_view NameOf(ExprKind kind);
 
 class ExprNode;
 class Op;
+struct Knowledge;
 using Expr = Ref<ExprNode>;
 
 class ExprNode : public RefCounted {
@@ -88,6 +89,11 @@ class ExprNode : public RefCounted {
   // Whether it is, or holds, a call of an op with effects. They happen in post-order, left to
   // right.
   bool has_effects() const { return (flags_ & kHasEffects) != 0; }
+  // Whether it is, or holds, a call whose attrs hold a named size.
+  bool has_dims_in_attrs() const { return (flags_ & kHasDimsInAttrs) != 0; }
+
+  // Null if no more is known of it than its type. Read it through "opforge/ir/known.h".
+  const Knowledge* knowledge() const { return knowledge_; }
 
   static void Destroy(const ExprNode* node);
 
@@ -98,17 +104,21 @@ class ExprNode : public RefCounted {
   // Allocates a T with its children, `first` and then `rest`, in front of it.
   template <typename T>
   static T* New(absl::Span<const Expr> first, absl::Span<const Expr> rest, Type type,
-                Ref<Span> span);
+                Ref<Span> span, Ref<Knowledge> knowledge);
   void set_has_effects() { flags_ |= kHasEffects; }
+  void set_has_dims_in_attrs() { flags_ |= kHasDimsInAttrs; }
 
  private:
-  static constexpr uint8_t kUntyped = 1, kHasGlobals = 2, kHasBinders = 4, kHasEffects = 8;
+  static constexpr uint8_t kUntyped = 1, kHasGlobals = 2, kHasBinders = 4, kHasEffects = 8,
+                           kHasDimsInAttrs = 16;
 
   ExprKind kind_;
   uint8_t flags_ = 0;
   uint32_t num_children_ = 0;
   Type type_;
   Ref<Span> span_;
+  // Owns a reference, which Destroy releases.
+  const Knowledge* knowledge_ = nullptr;
 };
 
 // A local variable. Each one is distinct, whatever its name. Its checked_type is the type that it
@@ -118,6 +128,8 @@ class Var final : public ExprNode {
   static constexpr ExprKind kKind = ExprKind::kVar;
 
   static Ref<Var> Make(std::string name, Type type = nullptr, Ref<Span> span = nullptr);
+  // A variable of which all is known that is known of `expr`, to stand in for it.
+  static Ref<Var> StandingFor(const Expr& expr);
   const std::string& name() const { return name_; }
 
  private:
@@ -158,7 +170,7 @@ class Constant final : public ExprNode {
   Tensor data_;
 };
 
-// For each argument, its elements if it is a Constant and else null, as a TypeReporter takes them.
+// For each argument, its elements if all are known and else null, as a TypeReporter takes them.
 absl::InlinedVector<const Tensor*, 8> ConstantValues(absl::Span<const Expr> args);
 
 class Call final : public ExprNode {
@@ -242,7 +254,8 @@ class Let final : public ExprNode {
   Let() : ExprNode(kKind) {}
 };
 
-// Evaluates one branch, chosen by a scalar bool. A dim on which the branches may differ is unknown.
+// Evaluates one branch, chosen by a scalar bool. A dim on which the branches may differ gets a
+// new name.
 class If final : public ExprNode {
  public:
   static constexpr ExprKind kKind = ExprKind::kIf;

@@ -24,6 +24,50 @@ absl::StatusOr<Dim> SolveLinear(const Dim& pattern, const std::string& name, con
   return dims::FloorDiv(rest, slope);
 }
 
+// The entry of `bindings` for `type`, if that is a variable which is not bound yet.
+const Type* OpenEntry(const Type& type, const TypeBindings& bindings) {
+  const auto found = std::ranges::find_if(
+      bindings.vars, [&](const auto& entry) { return entry.first == type.get() && !entry.second; });
+  return found != bindings.vars.end() ? &found->second : nullptr;
+}
+
+// The variables in `type` that are not bound yet, each once.
+std::vector<Ref<TypeVar>> OpenVariables(const Type& type, const TypeBindings& bindings) {
+  std::vector<Ref<TypeVar>> open;
+  if (!type || !type->has_names() || bindings.vars.empty()) return open;
+  if (OpenEntry(type, bindings) != nullptr) open.emplace_back(type->As<TypeVar>());
+  const CompoundType* compound = AsCompound(*type);
+  for (const Type& part : compound != nullptr ? compound->parts() : std::span<const Type>()) {
+    for (Ref<TypeVar>& variable : OpenVariables(part, bindings)) {
+      if (std::ranges::find(open, variable) == open.end()) open.push_back(std::move(variable));
+    }
+  }
+  return open;
+}
+
+// Replaces the type variables alone, in a type whose dims are not the pattern's.
+absl::StatusOr<Type> Resolve(const Type& type, const TypeBindings& bindings) {
+  return SubstituteType(type, {{}, bindings.vars});
+}
+
+// `function` over new type variables, to which `renamed` maps its own, and which `open` leaves
+// open.
+absl::StatusOr<Ref<FuncType>> Instantiate(const FuncType& function, TypeBindings& renamed,
+                                          TypeBindings& open) {
+  if (function.type_params().empty()) return Ref<FuncType>(&function);
+  for (const Ref<TypeVar>& param : function.type_params()) {
+    const Ref<TypeVar>& fresh = open.made.emplace_back(TypeVar::Make(param->name()));
+    renamed.vars.emplace_back(param.get(), fresh);
+    open.vars.emplace_back(fresh.get(), nullptr);
+  }
+  std::vector<Type> args;
+  for (const Type& arg : function.arg_types()) {
+    OPFORGE_ASSIGN_OR_RETURN(args.emplace_back(), SubstituteType(arg, renamed));
+  }
+  OPFORGE_ASSIGN_OR_RETURN(Type result, SubstituteType(function.ret_type(), renamed));
+  return FuncType::Make(std::move(args), std::move(result), {}, {}, function.result_names());
+}
+
 // Each method returns false if the match is impossible.
 class Matcher {
  public:
@@ -53,9 +97,12 @@ class Matcher {
   bool Finish() {
     if (!SolveExpressions()) return false;
     while (!functions_.empty()) {
-      for (const auto& [pattern, actual] : std::exchange(functions_, {})) {
-        if (!MatchFunction(pattern, actual)) return false;
-      }
+      auto next = std::ranges::find_if_not(
+          functions_, [&](const auto& function) { return WaitsForAnother(function); });
+      if (next == functions_.end()) next = functions_.begin();
+      const auto [pattern, actual] = std::move(*next);
+      functions_.erase(next);
+      if (!MatchFunction(pattern, actual)) return false;
     }
     return SolveExpressions();
   }
@@ -69,14 +116,57 @@ class Matcher {
   }
 
   bool MatchVariable(const TypeVar& variable, const Type& actual) {
-    for (auto& [candidate, bound] : bindings_.vars) {
-      if (candidate != &variable) continue;
-      absl::StatusOr<Type> both = UnifyTypes(bound, actual);
-      if (!both.ok()) return Fail(variable.name(), " is already ", ToString(bound));
-      bound = *std::move(both);
-      return true;
+    const auto entry =
+        std::ranges::find(bindings_.vars, &variable, &std::pair<const TypeVar*, Type>::first);
+    if (entry == bindings_.vars.end()) return actual.get() == &variable;
+    Link(entry->second ? entry->second : Type(&variable), actual);
+    const Type given = Resolve(actual, bindings_).value_or(actual);
+    if (!entry->second) return given.get() == &variable || !given->is_complete();
+    absl::StatusOr<Type> both = UnifyTypes(entry->second, given);
+    if (!both.ok()) both = UnifyTypes(given, entry->second);
+    if (!both.ok()) return Fail(variable.name(), " is already ", ToString(entry->second));
+    entry->second = *std::move(both);
+    return true;
+  }
+
+  // Binds the open variables of either type to the parts of the other. It checks nothing else.
+  void Link(const Type& given_a, const Type& given_b) {
+    if (bindings_.vars.empty()) return;
+    const Type a = Resolve(given_a, bindings_).value_or(nullptr);
+    const Type b = Resolve(given_b, bindings_).value_or(nullptr);
+    if (!a || !b || a == b || Bind(a, b) || Bind(b, a)) return;
+    if (a->kind() != b->kind() || AsCompound(*a) == nullptr ||
+        !(a->has_names() || b->has_names())) {
+      return;
     }
-    return actual.get() == &variable;
+    const std::span<const Type> left = AsCompound(*a)->parts();
+    const std::span<const Type> right = AsCompound(*b)->parts();
+    for (size_t i = 0; i < std::min(left.size(), right.size()); ++i) Link(left[i], right[i]);
+  }
+
+  // No bound type ever holds a variable that is bound.
+  bool Bind(const Type& variable, const Type& type) {
+    if (OpenEntry(variable, bindings_) == nullptr) return false;
+    const std::vector<Ref<TypeVar>> inside = OpenVariables(type, bindings_);
+    if (std::ranges::find(inside, variable.get(), &Ref<TypeVar>::get) != inside.end()) return false;
+    const TypeBindings one{{}, {{variable->As<TypeVar>(), type}}};
+    for (auto& [other, bound] : bindings_.vars) {
+      bound = other == variable.get() ? type : SubstituteType(bound, one).value_or(bound);
+    }
+    return true;
+  }
+
+  // Whether the result of another function would tell what this one is called with.
+  bool WaitsForAnother(const std::pair<Type, Type>& function) const {
+    for (const Type& arg : function.first->As<FuncType>()->arg_types()) {
+      for (const Ref<TypeVar>& variable : OpenVariables(arg, bindings_)) {
+        for (const auto& other : functions_) {
+          const auto given = OpenVariables(other.first->As<FuncType>()->ret_type(), bindings_);
+          if (&other != &function && std::ranges::find(given, variable) != given.end()) return true;
+        }
+      }
+    }
+    return false;
   }
 
   bool MatchDim(const Dim& pattern, const Dim& actual) {
@@ -128,16 +218,29 @@ class Matcher {
     const FuncType& given = *actual->As<FuncType>();
     if (wanted.parts().size() != given.parts().size()) return false;
     if (!wanted.type_params().empty()) return UnifyTypes(pattern, actual).ok();
-    std::vector<Type> args;
+    TypeBindings renamed;
+    const absl::StatusOr<Ref<FuncType>> instance = Instantiate(given, renamed, bindings_);
+    if (!instance.ok()) return false;
+    const auto substituted = [&](const Type& type) {
+      return SubstituteType(type, bindings_).value_or(nullptr);
+    };
     for (size_t i = 0; i < wanted.arg_types().size(); ++i) {
-      const Type& offered = given.arg_types()[i];
+      const Type& offered = (*instance)->arg_types()[i];
       if (!offered->has_names() && !Match(wanted.arg_types()[i], offered)) return false;
-      absl::StatusOr<Type> arg = SubstituteType(wanted.arg_types()[i], bindings_);
-      if (!arg.ok()) return false;
-      args.push_back(*std::move(arg));
+      Link(substituted(wanted.arg_types()[i]), offered);
     }
-    const absl::StatusOr<Type> result = ResultOfCall(actual, args);
-    return result.ok() && Match(wanted.ret_type(), *result);
+    std::vector<Type> args;
+    for (const Type& arg : wanted.arg_types()) {
+      if (!args.emplace_back(substituted(arg))) return false;
+    }
+    // The instance is only needed to carry open variables through.
+    const bool is_open = std::ranges::any_of(
+        args, [&](const Type& arg) { return !OpenVariables(arg, bindings_).empty(); });
+    const absl::StatusOr<Type> result =
+        ResultOfCall(is_open ? Resolve(*instance, bindings_).value_or(nullptr) : actual, args);
+    if (!result.ok()) return false;
+    Link(substituted(wanted.ret_type()), *result);
+    return Match(wanted.ret_type(), Resolve(*result, bindings_).value_or(*result));
   }
 
   template <typename... Pieces>
@@ -152,27 +255,74 @@ class Matcher {
   std::string reason_;
 };
 
-absl::StatusOr<std::vector<Type>> SubstituteAll(std::span<const Type> types,
-                                                const TypeBindings& bindings) {
-  std::vector<Type> result;
-  for (const Type& type : types) {
-    OPFORGE_ASSIGN_OR_RETURN(result.emplace_back(), SubstituteType(type, bindings));
+// Makes each function within `type` generic in the `open` variables that it holds.
+absl::StatusOr<Type> Generalize(const Type& type, const TypeBindings& bindings) {
+  const std::vector<Ref<TypeVar>> open = OpenVariables(type, bindings);
+  if (open.empty()) return type;
+  if (type->kind() == TypeKind::kVar) {
+    return TypeCheckError("nothing decides the type parameter ", open[0]->name());
   }
-  return result;
+  std::vector<Type> parts(AsCompound(*type)->parts().begin(), AsCompound(*type)->parts().end());
+  if (const auto* function = type->As<FuncType>()) {
+    std::vector<Ref<TypeVar>> params = open;
+    params.insert(params.end(), function->type_params().begin(), function->type_params().end());
+    parts.pop_back();
+    return FuncType::Make(std::move(parts), function->ret_type(), std::move(params), {},
+                          function->result_names());
+  }
+  for (Type& part : parts) {
+    OPFORGE_ASSIGN_OR_RETURN(part, Generalize(part, bindings));
+  }
+  return MakeContainerType(type->kind(), std::move(parts));
 }
 
-// The names in a function's argument types, and its type parameters, are its own.
-absl::StatusOr<Type> SubstituteInFunction(const FuncType& function, TypeBindings bindings) {
-  DimNames own;
-  for (const Type& arg : function.arg_types()) CollectDimNames(arg, own);
-  for (const std::string& name : own) bindings.dims.erase(name);
-  for (const Ref<TypeVar>& param : function.type_params()) {
-    std::erase_if(bindings.vars, [&](const auto& pair) { return pair.first == param.get(); });
+// A dim of the result that is written as one of a parameter is the argument's, even if the names in
+// it could not be solved for.
+void PairDims(const Type& pattern, const Type& actual, std::vector<std::pair<Dim, Dim>>& pairs) {
+  if (!actual || !pattern->has_names() || pattern->kind() != actual->kind()) return;
+  if (const auto* tensor = pattern->As<TensorType>()) {
+    for (int i = 0; i < tensor->rank(); ++i) {
+      pairs.emplace_back(tensor->shape()[i], actual->As<TensorType>()->shape()[i]);
+    }
+  } else if (pattern->kind() != TypeKind::kFunc && pattern->kind() != TypeKind::kVar) {
+    for (size_t i = 0; i < AsCompound(*pattern)->parts().size(); ++i) {
+      PairDims(AsCompound(*pattern)->parts()[i], AsCompound(*actual)->parts()[i], pairs);
+    }
   }
-  OPFORGE_ASSIGN_OR_RETURN(std::vector<Type> args, SubstituteAll(function.arg_types(), bindings));
-  OPFORGE_ASSIGN_OR_RETURN(Type result, SubstituteType(function.ret_type(), bindings));
-  return FuncType::Make(std::move(args), std::move(result),
-                        {function.type_params().begin(), function.type_params().end()});
+}
+
+// What a name that could not be solved for stands for: itself, if each parameter's dim that holds
+// it is given as it is written, which is so for a closure over the caller's sizes.
+Dim Unsolved(const std::string& name, std::span<const std::pair<Dim, Dim>> pairs) {
+  bool is_given = false;
+  for (const auto& [pattern, actual] : pairs) {
+    DimNames names;
+    dims::CollectNames(pattern, names);
+    if (!names.contains(name)) continue;
+    if (pattern != actual) return Dim::Unknown();
+    is_given = true;
+  }
+  return is_given ? *Dim::Named(name) : Dim::Unknown();
+}
+
+absl::StatusOr<Type> TypeOfCall(const FuncType& callee, absl::Span<const Type> args,
+                                ResultNames names) {
+  OPFORGE_ASSIGN_OR_RETURN(TypeBindings bindings, BindCall(callee, args));
+  for (const std::string& name : callee.result_names()) {
+    bindings.dims.emplace(name, names == ResultNames::kNew ? dims::NewName() : Dim::Unknown());
+  }
+  OPFORGE_ASSIGN_OR_RETURN(Type result, SubstituteType(callee.ret_type(), bindings));
+  if (result->has_unknown_dims() && result->kind() != TypeKind::kFunc) {
+    std::vector<std::pair<Dim, Dim>> pairs;
+    for (size_t i = 0; i < args.size(); ++i) PairDims(callee.arg_types()[i], args[i], pairs);
+    OPFORGE_ASSIGN_OR_RETURN(
+        const Type paired, MapDims(callee.ret_type(), [&](const Dim& dim) {
+          const auto found = std::ranges::find(pairs, dim, &std::pair<Dim, Dim>::first);
+          return found != pairs.end() && dim.is_symbolic() ? found->second : Dim::Unknown();
+        }));
+    result = UnifyTypes(result, paired).value_or(result);
+  }
+  return Generalize(result, bindings);
 }
 
 }  // namespace
@@ -195,55 +345,32 @@ absl::Status MatchTypes(absl::Span<const Type> patterns, absl::Span<const Type> 
                         matcher.reason());
 }
 
-absl::StatusOr<Type> SubstituteType(const Type& type, const TypeBindings& bindings) {
-  if (!type || !type->has_names()) return type;
-  if (const auto* tensor = type->As<TensorType>()) {
-    std::vector<Dim> shape;
-    for (const Dim& dim : tensor->shape()) {
-      OPFORGE_ASSIGN_OR_RETURN(shape.emplace_back(), dims::Substitute(dim, bindings.dims));
-    }
-    return TensorType::Make(shape, tensor->dtype());
-  }
-  if (const auto* function = type->As<FuncType>()) return SubstituteInFunction(*function, bindings);
-  if (const CompoundType* container = AsCompound(*type)) {
-    OPFORGE_ASSIGN_OR_RETURN(std::vector<Type> parts, SubstituteAll(container->parts(), bindings));
-    return MakeContainerType(type->kind(), std::move(parts));
-  }
-  for (const auto& [variable, bound] : bindings.vars) {
-    if (variable == type.get() && bound) return bound;
-  }
-  return type;
-}
-
-void CollectDimNames(const Type& type, DimNames& names) {
-  if (!type || !type->has_names() || type->kind() == TypeKind::kVar) return;
-  if (const auto* tensor = type->As<TensorType>()) {
-    for (const Dim& dim : tensor->shape()) dims::CollectNames(dim, names);
-    return;
-  }
-  for (const Type& part : static_cast<const CompoundType&>(*type).parts()) {
-    CollectDimNames(part, names);
-  }
-}
-
 absl::StatusOr<TypeBindings> BindCall(const FuncType& callee, absl::Span<const Type> args) {
+  // The arguments of a recursive call hold the callee's own type parameters, so it gets others.
   TypeBindings bindings;
-  for (const Ref<TypeVar>& param : callee.type_params()) {
-    bindings.vars.emplace_back(param.get(), nullptr);
+  TypeBindings renamed;
+  OPFORGE_ASSIGN_OR_RETURN(const Ref<FuncType> instance, Instantiate(callee, renamed, bindings));
+  OPFORGE_RETURN_IF_ERROR(MatchTypes(instance->arg_types(), args, bindings));
+  for (const auto& [param, fresh] : renamed.vars) {
+    OPFORGE_ASSIGN_OR_RETURN(Type bound, Resolve(fresh, bindings));
+    bindings.vars.emplace_back(param, std::move(bound));
   }
-  OPFORGE_RETURN_IF_ERROR(MatchTypes(callee.arg_types(), args, bindings));
   DimNames own;
   for (const Type& arg : callee.arg_types()) CollectDimNames(arg, own);
-  for (const std::string& name : own) bindings.dims.try_emplace(name, Dim::Unknown());
+  std::erase_if(own, [&](const std::string& name) { return bindings.dims.contains(name); });
+  std::vector<std::pair<Dim, Dim>> pairs;
+  for (size_t i = 0; i < args.size() && !own.empty(); ++i) {
+    PairDims(callee.arg_types()[i], args[i], pairs);
+  }
+  for (const std::string& name : own) bindings.dims.emplace(name, Unsolved(name, pairs));
   return bindings;
 }
 
-absl::StatusOr<Type> ResultOfCall(const Type& callee, absl::Span<const Type> args) {
+absl::StatusOr<Type> ResultOfCall(const Type& callee, absl::Span<const Type> args,
+                                  ResultNames names) {
   const FuncType* function = callee ? callee->As<FuncType>() : nullptr;
   if (function == nullptr) return TypeCheckError(ToString(callee), " cannot be called");
-  const absl::StatusOr<TypeBindings> bindings = BindCall(*function, args);
-  absl::StatusOr<Type> result =
-      bindings.ok() ? SubstituteType(function->ret_type(), *bindings) : bindings.status();
+  absl::StatusOr<Type> result = TypeOfCall(*function, args, names);
   if (result.ok()) return result;
   return AsTypeCheckError(Annotate(
       result.status(), "",

@@ -12,6 +12,7 @@
 #include "opforge/core/attrs.h"
 #include "opforge/core/descriptor.h"
 #include "opforge/ir/expr.h"
+#include "opforge/ir/known.h"
 #include "opforge/ir/type_relation.h"
 
 namespace opforge {
@@ -31,6 +32,10 @@ struct CodeRunner {
   // Runs the op's `effects` code. It is true if that reads an argument that has no type yet.
   absl::StatusOr<bool> (*effects)(const OpDescriptor& op, const Attrs& attrs,
                                   absl::Span<const Expr> args);
+
+  // Runs the op's `elements` code, once `reporter` has the result's type and its premises. Null if
+  // nothing is known.
+  Ref<KnownValue> (*elements)(const OpDescriptor& op, const Attrs& attrs, TypeReporter& reporter);
 };
 
 }  // namespace opforge

@@ -55,12 +55,17 @@ std::optional<Type> CombineTensors(const TensorType& a, const TensorType& b, Mod
 
 // Calls `b` as an `a` would be called, which lines up their names and type parameters.
 std::optional<Type> CombineFunctions(const FuncType& a, const Type& b, Mode mode) {
+  // Where either will do, a generic function is used at the type of the other.
+  if (mode != Mode::kUnify && a.type_params().size() > b->As<FuncType>()->type_params().size()) {
+    return CombineFunctions(*b->As<FuncType>(), Type(&a), mode);
+  }
   const absl::StatusOr<Type> called = ResultOfCall(b, a.arg_types());
   if (!called.ok()) return std::nullopt;
   std::optional<Type> result = Combine(a.ret_type(), *called, mode);
   if (!result) return std::nullopt;
   return IfMade(FuncType::Make({a.arg_types().begin(), a.arg_types().end()}, *std::move(result),
-                               {a.type_params().begin(), a.type_params().end()}));
+                               {a.type_params().begin(), a.type_params().end()}, {},
+                               a.result_names()));
 }
 
 std::optional<Type> Combine(const Type& a, const Type& b, Mode mode) {

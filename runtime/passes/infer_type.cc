@@ -1,10 +1,14 @@
 #include "opforge/passes/infer_type.h"
 
 #include <algorithm>
+#include <map>
+#include <ranges>
+#include <set>
 #include <vector>
 
 #include "absl/strings/str_join.h"
 #include "opforge/ir/op.h"
+#include "opforge/ir/unify.h"
 #include "opforge/passes/scopes.h"
 #include "runtime/passes/solver.h"
 
@@ -13,6 +17,11 @@ namespace {
 
 using Id = Topology::Id;
 
+bool IsOpenLetVar(const ScopedGraph& graph, Id id) {
+  return graph.binder(id) != ScopedGraph::kNone && !graph.node(id).checked_type() &&
+         graph.node(graph.binder(id)).kind() == ExprKind::kLet;
+}
+
 // Names the variables that have no type. Those of lets only follow from the others.
 absl::Status CheckVariables(const ScopedGraph& graph, size_t index, Solver& solver) {
   constexpr size_t kMostNames = 8;
@@ -20,7 +29,7 @@ absl::Status CheckVariables(const ScopedGraph& graph, size_t index, Solver& solv
   for (Id id = 0; id < graph.size(); ++id) {
     const auto* var = graph.node(id).As<Var>();
     if (var == nullptr || var->checked_type()) continue;
-    if (!graph.IsFreeVar(id) && graph.node(graph.binder(id)).kind() == ExprKind::kLet) continue;
+    if (IsOpenLetVar(graph, id)) continue;
     OPFORGE_ASSIGN_OR_RETURN(const Type type, solver.TypeOf(index, id));
     if (!type) unsolved.push_back(var);
   }
@@ -51,25 +60,55 @@ absl::Status Unsolved(const ExprNode& node) {
                         ": a recursive function needs a declared result type");
 }
 
+// The types of the functions of a module that have been made again.
+using Rebuilt = std::map<std::string_view, Type>;
+
 // Gives the variables and globals their types. Making the other nodes again checks them all.
-absl::StatusOr<Expr> WithTypes(const ScopedGraph& graph, size_t index, Solver& solver) {
+//
+// That also finds more than the solver did, which follows neither elements nor conditions. So the
+// variable of a let, and a global, take the type of what they name, if that has been made by then.
+absl::StatusOr<Expr> WithTypes(const ScopedGraph& graph, size_t index, Solver& solver,
+                               const Rebuilt& rebuilt = {}) {
   std::vector<Expr> mapped(graph.size());
+  const auto retype = [&](Id id) -> absl::Status {
+    const ExprNode& node = graph.node(id);
+    const auto* global = node.As<GlobalVar>();
+    OPFORGE_ASSIGN_OR_RETURN(Type type, solver.TypeOf(index, id));
+    if (global != nullptr && rebuilt.contains(global->name())) {
+      type = rebuilt.at(global->name());
+    } else if (IsOpenLetVar(graph, id)) {
+      const Expr& value = mapped[graph.children(graph.binder(id))[1]];
+      if (value && value->checked_type()) type = value->checked_type();
+    }
+    if (TypesEqual(type, node.checked_type())) {
+      mapped[id] = Expr(&node);
+    } else if (global != nullptr) {
+      mapped[id] = GlobalVar::Make(global->name(), std::move(type), node.span());
+    } else {
+      mapped[id] = Var::Make(node.As<Var>()->name(), std::move(type), node.span());
+    }
+    return absl::OkStatus();
+  };
   const ExprNode* untyped = nullptr;
   for (Id id = 0; id < graph.size(); ++id) {
     const ExprNode& node = graph.node(id);
-    const auto* var = node.As<Var>();
-    const auto* global = node.As<GlobalVar>();
-    if (var == nullptr && global == nullptr) {
-      OPFORGE_ASSIGN_OR_RETURN(mapped[id], Rebuild(graph, id, mapped));
+    if (IsOpenLetVar(graph, id)) continue;
+    if (node.kind() == ExprKind::kVar || node.kind() == ExprKind::kGlobalVar) {
+      OPFORGE_RETURN_IF_ERROR(retype(id));
     } else {
-      OPFORGE_ASSIGN_OR_RETURN(Type type, solver.TypeOf(index, id));
-      if (TypesEqual(type, node.checked_type())) {
-        mapped[id] = Expr(&node);
-      } else if (var != nullptr) {
-        mapped[id] = Var::Make(var->name(), std::move(type), node.span());
-      } else {
-        mapped[id] = GlobalVar::Make(global->name(), std::move(type), node.span());
+      for (const Id child : graph.children(id)) {
+        if (mapped[child]) continue;
+        // The value of a let may be the variable of another, which comes before it.
+        std::vector<Id> chain = {child};
+        for (Id value = child;
+             IsOpenLetVar(graph, value = graph.children(graph.binder(value))[1]) &&
+             !mapped[value];) {
+          chain.push_back(value);
+        }
+        for (const Id var : std::views::reverse(chain)) OPFORGE_RETURN_IF_ERROR(retype(var));
+        if (untyped == nullptr && !mapped[child]->checked_type()) untyped = &graph.node(child);
       }
+      OPFORGE_ASSIGN_OR_RETURN(mapped[id], Rebuild(graph, id, mapped));
     }
     if (mapped[id]->checked_type() || node.kind() == ExprKind::kOp) continue;
     // A call that fails on typed arguments is the cause, even if a let's variable came before it.
@@ -90,6 +129,34 @@ absl::Status CheckClosed(const ScopedGraph& graph) {
                   graph.node(id).span());
   }
   return absl::OkStatus();
+}
+
+// The names of the module's functions, each after those that it calls, recursion apart.
+std::vector<std::string_view> CalleesFirst(absl::Span<const ScopedGraph> graphs,
+                                           const Solver::Globals& globals) {
+  std::vector<std::string_view> order;
+  std::vector<bool> entered(graphs.size());
+  // Each is a function, and its next node to look at.
+  std::vector<std::pair<Solver::Globals::const_iterator, Id>> path;
+  const auto enter = [&](std::string_view name) {
+    const auto found = globals.find(name);
+    if (entered[found->second]) return;
+    entered[found->second] = true;
+    path.emplace_back(found, 0);
+  };
+  for (const auto& entry : globals) {
+    for (enter(entry.first); !path.empty();) {
+      auto& [function, next] = path.back();
+      const ScopedGraph& graph = graphs[function->second];
+      if (next == graph.size()) {
+        order.push_back(function->first);
+        path.pop_back();
+      } else if (const auto* global = graph.node(next++).As<GlobalVar>()) {
+        enter(global->name());
+      }
+    }
+  }
+  return order;
 }
 
 absl::Status InFunction(const absl::Status& status, const Module& module, std::string_view name) {
@@ -132,13 +199,24 @@ absl::StatusOr<Module> InferType(const Module& module) {
     OPFORGE_RETURN_IF_ERROR(InFunction(CheckVariables(graphs[index], index, solver), module, name));
   }
   Module::Functions functions;
-  for (const auto& [name, index] : globals) {
-    const absl::StatusOr<Expr> typed = WithTypes(graphs[index], index, solver);
+  Rebuilt rebuilt;
+  std::set<std::string, std::less<>> assumed;
+  for (const std::string_view name : CalleesFirst(graphs, globals)) {
+    const size_t index = globals.at(name);
+    const absl::StatusOr<Expr> typed = WithTypes(graphs[index], index, solver, rebuilt);
     OPFORGE_RETURN_IF_ERROR(InFunction(typed.status(), module, name));
-    // Its callers were given the solver's type, which for a recursive function may be a guess.
-    OPFORGE_ASSIGN_OR_RETURN(const Type assumed, solver.TypeOf(index, graphs[index].root()));
-    if (!TypesEqual(assumed, (*typed)->checked_type())) {
-      return TypeCheckError("cannot infer the type of @", name, ": declare its result type");
+    for (Id id = 0; id < graphs[index].size(); ++id) {
+      const auto* global = graphs[index].node(id).As<GlobalVar>();
+      if (global != nullptr && !rebuilt.contains(global->name())) assumed.insert(global->name());
+    }
+    const Type& type = rebuilt[name] = (*typed)->checked_type();
+    if (assumed.contains(name)) {
+      // Its recursive calls were given the solver's type, which may be a guess.
+      OPFORGE_ASSIGN_OR_RETURN(const Type guess, solver.TypeOf(index, graphs[index].root()));
+      if (!TypesEqual(guess, type) &&
+          !TypesEqual(guess, WidenTypes(guess, type).value_or(nullptr))) {
+        return TypeCheckError("cannot infer the type of @", name, ": declare its result type");
+      }
     }
     functions.emplace(name, (*typed)->As<Function>());
   }

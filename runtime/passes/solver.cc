@@ -4,6 +4,7 @@
 
 #include "opforge/core/literals.h"
 #include "opforge/ir/op.h"
+#include "opforge/ir/premises.h"
 #include "opforge/ir/type_relation.h"
 #include "opforge/ir/unify.h"
 
@@ -178,7 +179,8 @@ absl::Status Solver::RunOpCall(const Call& call) {
   types.reserve(operands_.size());
   OPFORGE_RETURN_IF_ERROR(ResolveAll(operands_, types));
   const auto values = ConstantValues(call.args());
-  TypeReporter reporter(absl::MakeSpan(types), values);
+  Premises premises(call.args());
+  TypeReporter reporter(absl::MakeSpan(types), values, &premises);
   OPFORGE_RETURN_IF_ERROR(call.op()->ApplyRelation(call.attrs(), reporter));
   for (size_t i = 0; i < types.size(); ++i) cells_.Assign(operands_[i], types[i]);
   if (std::ranges::all_of(types, IsKnown)) holes_.clear();

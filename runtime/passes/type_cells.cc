@@ -1,6 +1,7 @@
 #include "runtime/passes/type_cells.h"
 
 #include "opforge/core/limits.h"
+#include "opforge/ir/local_names.h"
 
 namespace opforge {
 
@@ -79,8 +80,9 @@ absl::StatusOr<Type> TypeCells::Resolve(Id id, std::vector<Id>& holes, int depth
     OPFORGE_ASSIGN_OR_RETURN(type, TupleType::Make(std::move(parts)));
   } else if (complete) {
     const absl::Span<const Ref<TypeVar>> params = cell.function->type_params();
-    OPFORGE_ASSIGN_OR_RETURN(type, FuncType::Make({parts.begin(), parts.end() - 1}, parts.back(),
-                                                  {params.begin(), params.end()}));
+    OPFORGE_ASSIGN_OR_RETURN(
+        type, TypeOfFunction({parts.begin(), parts.end() - 1}, parts.back(), *cell.function->body(),
+                             cell.function->ret_type(), {params.begin(), params.end()}));
   }
   cell.visit = visit_;
   if (complete) {

@@ -8,7 +8,8 @@
 #include <vector>
 
 #include "opforge/core/dtype.h"
-#include "opforge/core/narrow_float.h"
+#include "opforge/core/dtype_dispatch.h"
+#include "opforge/core/storage_dtypes.h"
 #include "opforge/core/tensor.h"
 #include "opforge/ir/expr.h"
 #include "opforge/rule/body.h"
@@ -22,41 +23,28 @@
 namespace opforge::rule {
 namespace {
 
-// Gives a dtype that C++ has the interface of the narrow floats.
+// Gives every real dtype the interface of the narrow floats.
 template <typename T>
 struct Native {
   using Bits = T;
-  static T ToFloat(T value) { return value; }
+  T ToFloat(T value) const { return value; }
+  T FromFloat(double value) const { return static_cast<T>(value); }
+};
+
+struct StoredOnly {
+  using Bits = uint8_t;
+  double ToFloat(uint8_t bits) const { return DecodeStored(dtype, bits); }
+  uint8_t FromFloat(double value) const { return EncodeStored(dtype, value); }
+  DType dtype;
 };
 
 template <typename Body>
 auto Dispatch(DType dtype, Body body) {
-  switch (dtype) {
-    case DType::kBool:
-      return body.template operator()<Native<bool>>();
-    case DType::kInt8:
-      return body.template operator()<Native<int8_t>>();
-    case DType::kInt16:
-      return body.template operator()<Native<int16_t>>();
-    case DType::kInt32:
-      return body.template operator()<Native<int32_t>>();
-    case DType::kInt64:
-      return body.template operator()<Native<int64_t>>();
-    case DType::kUInt8:
-      return body.template operator()<Native<uint8_t>>();
-    case DType::kUInt16:
-      return body.template operator()<Native<uint16_t>>();
-    case DType::kUInt32:
-      return body.template operator()<Native<uint32_t>>();
-    case DType::kUInt64:
-      return body.template operator()<Native<uint64_t>>();
-    case DType::kFloat32:
-      return body.template operator()<Native<float>>();
-    case DType::kFloat64:
-      return body.template operator()<Native<double>>();
-    default:
-      return DispatchNarrowFloat(dtype, body);
-  }
+  if (!IsReal(dtype)) Fault("elements of dtype {} are not numbers", {dtype});
+  if (IsStoredOnly(dtype)) return body(StoredOnly{dtype});
+  return DispatchDType(dtype, [&]<typename T>() {
+    return body(std::conditional_t<std::is_arithmetic_v<T>, Native<T>, T>());
+  });
 }
 
 template <typename To, typename From>
@@ -71,37 +59,43 @@ To Widened(From element) {
   }
 }
 
-template <typename T>
-Optional<List<T>> Elements(Tensor tensor) {
+template <typename T, typename Convert>
+Optional<List<T>> Numbers(Tensor tensor, Convert convert) {
   Read(tensor);
   const opforge::Tensor* value = ValueOf(tensor);
   if (value == nullptr) return {};
-  return Some(Dispatch(value->dtype(), [value]<typename Format>() {
+  return Some(Dispatch(value->dtype(), [&]<typename Format>(Format format) {
     using Bits = typename Format::Bits;
-    return Converted<T>(List<Bits>{value->data<Bits>(), value->size()},
-                        [](Bits bits) { return Widened<T>(Format::ToFloat(bits)); });
+    return Converted<T>(List<Bits>{static_cast<const Bits*>(value->data<void>()), value->size()},
+                        [&](Bits bits) { return convert(format.ToFloat(bits)); });
   }));
 }
 
 template <typename Format>
-typename Format::Bits Narrowed(const Item& number, DType dtype) {
+typename Format::Bits Narrowed(Format format, const Item& number, DType dtype) {
   using Bits = typename Format::Bits;
   const bool is_float = number.kind == Item::Kind::kFloat;
   const Int whole =
       number.kind == Item::Kind::kDim ? Known(Dim(number.number)) : (is_float ? 0 : number.number);
   const double real = is_float ? number.real : ToFloat(whole);
-  if constexpr (!std::is_same_v<Format, Native<Bits>>) {
-    return Format::FromFloat(static_cast<float>(real));
-  } else if constexpr (std::is_floating_point_v<Bits>) {
-    return static_cast<Bits>(real);
-  } else {
-    const Int value = is_float && real == std::trunc(real) ? Trunc(real) : whole;
-    if (ToFloat(value) != real || static_cast<Int>(static_cast<Bits>(value)) != value ||
-        (value < 0 && std::is_unsigned_v<Bits>)) {
-      Fault("a constant of dtype {} cannot hold {}", {dtype, number});
-    }
-    return static_cast<Bits>(value);
+  if (KindOf(dtype) == DTypeKind::kFloat) return format.FromFloat(real);
+  const Int value = is_float && real == std::trunc(real) ? Trunc(real) : whole;
+  const Bits bits = IsStoredOnly(dtype) ? format.FromFloat(real) : static_cast<Bits>(value);
+  if (ToFloat(value) != real || static_cast<Int>(format.ToFloat(bits)) != value ||
+      (value < 0 && KindOf(dtype) != DTypeKind::kInt)) {
+    Fault("a constant of dtype {} cannot hold {}", {dtype, number});
   }
+  return bits;
+}
+
+template <typename Numbers>
+opforge::Tensor Filled(const Numbers& numbers, std::span<const int64_t> shape, DType dtype) {
+  const opforge::Tensor tensor = OrFault(opforge::Tensor::Allocate(shape, dtype));
+  Dispatch(dtype, [&]<typename Format>(Format format) {
+    auto* next = static_cast<typename Format::Bits*>(tensor.mutable_data<void>());
+    for (const auto& number : numbers) *next++ = Narrowed(format, Item(number), dtype);
+  });
+  return tensor;
 }
 
 void Flatten(const Item& value, std::span<const int64_t> shape, Vector<Item>& numbers) {
@@ -113,20 +107,33 @@ void Flatten(const Item& value, std::span<const int64_t> shape, Vector<Item>& nu
 
 }  // namespace
 
-const opforge::Tensor* ValueOf(Tensor tensor) {
-  if (tensor->constant != nullptr) return tensor->constant;
-  const Run& run = Run::Current();
-  if (run.reporter() != nullptr) {
-    const bool is_input = tensor->index >= 0 && tensor->parent == nullptr;
-    return is_input ? run.reporter()->value(tensor->index) : nullptr;
-  }
-  if (tensor->expr == nullptr && tensor->parent == nullptr) return nullptr;
-  const auto* constant = ExprOf(tensor)->As<Constant>();
-  return constant != nullptr ? &constant->data() : nullptr;
+Optional<List<Int>> IntValue(Tensor tensor) {
+  return Numbers<Int>(tensor, [](auto number) { return Widened<Int>(number); });
 }
 
-Optional<List<Int>> IntValue(Tensor tensor) { return Elements<Int>(tensor); }
-Optional<List<double>> FloatValue(Tensor tensor) { return Elements<double>(tensor); }
+Optional<List<double>> FloatValue(Tensor tensor) {
+  return Numbers<double>(tensor, [](auto number) { return Widened<double>(number); });
+}
+
+Optional<List<Dim>> NumbersAsDims(Tensor tensor) {
+  return Numbers<Dim>(tensor, []<typename T>(T number) {
+    const bool fits = !std::is_same_v<T, uint64_t> || static_cast<Int>(number) >= 0;
+    return fits ? ToDim(static_cast<Int>(number)) : kUnknown;
+  });
+}
+
+double RoundedTo(DType dtype, double number) {
+  return Dispatch(dtype,
+                  [&](auto format) -> double { return format.ToFloat(format.FromFloat(number)); });
+}
+
+opforge::Tensor TensorOf(List<Int> numbers, const TensorType& type) {
+  return Filled(numbers, type.extents(), type.dtype());
+}
+
+opforge::Tensor TensorOf(List<double> numbers, const TensorType& type) {
+  return Filled(numbers, type.extents(), type.dtype());
+}
 
 Tensor MakeConstant(Item value, DType dtype) {
   std::vector<int64_t> shape;
@@ -135,12 +142,7 @@ Tensor MakeConstant(Item value, DType dtype) {
   }
   Vector<Item> numbers;
   Flatten(value, shape, numbers);
-  const opforge::Tensor tensor = OrFault(opforge::Tensor::Allocate(shape, dtype));
-  Dispatch(dtype, [&]<typename Format>() {
-    auto* next = tensor.mutable_data<typename Format::Bits>();
-    for (const Item& number : numbers) *next++ = Narrowed<Format>(number, dtype);
-  });
-  return OperandOf(Constant::Make(tensor));
+  return OperandOf(Constant::Make(Filled(numbers, shape, dtype)));
 }
 
 }  // namespace opforge::rule

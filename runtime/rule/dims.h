@@ -53,7 +53,17 @@ Dim Ceil(const Scaled& a);
 Dim Trunc(const Scaled& a);
 Dim Round(const Scaled& a);
 
-// Decided only between numbers.
+inline bool IsKnown(const Scaled& a) { return a.is_number; }
+double Known(const Scaled& a);
+
+Scaled Min(const Scaled& a, const Scaled& b);
+Scaled Max(const Scaled& a, const Scaled& b);
+Scaled Abs(const Scaled& a);
+Scaled Sum(List<Scaled> items);
+Scaled Prod(List<Scaled> items);
+Scaled Min(List<Scaled> items);
+Scaled Max(List<Scaled> items);
+
 Truth Equal(const Scaled& a, const Scaled& b);
 Truth Less(const Scaled& a, const Scaled& b);
 inline Truth Greater(const Scaled& a, const Scaled& b) { return Less(b, a); }

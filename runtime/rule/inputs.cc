@@ -149,7 +149,8 @@ void Expect(Tensor operand, Tensor type) {
     return;
   }
   absl::StatusOr<Type> unified = UnifyTypes(TypeOf(operand), TypeOf(type));
-  if (!unified.ok()) Fault("{} must have type {}, not {}", {NameOf(operand), type, operand});
+  if (!unified.ok() || (HasType(operand) && !Assume(Equal(operand, type))))
+    Fault("{} must have type {}, not {}", {NameOf(operand), type, operand});
   if (!Run::Current().stands_in()) return Assign(operand, *std::move(unified));
   if (!HasType(operand)) Assign(operand, WithoutRanks(*unified));
 }

@@ -81,7 +81,7 @@ List<Dim> Relayout(List<Dim> shape, Str from, Str to) {
     Fault("layout {} needs rank {}, but the shape is {}", {from, rank, shape});
   for (Int i = 0; i < rank; ++i) {
     const Int block = source.axes()[i].block;
-    if (block != 0 && !Possibly(Equal(shape.data[i], Dim(block)))) {
+    if (block != 0 && !Assume(Equal(shape.data[i], Dim(block)))) {
       Fault("layout {} needs {} as dimension {}, but the shape is {}", {from, block, i, shape});
     }
   }

@@ -19,6 +19,7 @@
 #include "opforge/rule/containers.h"
 #include "opforge/rule/context.h"
 #include "opforge/rule/dims.h"
+#include "opforge/rule/elements.h"
 #include "opforge/rule/fields.h"
 #include "opforge/rule/lists.h"
 #include "opforge/rule/messages.h"

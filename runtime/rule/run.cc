@@ -43,7 +43,8 @@ void Run::AddBlock(size_t bytes) {
 
 Dim Run::Keep(opforge::Dim dim) {
   const Dim borrowed(dim.bits());
-  if (!borrowed.is_plain() && !dim.is_unknown()) overflow().dims.push_back(std::move(dim));
+  if (borrowed.is_plain() || dim.is_unknown()) return borrowed;
+  kept_dims_ = new (Allocate(1, sizeof(KeptDim))) KeptDim{std::move(dim), kept_dims_};
   return borrowed;
 }
 
@@ -102,6 +103,12 @@ Operand& AddInput(const OpDescriptor& op, Operand* inputs, int32_t index, const 
   return operand;
 }
 
+void AddInputs(Run& run, const TypeReporter& reporter) {
+  const auto count = static_cast<int32_t>(reporter.num_inputs());
+  Operand* const inputs = run.AllocateInputs(count);
+  for (int32_t i = 0; i < count; ++i) AddInput(*run.op(), inputs, i, reporter.types()[i].get());
+}
+
 // What the code has returned, which must not be null.
 Tensor ResultOf(const Run& run) {
   const std::span<const Output> outputs = run.op()->extras().outputs;
@@ -114,8 +121,7 @@ absl::Status AttemptRule(const OpDescriptor& op, const Attrs& attrs, TypeReporte
   run.stand_ins = &stand_ins;
   return Guarded(run, op.rule, "rule", [&] {
     const auto count = static_cast<int32_t>(reporter.num_inputs());
-    Operand* const inputs = run.AllocateInputs(count);
-    for (int32_t i = 0; i < count; ++i) AddInput(op, inputs, i, reporter.types()[i].get());
+    AddInputs(run, reporter);
     op.rule.function(run);
     Type result = TypeOf(ResultOf(run));
     if (!result || !result->is_complete()) return absl::OkStatus();
@@ -178,8 +184,21 @@ absl::StatusOr<bool> RunEffects(const OpDescriptor& op, const Attrs& attrs,
 
 }  // namespace
 
-constinit const CodeRunner kCodeRunner = {
-    .rule = RunRule, .body = RunBody, .downgrade = RunDowngrade, .effects = RunEffects};
+constinit const CodeRunner kCodeRunner = {.rule = RunRule,
+                                          .body = RunBody,
+                                          .downgrade = RunDowngrade,
+                                          .effects = RunEffects,
+                                          .elements = RunElements};
+
+absl::Status RunWithInputs(const OpDescriptor& op, const Code& code, const Attrs& attrs,
+                           TypeReporter& reporter) {
+  Run run(attrs ? attrs.data() : nullptr, &op, &reporter);
+  return Guarded(run, code, "elements", [&] {
+    AddInputs(run, reporter);
+    code.function(run);
+    return absl::OkStatus();
+  });
+}
 
 absl::Status RunCheck(const Code& code, const void* data) {
   Run run(data, nullptr, nullptr);

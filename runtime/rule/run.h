@@ -20,6 +20,7 @@
 #include "opforge/core/dim.h"
 #include "opforge/core/type.h"
 #include "opforge/ir/expr.h"
+#include "opforge/ir/known.h"
 #include "opforge/ir/type_relation.h"
 #include "opforge/rule/context.h"
 #include "opforge/rule/stand_ins.h"
@@ -46,7 +47,10 @@ class Run final : public Context {
   // `op` is null for a check, and `reporter` for all but a rule.
   Run(const void* attrs, const OpDescriptor* op, TypeReporter* reporter)
       : Context(attrs), op_(op), reporter_(reporter), outer_(std::exchange(current_, this)) {}
-  ~Run() { current_ = outer_; }
+  ~Run() {
+    current_ = outer_;
+    for (const KeptDim* kept = kept_dims_; kept != nullptr; kept = kept->next) kept->~KeptDim();
+  }
   Run(const Run&) = delete;
   Run& operator=(const Run&) = delete;
 
@@ -94,11 +98,16 @@ class Run final : public Context {
   // Enough for nearly every rule, which then makes no call to the allocator.
   static constexpr size_t kFirstBlockBytes = 4096;
 
+  // A list in the run's own memory.
+  struct KeptDim {
+    opforge::Dim dim;
+    const KeptDim* next;
+  };
+
   // What few runs need, and so only those pay to set up.
   struct Overflow {
     std::vector<std::unique_ptr<char[]>> blocks;
     size_t bytes = 0;
-    std::vector<opforge::Dim> dims;
     std::vector<Type> types;
     std::vector<Expr> exprs;
   };
@@ -116,6 +125,7 @@ class Run final : public Context {
   Int steps_left_ = kMaxSteps;
   char* next_ = first_block_;
   char* end_ = first_block_ + kFirstBlockBytes;
+  const KeptDim* kept_dims_ = nullptr;
   std::unique_ptr<Overflow> overflow_;
   alignas(kAlignment) char first_block_[kFirstBlockBytes];
 };
@@ -199,6 +209,17 @@ absl::Status Guarded(const Run& run, const Code& code, const char* what, Steps s
 
 // The elements of `tensor` if they are known, else null.
 const opforge::Tensor* ValueOf(Tensor tensor);
+
+// Between tensors of numbers and lists. An integer that no dim can hold is read as unknown.
+Optional<List<Dim>> NumbersAsDims(Tensor tensor);
+opforge::Tensor TensorOf(List<Int> numbers, const TensorType& type);
+opforge::Tensor TensorOf(List<double> numbers, const TensorType& type);
+double RoundedTo(DType dtype, double number);
+
+// Runs `code` on the types of a call whose rule has run. The second is CodeRunner::elements.
+absl::Status RunWithInputs(const OpDescriptor& op, const Code& code, const Attrs& attrs,
+                           TypeReporter& reporter);
+Ref<KnownValue> RunElements(const OpDescriptor& op, const Attrs& attrs, TypeReporter& reporter);
 
 }  // namespace opforge::rule
 

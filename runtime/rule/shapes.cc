@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <optional>
+#include <utility>
 
 #include "opforge/core/dim_math.h"
 #include "opforge/core/index_map.h"
@@ -9,6 +10,7 @@
 #include "opforge/rule/lists.h"
 #include "opforge/rule/messages.h"
 #include "opforge/rule/run.h"
+#include "opforge/rule/truth.h"
 
 namespace opforge::rule {
 namespace {
@@ -16,20 +18,21 @@ namespace {
 std::optional<Dim> BroadcastDim(Dim a, Dim b) {
   if (a.bits == b.bits || b.bits == 1) return a;
   if (a.bits == 1) return b;
-  const Truth same = Equal(a, b);
-  if (Certainly(same)) return a;
-  const bool a_may_stretch = Possibly(Equal(a, Dim(1)));
-  const bool b_may_stretch = Possibly(Equal(b, Dim(1)));
-  if (a_may_stretch && b_may_stretch) return kUnknown;
-  if (!a_may_stretch && !b_may_stretch && !Possibly(same)) return std::nullopt;
-  return a_may_stretch || (!b_may_stretch && IsKnown(b)) ? b : a;
+  if (a.is_plain() && b.is_plain()) return std::nullopt;
+  Run& run = Run::Current();
+  run.Spend(kSymbolicSteps);
+  Facts::Broadcasting both = CurrentFacts().Broadcast(Viewed(a), Viewed(b));
+  if (!both.dim) return std::nullopt;
+  if (Premises* premises = CurrentPremises()) {
+    for (Condition& condition : both.conditions) premises->Assume(std::move(condition));
+  }
+  return run.Keep(*std::move(both.dim));
 }
 
 std::optional<Dim> UnifyDims(Dim a, Dim b) {
   if (a.bits == b.bits) return a;
-  const std::optional<opforge::Dim> unified = dims::Unify(Owned(a), Owned(b));
-  if (!unified) return std::nullopt;
-  return unified->bits() == b.bits ? b : a;
+  if (!Assume(Equal(a, b))) return std::nullopt;
+  return dims::Unify(Viewed(a), Viewed(b)) == Viewed(a) ? a : b;
 }
 
 [[noreturn]] void Mismatch(Str what, Str otherwise, Item a, Item b) {

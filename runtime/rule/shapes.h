@@ -11,7 +11,7 @@ namespace opforge::rule {
 // The axis from 0 up that `axis` names, where -1 is the last.
 Int WrapAxis(Int axis, Int rank);
 
-// NumPy's broadcasting. Dims that may differ without a fault give an unknown one.
+// NumPy's broadcasting. That the dims do broadcast is a condition of the call.
 List<Dim> Broadcast(List<Dim> a, List<Dim> b);
 
 // For what must be equal: the more telling of the two. An error blames `what`, if it is given.

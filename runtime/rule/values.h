@@ -67,7 +67,8 @@ struct [[gnu::may_alias]] Dim {
 inline constexpr Dim kUnknown{opforge::Dim::kUnknownBits};
 
 // A float computed from dims. While a dim in it has no number, it is kept as a fraction, which is
-// unknown if floats would not compute it exactly.
+// unknown if floats would not compute it exactly. A number that is an integer by its origin has
+// that as its numerator.
 struct Scaled {
   bool is_number;
   double number;
@@ -137,14 +138,39 @@ auto Get(const Tuple<Items...>& tuple) {
   }
 }
 
-// Logic on comparisons that may be undecided.
+// The outcome of a comparison. One that is undecided may also point to what was compared, so only
+// kFalse and kTrue can be tested for.
+enum class Truth : uintptr_t { kFalse, kUndecided, kTrue };
+
+namespace raw {
+Truth AndUndecided(Truth a, Truth b);
+Truth OrUndecided(Truth a, Truth b);
+Truth NotUndecided(Truth truth);
+void AssumeUndecided(Truth truth);
+}  // namespace raw
+
 inline Truth ToTruth(bool holds) { return holds ? Truth::kTrue : Truth::kFalse; }
 inline bool Certainly(Truth truth) { return truth == Truth::kTrue; }
 inline bool Possibly(Truth truth) { return truth != Truth::kFalse; }
-inline bool Assume(Truth truth) { return Possibly(truth); }
-inline Truth And(Truth a, Truth b) { return a < b ? a : b; }
-inline Truth Or(Truth a, Truth b) { return a < b ? b : a; }
-inline Truth operator!(Truth truth) { return static_cast<Truth>(2 - static_cast<int>(truth)); }
+
+inline Truth And(Truth a, Truth b) {
+  if (Certainly(b) || !Possibly(a)) return a;
+  return Certainly(a) || !Possibly(b) ? b : raw::AndUndecided(a, b);
+}
+inline Truth Or(Truth a, Truth b) {
+  if (Certainly(a) || !Possibly(b)) return a;
+  return Certainly(b) || !Possibly(a) ? b : raw::OrUndecided(a, b);
+}
+inline Truth operator!(Truth truth) {
+  if (Certainly(truth)) return Truth::kFalse;
+  return Possibly(truth) ? raw::NotUndecided(truth) : Truth::kTrue;
+}
+
+// Whether it may hold. If it is undecided, it becomes a condition of the call.
+inline bool Assume(Truth truth) {
+  if (truth > Truth::kTrue) raw::AssumeUndecided(truth);
+  return Possibly(truth);
+}
 
 }  // namespace opforge::rule
 

@@ -6,6 +6,7 @@ import math
 from typing import Any
 
 import opforge as of
+from opforge import _native
 from opforge_codegen.examples.operands import make_type, nest
 from opforge_codegen.model import ContainerSpec, Operand, TensorSpec
 
@@ -22,13 +23,13 @@ _NARROW_TOLERANCES = {
 }
 
 
-def type_matches(actual: of.Type, expected: Operand) -> bool:
+def type_matches(call: of.Expr, actual: of.Type, expected: Operand) -> bool:
     """Where values are expected, their shape is left to `values_match`: the data may decide it."""
     if isinstance(expected, tuple):
         return (
             isinstance(actual, of.TupleType)
             and len(actual.fields) == len(expected)
-            and all(map(type_matches, actual.fields, expected))
+            and all(type_matches(call, *pair) for pair in zip(actual.fields, expected, strict=True))
         )
     if isinstance(expected, ContainerSpec):
         kind = of.SequenceType if expected.kind == "sequence" else of.OptionalType
@@ -36,14 +37,14 @@ def type_matches(actual: of.Type, expected: Operand) -> bool:
         return (
             isinstance(actual, of.SequenceType | of.OptionalType)
             and type(actual) is kind
-            and all(type_matches(actual.element, part) for part in parts)
+            and all(type_matches(call, actual.element, part) for part in parts)
         )
     if expected is None:
         return actual == of.TupleType([])
     if not isinstance(expected, TensorSpec) or not isinstance(actual, of.TensorType):
         return False
     if expected.values is None:
-        return actual == make_type(expected)
+        return _tensor_matches(call, actual, make_type(expected))
     return expected.dtype in (None, str(actual.dtype))
 
 
@@ -69,7 +70,9 @@ def show_type(type_: of.Type) -> str:
         return f"{type(type_).__name__.removesuffix('Type')}[{show_type(type_.element)}]"
     if not isinstance(type_, of.TensorType):
         return str(type_)
-    return f"{type_.dtype}[{'...' if type_.shape is None else ', '.join(map(str, type_.shape))}]"
+    return (
+        f"{type_.dtype}[{'...' if type_.shape is None else ', '.join(map(_show_dim, type_.shape))}]"
+    )
 
 
 def show_values(value: Any) -> str:
@@ -79,6 +82,23 @@ def show_values(value: Any) -> str:
     if isinstance(value, list):
         return f"Sequence({', '.join(map(show_values, value))})"
     return "Optional()" if value is None else f"{value.dtype}({_show_numbers(value.tolist())})"
+
+
+def _tensor_matches(call: of.Expr, actual: of.TensorType, expected: of.Type) -> bool:
+    """A dim may be any that the conditions of the call make equal, and a new name is None."""
+    if not isinstance(expected, of.TensorType) or actual.shape is None or expected.shape is None:
+        return actual == expected
+    return (actual.dtype, len(actual.shape)) == (expected.dtype, len(expected.shape)) and all(
+        _is_open(got) if wanted is None else _native.are_equal_after(call, got, wanted)
+        for got, wanted in zip(actual.shape, expected.shape, strict=True)
+    )
+
+
+def _is_open(dim: int | of.Dim | None) -> bool:
+    """Whether the dim depends on data."""
+    if isinstance(dim, of.Dim):
+        return any(of.Dim(name).is_generated for name in dim.names)
+    return dim is None
 
 
 def _shape_matches(shape: tuple[int, ...], expected: TensorSpec) -> bool:
@@ -98,6 +118,10 @@ def _close(actual: Any, expected: Any, dtype: str) -> bool:
         return math.isnan(expected)
     tolerance = _NARROW_TOLERANCES.get(dtype, _RELATIVE_TOLERANCE)
     return math.isclose(actual, expected, rel_tol=tolerance, abs_tol=_ABSOLUTE_TOLERANCE)
+
+
+def _show_dim(dim: int | of.Dim | None) -> str:
+    return "None" if _is_open(dim) else str(dim)
 
 
 def _show_tuple(items: list[str]) -> str:

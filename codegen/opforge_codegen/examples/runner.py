@@ -33,7 +33,7 @@ def _run(op: Op, example: Example) -> str | None:
         if op.runs and maker.has_all_values:
             return compare.show_values(of.evaluate(function, *maker.arguments))
         return compare.show_type(result_type)
-    if not compare.type_matches(result_type, example.result):
+    if not compare.type_matches(function.body, result_type, example.result):
         return compare.show_type(result_type)
     if not has_values(example.result):
         return None

@@ -1,0 +1,117 @@
+#include "opforge/ir/premises.h"
+
+#include <algorithm>
+#include <optional>
+
+#include "absl/functional/function_ref.h"
+#include "opforge/core/dim_math.h"
+#include "opforge/core/limits.h"
+#include "opforge/core/type_dims.h"
+
+namespace opforge {
+namespace {
+
+// Gives a new name to each dim outside a sequence that `needs_name`.
+absl::StatusOr<Type> Name(const Type& type, absl::FunctionRef<bool(const Dim&)> needs_name) {
+  if (type->kind() == TypeKind::kTensor) {
+    return MapDims(type, [&](const Dim& dim) { return needs_name(dim) ? dims::NewName() : dim; });
+  }
+  if (type->kind() != TypeKind::kTuple && type->kind() != TypeKind::kOptional) return type;
+  std::vector<Type> parts;
+  for (const Type& part : AsCompound(*type)->parts()) {
+    OPFORGE_ASSIGN_OR_RETURN(parts.emplace_back(), Name(part, needs_name));
+  }
+  return MakeContainerType(type->kind(), std::move(parts));
+}
+
+bool HasDim(const Type& type, const Dim& wanted) {
+  bool found = false;
+  ForEachDim(type, [&](const Dim& dim) { found = found || dim == wanted; });
+  return found;
+}
+
+// Of two equal names the left is kept, so it should be the one that the rule chose for the result.
+void KeepNameOfResult(Condition& condition, const Type& result) {
+  if (condition.alternatives.size() != 1) return;
+  Comparison& comparison = condition.alternatives[0];
+  if (comparison.relation != Comparison::Relation::kZero) return;
+  const Comparison::Sides sides = comparison.ToSides();
+  if (!sides.right.name().empty() && HasDim(result, sides.right) && !HasDim(result, sides.left)) {
+    comparison = Comparison::Equal(sides.right, sides.left);
+  }
+}
+
+absl::Status Impossible(const Condition& condition) {
+  return TypeCheckError("it needs ", condition, ", which its other conditions on sizes rule out");
+}
+
+}  // namespace
+
+absl::StatusOr<Type> NameUnknownDims(const Type& type) {
+  if (!type->has_unknown_dims()) return type;
+  return Name(type, [](const Dim& dim) { return dim.is_unknown(); });
+}
+
+bool Premises::Learn(const Condition& condition) {
+  std::optional<Facts> more = facts_.With(condition);
+  if (!more) return false;
+  if (*more == facts_) return true;
+  facts_ = *std::move(more);
+  conditions_.insert(conditions_.end(), facts_.added().begin(), facts_.added().end());
+  return true;
+}
+
+absl::Status Premises::ConcludeSymbolic(Type& result) {
+  // The commonest case: the type of an argument, about which nothing new is known.
+  if (assumed_.empty() && std::ranges::any_of(args_, [&](const Expr& arg) {
+        return arg->checked_type() == result && FactsOf(*arg) == facts_;
+      })) {
+    return absl::OkStatus();
+  }
+  for (Condition& condition : TakeAssumed()) {
+    KeepNameOfResult(condition, result);
+    if (!Learn(condition)) return Impossible(condition);
+  }
+  absl::Status status;
+  bool simplifies = false;
+  bool has_long = false;
+  ForEachDim(result, [&](const Dim& dim) {
+    if (dim.is_unknown()) return;
+    if (dim.name().empty() && facts_.Less(dim, 0) != Truth::kFalse) {
+      const Condition is_size = {Comparison::AtMost(0, dim)};
+      if (!Learn(is_size)) status = Impossible(is_size);
+      simplifies = true;
+    }
+    simplifies = simplifies || facts_.Simplify(dim) != dim;
+    has_long = has_long || dims::SizeOf(dim) > kMaxInferredDimSize;
+  });
+  OPFORGE_RETURN_IF_ERROR(status);
+  if (simplifies) {
+    OPFORGE_ASSIGN_OR_RETURN(result,
+                             MapDims(result, [&](const Dim& dim) { return facts_.Simplify(dim); }));
+  }
+  const auto any_arg = [&](auto test) {
+    return std::ranges::any_of(args_, [&](const Expr& arg) { return test(arg->checked_type()); });
+  };
+  if (has_long) {
+    OPFORGE_ASSIGN_OR_RETURN(result, Name(result, [&](const Dim& dim) {
+                               return dims::SizeOf(dim) > kMaxInferredDimSize &&
+                                      !any_arg([&](const Type& arg) { return HasDim(arg, dim); });
+                             }));
+  }
+  if (result->has_unknown_dims() && !any_arg([](const Type& arg) {
+        return arg->has_unknown_dims() && arg->kind() != TypeKind::kFunc;
+      })) {
+    OPFORGE_ASSIGN_OR_RETURN(result, NameUnknownDims(result));
+  }
+  return absl::OkStatus();
+}
+
+Ref<Knowledge> Premises::FinishWith(Ref<KnownValue> value) && {
+  for (const Condition& condition : TakeAssumed()) {
+    if (!Learn(condition)) value = nullptr;
+  }
+  return Knowledge::Extend(std::move(inherited_), facts_, std::move(conditions_), std::move(value));
+}
+
+}  // namespace opforge
