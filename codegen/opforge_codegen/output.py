@@ -9,6 +9,8 @@ import tempfile
 from collections.abc import Mapping
 from pathlib import Path, PurePosixPath
 
+from opforge_codegen.diagnostics import UsageError
+
 MANIFEST = ".opforge-outputs"
 
 
@@ -17,18 +19,29 @@ def write_tree(folder: Path, outputs: Mapping[str, Mapping[str, str | bytes]]) -
 
     A file that is up to date is not touched, so that builds do not redo its work. The others are
     all written aside before any is moved into place, so a full disk leaves the folder as it was.
+    Raises UsageError, and writes nothing, if that would replace a file that no earlier run wrote.
     """
     before = _read_manifest(folder)
     manifest = before | {output: sorted(files) for output, files in outputs.items()}
-    stale = set().union(*before.values()).difference(*manifest.values())
+    written = {MANIFEST}.union(*before.values())
+    stale = written.difference([MANIFEST], *manifest.values())
     files = {name: content for output in outputs.values() for name, content in output.items()}
-    contents = {**files, MANIFEST: json.dumps(manifest, indent=0, sort_keys=True) + "\n"}
+    # The manifest goes first, so that an interrupted run leaves no file of ours unlisted.
+    contents = {MANIFEST: json.dumps(manifest, indent=0, sort_keys=True) + "\n", **files}
 
-    changed = {}
+    changed, foreign = {}, []
     for name, content in contents.items():
         path, data = _below(folder, name), content.encode() if isinstance(content, str) else content
         if not path.is_file() or path.read_bytes() != data:
             changed[path] = data
+            if name not in written and os.path.lexists(path):
+                foreign.append(path)
+    if foreign:
+        others = f" and {len(foreign) - 1} more" * (len(foreign) > 1)
+        raise UsageError(
+            f"{foreign[0]}{others} would be overwritten, and opforge did not write "
+            f"{'them' if others else 'it'}; move what you want to keep, or choose another folder"
+        )
     if changed:
         folder.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(prefix=".opforge-", dir=folder) as staging:

@@ -83,6 +83,7 @@ from opforge._native import (
     substitute,
     to_json,
     to_text,
+    upgrade,
 )
 from opforge.errors import (
     BadAttributeError,
@@ -212,6 +213,7 @@ __all__ = [
     "to_dot",
     "to_json",
     "to_text",
+    "upgrade",
 ]
 
 

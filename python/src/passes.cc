@@ -8,6 +8,7 @@
 #include "opforge/passes/structural.h"
 #include "opforge/passes/substitute.h"
 #include "opforge/passes/traversal.h"
+#include "opforge/passes/upgrade.h"
 #include "python/src/bindings.h"
 #include "python/src/convert.h"
 #include "python/src/gil.h"
@@ -35,6 +36,11 @@ nb::object Fold(nb::handle program) {
   return Transform(program, "fold_constants", [](const auto& given) {
     return WithoutGil([&] { return FoldConstants(given); });
   });
+}
+
+nb::object UpgradeTo(nb::handle program, nb::handle versions) {
+  const Module::SetVersions targets = ToSetVersions(versions, {"upgrade", "versions"});
+  return Transform(program, "upgrade", [&](const auto& given) { return Upgrade(given, targets); });
 }
 
 nb::object RewriteWith(nb::handle program, nb::handle function) {
@@ -140,6 +146,9 @@ void BindPasses(nb::module_& module) {
              "Replaces each call of an op that has a body by that body, until none is left.");
   module.def("fold_constants", Fold, Any("program"),
              "Replaces each call whose arguments are all constant by its value.");
+  module.def("upgrade", UpgradeTo, Any("program"), Any("versions") = nb::none(),
+             "The same program in the newest version of each op set.\n\n"
+             "`versions` maps the names of sets to other versions to arrive at, older ones too.");
   module.def("rewrite", RewriteWith, Any("program"), Any("function"),
              "Rewrites from the leaves up, and keeps shared nodes shared.\n\n"
              "`function` gets each distinct node, with its children rewritten, and returns its\n"

@@ -6,6 +6,7 @@ import argparse
 import importlib.util
 from pathlib import Path
 
+from opforge_codegen import packages
 from opforge_codegen.commands import options
 from opforge_codegen.diagnostics import UsageError
 from opforge_codegen.output import write_tree
@@ -22,6 +23,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         type=Path,
         help="Markdown pages to publish with the reference; README.md or index.md is the home page",
     )
+    parser.add_argument(
+        "--no-source",
+        action="store_true",
+        help="leave out the code of rules, bodies, checks and functions",
+    )
 
 
 def run(args: argparse.Namespace) -> int:
@@ -33,8 +39,11 @@ def run(args: argparse.Namespace) -> int:
         raise UsageError("the site cannot go inside the folder of its manual")
     from opforge_codegen.site import build_site
 
-    op_set = options.load_model(args)
+    op_sets = [options.load_model(args)]
+    if not args.paths:
+        others = sorted(packages.builtin_packages().keys() - {op_sets[0].name})
+        op_sets += [options.load_installed(args, name) for name in others]
     manual = args.manual or (_BUILTIN_MANUAL if not args.paths else None)
-    write_tree(args.output, {"site": build_site(op_set, manual)})
+    write_tree(args.output, {"site": build_site(op_sets, manual, show_source=not args.no_source)})
     print(f"wrote {args.output / 'index.html'}")
     return 0

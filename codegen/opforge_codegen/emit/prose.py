@@ -15,6 +15,7 @@ from opforge_codegen.model import (
     Input,
     InputKind,
     Kind,
+    Output,
     StructValue,
     Value,
     Versions,
@@ -27,9 +28,9 @@ COLUMNS = 100
 _GOES_ON = re.compile(r"(?!\d+[.)] )(\w|[(\"]|`[^`])")
 
 
-def either(words: list[str]) -> str:
+def either(words: list[str], last: str = "or") -> str:
     """`a, b or c`."""
-    return " or ".join(filter(None, (", ".join(words[:-1]), words[-1])))
+    return f" {last} ".join(filter(None, (", ".join(words[:-1]), words[-1])))
 
 
 def describe_versions(versions: Versions) -> str:
@@ -97,6 +98,17 @@ def describe_input(item: Input) -> str:
         + f" of dtype {describe_dtypes(item)}" * bool(item.dtypes)
     )
     parts = [f"{'an' if form.startswith('o') else 'a'} {form}", describe_versions(item.versions)]
+    return " ".join(map(sentence, filter(None, parts)))
+
+
+def describe_output(output: Output) -> str:
+    """Such as `Optional. Since version 2.`, or nothing."""
+    parts = [
+        "optional" * output.optional,
+        "any number of results" * output.is_tuple,
+        f"may reuse the memory of {output.aliases}" * bool(output.aliases),
+        describe_versions(output.versions),
+    ]
     return " ".join(map(sentence, filter(None, parts)))
 
 

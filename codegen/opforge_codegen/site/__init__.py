@@ -7,6 +7,7 @@ import json
 import os
 import re
 import tempfile
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -28,18 +29,26 @@ _LEFT_OUT = re.compile(r"404\.html|sitemap\.xml(\.gz)?|.*\.map")
 Navigation = list[Any]
 
 
-def build_site(op_set: OpSet, manual: Path | None) -> dict[str, bytes]:
-    """The files of the site. With a manual, the reference goes below `reference/`."""
-    pictures = Pictures()
-    reference = Reference(op_set, pictures.fence)
-    root = "reference/" if manual else ""
+def build_site(
+    op_sets: Sequence[OpSet], manual: Path | None, *, show_source: bool = True
+) -> dict[str, bytes]:
+    """The files of the site. With a manual, the reference goes below `reference/`.
+
+    Each set after the first has a folder of its own there.
+    """
+    op_set, pictures = op_sets[0], Pictures()
     manual_files = _read_folder(manual) if manual else {}
-    sources: dict[str, str | bytes] = {
-        root + path: page for path, page in reference.pages().items()
-    }
-    navigation = _reference_navigation(reference, root, f"{root}functions.md" in sources)
+    sources: dict[str, str | bytes] = {}
+    navigation: Navigation = []
+    for each in op_sets:
+        root = "reference/" * bool(manual) + f"{each.name}/" * (each is not op_set)
+        pages = Reference(each, pictures.fence, show_source=show_source).pages()
+        sources |= {root + path: page for path, page in pages.items()}
+        # Every page repeats the navigation, so that holds only the indexes, which list the ops.
+        indexes = [root + path for path in pages if "/" not in path]
+        navigation.append({f"Reference: {each.name}": indexes})
     if manual:
-        navigation = [*_manual_navigation(manual_files), {"Reference": navigation}]
+        navigation = [*_manual_navigation(manual_files), *navigation]
         if not {"README.md", "index.md"} & manual_files.keys():
             sources["index.md"] = f"# {op_set.name}\n\nSee the [reference](reference/index.md).\n"
     sources |= manual_files | {f"assets/{n}": data for n, data in _read_folder(_ASSETS).items()}
@@ -89,15 +98,6 @@ def _settings(op_set: OpSet, navigation: Navigation, attachments: list[str]) -> 
         ],
         "validation": {"anchors": "warn", "links": {"not_found": "info"}},
     }
-
-
-def _reference_navigation(reference: Reference, root: str, has_functions: bool) -> Navigation:
-    families = [
-        {family: [{op.name: root + reference.op_path(op)} for op in ops]}
-        for family, ops in reference.families.items()
-    ]
-    indexes = ["index.md", "support-levels.md", "structs.md", *["functions.md"] * has_functions]
-    return [*(root + page for page in indexes), *families]
 
 
 def _manual_navigation(files: dict[str, bytes]) -> Navigation:

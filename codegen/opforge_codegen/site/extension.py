@@ -13,7 +13,9 @@ from markdown.preprocessors import Preprocessor
 from markdown.treeprocessors import Treeprocessor
 
 from opforge_codegen.emit.reference.grids import Picture
+from opforge_codegen.emit.reference.markup import FORMULA
 from opforge_codegen.emit.templating import render_template
+from opforge_codegen.site.formulas import Formulas
 
 _WEB_LINK = re.compile(r"(https?://|mailto:)", re.IGNORECASE)
 _LOCAL_LINK = re.compile(r"(?!/)[\w./#%~+ -]+")
@@ -43,6 +45,8 @@ class ReferenceExtension(Extension):
     def extendMarkdown(self, md: Markdown) -> None:
         md.preprocessors.deregister("html_block")
         md.inlinePatterns.deregister("html")
+        # After code spans, and before backslashes are read as escapes.
+        md.inlinePatterns.register(Formulas(FORMULA, md), "opforge_formulas", 185)
         # After fenced code is set aside, and after MkDocs has resolved the links.
         md.preprocessors.register(_DropComments(md), "opforge_comments", 20)
         md.treeprocessors.register(_Tidy(md, self._attachments), "opforge_tidy", -10)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from opforge_codegen import names
 from opforge_codegen.conventions import DEFAULT_SET
+from opforge_codegen.diagnostics import Snippet
 from opforge_codegen.emit import prose
 from opforge_codegen.emit.python_stubs import Parameter, parameter_list, signature
 from opforge_codegen.model import Example, Field, Op, Struct
@@ -16,10 +17,12 @@ def family_of(op: Op) -> str:
 
 def python_signature(op: Op) -> str:
     inputs = [
-        Parameter(names.python_name(item.name), "", "None" if item.optional else None)
-        for item in op.inputs
+        Parameter(names.python_name(item.name), "", "None" if place >= op.least_inputs else None)
+        for place, item in enumerate(op.inputs)
     ]
     path = ".".join([*_package(op.origin.set_name), "ops", *names.python_builder(op)])
+    if op.is_earlier:
+        path = f'opforge.Op.get("{op.name}", version={op.since})'
     return signature(path, parameter_list(inputs + [_parameter(f) for f in op.fields]), "")
 
 
@@ -35,9 +38,15 @@ def default_of(field: Field) -> str | None:
 def choices_of(field: Field) -> list[tuple[str, str]]:
     """Each choice as a literal, with its description."""
     enum = field.type.innermost.enum
-    return (
-        [(prose.python_literal(c.value, field.type), c.doc) for c in enum.choices] if enum else []
-    )
+    return [
+        (
+            prose.python_literal(choice.value, field.type),
+            prose.join_sentences(
+                choice.doc, prose.sentence(prose.describe_versions(choice.versions))
+            ),
+        )
+        for choice in (enum.choices if enum else ())
+    ]
 
 
 def traits_of(op: Op) -> list[tuple[str, str]]:
@@ -46,8 +55,32 @@ def traits_of(op: Op) -> list[tuple[str, str]]:
 
 def how_it_runs(op: Op) -> str:
     if op.kernel:
-        return "yes, by a C++ kernel"
+        return "yes, by a C++ kernel" + ", which its body specifies" * bool(op.body)
     return "yes, by its body" if op.body else "no: it has no kernel, so it cannot be evaluated"
+
+
+def properties_of(op: Op) -> list[tuple[str, str]]:
+    """What the summary says beside the family, the support level and the traits."""
+    likes = [f"{item.name} like {item.like}" for item in op.inputs if item.like]
+    return [
+        ("In force", prose.describe_versions(op.versions)),
+        ("Runs", how_it_runs(op)),
+        ("Effects", "in every call" if op.effects is True else "in some calls" * bool(op.effects)),
+        ("Commutative", "yes" * op.commutative),
+        ("Bare numbers", ", ".join(likes)),
+    ]
+
+
+def code_of(op: Op) -> dict[str, Snippet]:
+    """Its code, by heading."""
+    code = {
+        "Rule": op.rule,
+        "Known elements": op.elements,
+        "Effects": op.effects,
+        "Upgrade" if op.is_earlier else "Body": op.body,
+        "Downgrade": op.downgrade,
+    }
+    return {heading: part for heading, part in code.items() if isinstance(part, Snippet)}
 
 
 def transcript(example: Example) -> str:

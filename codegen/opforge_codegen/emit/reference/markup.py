@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 _FENCE = re.compile(r" {0,3}(`{3,}(?!.*`)|~{3,})")
 _CODE_OR_MARKUP = re.compile(
@@ -16,7 +16,15 @@ _CODE_OR_MARKUP = re.compile(
 _LINE = re.compile(r"\r\n|[\n\r]")
 
 
-def text(description: str) -> str:
+# As in Pandoc, so that the dollars of "$5 or $6" stay text.
+FORMULA = r"(?<![\\$])(\$\$?)(?![\s$])((?:[^$\\`]|\\[^`]){1,2000}?)(?<!\s)\1(?![\d$])"
+_NAME_IN_CODE = re.compile(r"(?<![`\[\\])`([\w.]+)(?:\(\))?`(?![`\]])")
+
+Linker = Callable[[str], str | None]
+"""Gives the page that a name in code should link to, if any."""
+
+
+def text(description: str, linker: Linker | None = None) -> str:
     """A description, with HTML tags made harmless outside code, and any open fence closed."""
     lines, fence = [], ""
     for line in _LINE.split(description):
@@ -29,7 +37,7 @@ def text(description: str) -> str:
         elif opening:
             fence = opening[1]
         else:
-            line = _CODE_OR_MARKUP.sub(_escape, line)
+            line = _prose(line, None if line.startswith("    ") else linker)
         lines.append(line)
     return "\n".join(lines + [fence] * bool(fence))
 
@@ -44,8 +52,28 @@ def has_more(description: str) -> bool:
     return first_paragraph(description) != " ".join(description.split())
 
 
-def inline(description: str) -> str:
-    return _CODE_OR_MARKUP.sub(_escape, first_paragraph(description))
+def inline(description: str, linker: Linker | None = None) -> str:
+    """For a cell of a table, in which a formula must spell out its bars."""
+
+    def without_bars(formula: re.Match[str]) -> str:
+        return formula[0].replace("\\|", "\\Vert{}").replace("|", "\\vert{}")
+
+    return _prose(re.sub(FORMULA, without_bars, first_paragraph(description)), linker)
+
+
+def plain(words: str) -> str:
+    """Text in which nothing is Markdown."""
+    escaped = re.sub(r"[\\`*_\[\]]", r"\\\g<0>", " ".join(words.split()))
+    return escaped.replace("&", "&amp;").replace("<", "&lt;").replace("$", "&#36;")
+
+
+def _prose(line: str, linker: Linker | None) -> str:
+    def replace(match: re.Match[str]) -> str:
+        name = _NAME_IN_CODE.match(line, match.start()) if linker else None
+        target = linker(name[1]) if linker and name and name.end() == match.end() else None
+        return f"[{match[0]}]({target})" if target else _escape(match)
+
+    return _CODE_OR_MARKUP.sub(replace, line)
 
 
 def code(content: str) -> str:

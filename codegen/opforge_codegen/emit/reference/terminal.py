@@ -8,7 +8,7 @@ from opforge_codegen import names
 from opforge_codegen.diagnostics import Snippet
 from opforge_codegen.emit import prose
 from opforge_codegen.emit.cpp.builders import Builders
-from opforge_codegen.emit.reference import facts, grids
+from opforge_codegen.emit.reference import facts, grids, history
 from opforge_codegen.emit.templating import render_template
 from opforge_codegen.model import Field, Op, OpSet, Struct
 
@@ -16,14 +16,23 @@ _WIDTH = 92
 
 
 def op_page(op: Op, op_set: OpSet) -> str:
+    """The newest form, and then each earlier one."""
+    return "\n".join(_form_page(form, op_set) for form in reversed(op.forms))
+
+
+def _form_page(op: Op, op_set: OpSet) -> str:
     summary = [
         ("Family", facts.family_of(op)),
         ("Support level", str(op.support_level)),
-        ("Runs", facts.how_it_runs(op)),
+        *facts.properties_of(op),
         *facts.traits_of(op),
         ("Former names", ", ".join(op.former_names)),
     ]
     inputs = [_entry(f"{i.name}: {prose.describe_input(i)}", [i.doc]) for i in op.inputs]
+    outputs = [
+        _entry(f"{o.name}: {prose.describe_output(o)}".rstrip(": "), [o.doc]) for o in op.outputs
+    ]
+    changes = {} if op.is_earlier else history.changes_of(op)
     examples = []
     for example in op.examples:
         picture = grids.draw(op, example)
@@ -35,20 +44,30 @@ def op_page(op: Op, op_set: OpSet) -> str:
         examples.append("\n".join(filter(None, parts)))
     sections = {
         "Python": facts.python_signature(op),
-        "C++": Builders(op_set).signature(op),
+        "C++": "" if op.is_earlier else Builders(op_set).signature(op),
         "Inputs": "\n".join(inputs),
+        "Results": "\n".join(outputs),
         f"Fields of {op.attrs.name if op.attrs else ''}": _fields(op.fields),
         "Examples": "\n\n".join(examples),
-        "Rule": _code(op.rule) or f"The C++ function {op.cpp_rule}.",
-        "Body": _code(op.body),
+        "Rule": f"The C++ function {op.cpp_rule}.",
+        **{heading: _code(code) for heading, code in facts.code_of(op).items()},
+        "Versions": "\n".join(
+            _wrapped(f"{version} {'; '.join(what)}.", "  ") for version, what in changes.items()
+        ),
     }
-    return _page(op.name, op.doc, summary, sections)
+    title = op.name + f" {prose.describe_versions(op.versions)}" * op.is_earlier
+    return _page(title, op.doc, summary, sections)
 
 
 def struct_page(struct: Struct, op_set: OpSet) -> str:
     summary = [
         ("Type key", struct.type_key),
-        ("Used by", ", ".join(op.name for op in op_set.ops.values() if op.attrs is struct)),
+        (
+            "Used by",
+            ", ".join(
+                op.name for op in op_set.ops.values() if struct in [form.attrs for form in op.forms]
+            ),
+        ),
         ("Former names", ", ".join(struct.former_names)),
     ]
     sections = {
