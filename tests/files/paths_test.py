@@ -79,6 +79,20 @@ def test_the_owner_is_kept(tmp_path):
     assert (path.stat().st_uid, path.stat().st_gid) == (1234, 4321)
 
 
+@pytest.mark.skipif(os.geteuid() != 0, reason="only root can act as another user")
+def test_a_file_that_would_change_hands_is_not_replaced(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "a.json").write_text("old")
+    (tmp_path / "a.json").chmod(0o666)
+    tmp_path.chmod(0o777)
+    os.seteuid(1234)
+    try:
+        assert "belongs to another user" in refusal(of.save, SMALL, "a.json")
+    finally:
+        os.seteuid(0)
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
+
+
 @pytest.mark.parametrize("folder", ["/dev/fd", "/proc/self/fd"])
 def test_an_open_descriptor_is_written_to_where_it_stands(tmp_path, folder):
     with (tmp_path / "log").open("w", buffering=1) as log:

@@ -15,7 +15,7 @@ absl::StatusOr<Name> TakeBare(Scanner& scanner, std::string_view label) {
   return Name{label, std::string(label)};
 }
 
-// Relay's own `%in:0: int32` has a space after the colon, whereas people also write `%x:int32`.
+// TVM's own `%in:0: int32` has a space after the colon, whereas people also write `%x:int32`.
 std::string_view WithoutType(std::string_view run) {
   const size_t colon = run.rfind(':');
   if (colon == std::string_view::npos) return run;

@@ -28,7 +28,7 @@ struct Name {
 // A string, and then perhaps '#' and a number.
 absl::StatusOr<Name> TakeQuotedName(Scanner& scanner);
 
-// These start at the '%' or the '@'. Relay writes any name without quotes, so they take all that
+// These start at the '%' or the '@'. TVM writes any name without quotes, so they take all that
 // can be part of one.
 absl::StatusOr<Name> TakeDeclaredName(Scanner& scanner);
 absl::StatusOr<Name> TakeGlobalName(Scanner& scanner);

@@ -177,7 +177,7 @@ class FileParser {
 
   bool AtDataType() { return scanner_.PeekWord() == "extern" || scanner_.PeekWord() == "type"; }
 
-  // Relay prints them together. A use of one, or of its constructors, is refused where it stands.
+  // TVM prints them together. A use of one, or of its constructors, is refused where it stands.
   absl::Status SkipPreludeTypes() {
     std::vector<std::string_view> names;
     std::vector<Scanner::Place> places;

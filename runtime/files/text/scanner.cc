@@ -18,7 +18,7 @@ Place Find(char c, Place from, Place end) {
   return found != nullptr ? static_cast<Place>(found) : end;
 }
 
-// Null if the comment that opens at `start` is never closed. Comments nest, as in Relay.
+// Null if the comment that opens at `start` is never closed. Comments nest, as in TVM.
 Place EndOfComment(Place start, Place end) {
   Place at = start + 2;
   for (size_t depth = 1; depth > 0;) {

@@ -72,7 +72,7 @@ struct Literal {
   std::optional<DType> dtype;
 };
 
-// Whether a constant is written as a literal: it is a scalar of a dtype for which Relay has one.
+// Whether a constant is written as a literal: it is a scalar of a dtype for which TVM has one.
 bool HasLiteral(const Tensor& tensor);
 void AppendLiteral(const Tensor& tensor, std::string& out);
 

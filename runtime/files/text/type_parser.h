@@ -17,7 +17,7 @@ class TypeParser {
  public:
   TypeParser(Scanner& scanner, Metadata& metadata) : scanner_(scanner), metadata_(metadata) {}
 
-  // Null for a type that Relay had not worked out, wholly or in part.
+  // Null for a type that TVM had not worked out, wholly or in part.
   absl::StatusOr<Type> Parse();
 
   // The type of a tensor in the "/* ty=... */" that follows the last token. Null if there is none
