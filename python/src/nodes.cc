@@ -91,7 +91,8 @@ nb::object AttributeOfCall(PyObject* self, PyObject* name) {
   const auto add_name = [](std::string* out, const Output& output) { *out += output.name; };
   const std::string message = absl::StrCat(call.op()->name(), " has no output '", wanted,
                                            "'; it has ", absl::StrJoin(outputs, ", ", add_name));
-  throw nb::attribute_error(message.c_str());
+  PyErr_SetString(PyExc_AttributeError, message.c_str());
+  nb::raise_python_error();
 }
 
 nb::object MakeTuple(nb::handle fields, nb::handle span) {

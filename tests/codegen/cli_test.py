@@ -127,7 +127,7 @@ def test_every_built_in_file_fits_the_json_schema(capsys):
         "attrs: {A: {}}",
         "attrs: {a-b: {doc: D.}}",
         "ops: {f: {support_level: 0}}",
-        "ops: {f: {inputs: {x: {doc: D., dtype: flaot}}}}",
+        "ops: {f: {inputs: {x: {doc: D., kinds: tensr}}}}",
         "ops: {f: {rule: {c: Name}}}",
     ],
 )

@@ -1,6 +1,7 @@
 """The files of the site: complete, linked soundly, and free of what descriptions smuggle in."""
 
 import functools
+import json
 import os
 from html.parser import HTMLParser
 from pathlib import Path
@@ -131,3 +132,38 @@ def test_a_user_manual_keeps_its_attachments_and_drops_links_to_sources(tmp_path
 
 def test_other_files_in_the_folder_stay(user_site):
     assert (user_site / "CNAME").is_file()
+
+
+def site_of(folder, ops, *options):
+    folder.mkdir(exist_ok=True)
+    (folder / "s.yaml").write_text(json.dumps({"name": "s", "ops": ops}))
+    assert cli.main(["docs", str(folder / "s.yaml"), "-o", str(folder / "site"), *options]) == 0
+    return folder / "site"
+
+
+def op(doc="An op.", rule="return x"):
+    return {"doc": doc, "inputs": {"x": {"doc": doc}}, "rule": rule}
+
+
+def test_a_page_does_not_grow_with_the_set(tmp_path):
+    sites = [site_of(tmp_path / str(n), {f"op{i}": op() for i in range(n)}) for n in (2, 40)]
+    small, large = ((site / "ops/op1.html").stat().st_size for site in sites)
+    assert small == large
+
+
+def test_formulas_become_mathml_and_prices_stay_text(tmp_path):
+    doc = r"$\frac{|x|}{2} <y$ costs $5 or $6, $\href{javascript:f()}{z}\text{<b>}$ `$k$` $\frac{$"
+    site = site_of(tmp_path, {"f": op(doc)})
+    page = read_page(site / "ops/f.html")
+    assert {"math", "mfrac"} <= page.article_tags
+    assert "b" not in page.article_tags
+    assert page.article_text.count("|x|2<y costs $5 or $6, z<b> $k$ \\frac{") == 2
+    assert "javascript" not in (site / "ops/f.html").read_text()
+
+
+def test_a_site_without_source_keeps_only_the_messages_of_rules(tmp_path):
+    rule = 'secret = x.ndim\nassert secret == 1, "x must be a vector"\nreturn x'
+    site = site_of(tmp_path, {"f": op(rule=rule)}, "--no-source")
+    assert "x must be a vector" in read_page(site / "ops/f.html").article_text
+    pages = [*site.rglob("*.html"), *site.glob("search/*")]
+    assert not [page for page in pages if "secret" in page.read_text()]

@@ -79,6 +79,9 @@ class OperandReader:
             case ast.Lambda():
                 return self._function(node)
             case ast.Call() if op := self._callee(node.func):
+                if len(node.args) > len(op.inputs):
+                    message = f"op '{op.name}' has no more inputs; fields go by keyword"
+                    raise BadOperand(node.args[len(op.inputs)], message)
                 return self.call(op, node)
             case ast.Subscript(slice=ast.Constant(value=int(index))) if self._is_value(node.value):
                 return ItemSpec(self.input(node.value), index)
