@@ -7,10 +7,18 @@
 #include <cstdint>
 #include <memory>
 
+#include "absl/status/status.h"
+#include "opforge/core/errors.h"
+
 namespace opforge::kernels {
 
 // Eigen counts in int, and a length with a large prime factor is padded up to fourfold.
 inline constexpr int64_t kMaxFftLength = 1 << 28;
+
+inline absl::Status CheckFftLength(int64_t length) {
+  if (length <= kMaxFftLength) return absl::OkStatus();
+  return ValueError("cannot transform ", length, " samples at once; the limit is ", kMaxFftLength);
+}
 
 // Holds tables and buffers, so make one per thread and use it for many rows.
 class Fft {

@@ -45,6 +45,8 @@ HWY_INLINE auto Apply(T x) {
     return std::trunc(x);
   } else if constexpr (kOp == kRound) {
     return RoundHalfAway(x);
+  } else if constexpr (kOp == kRoundEven) {
+    return std::nearbyint(x);
   } else if constexpr (kOp == kSqrt) {
     return std::sqrt(x);
   } else if constexpr (kOp == kRsqrt) {
@@ -125,6 +127,7 @@ MapFunction FindUnaryLoop(UnaryOp op, DType dtype) {
     case kCeil: return DispatchFloat(dtype, kLoop<kCeil>);
     case kTrunc: return DispatchFloat(dtype, kLoop<kTrunc>);
     case kRound: return DispatchFloat(dtype, kLoop<kRound>);
+    case kRoundEven: return DispatchFloat(dtype, kLoop<kRoundEven>);
     case kSqrt: return DispatchFloat(dtype, kLoop<kSqrt>);
     case kRsqrt: return DispatchFloat(dtype, kLoop<kRsqrt>);
     case kIsNan: return DispatchFloat(dtype, kLoop<kIsNan>);

@@ -23,7 +23,9 @@ enum class UnaryOp : uint8_t {
   kFloor,
   kCeil,
   kTrunc,
+  // A half goes away from zero.
   kRound,
+  kRoundEven,
   kSqrt,
   kRsqrt,
   kIsNan,

@@ -1,10 +1,12 @@
-// The two ways of indexing that a gather and its scatter have in common.
+// The ways of indexing that gathers and scatters have in common.
 
 #ifndef OPFORGE_OPS_KERNELS_MOVEMENT_ADDRESSING_H_
 #define OPFORGE_OPS_KERNELS_MOVEMENT_ADDRESSING_H_
 
 #include <cstddef>
+#include <cstdint>
 
+#include "absl/status/status.h"
 #include "opforge/core/tensor.h"
 #include "ops/kernels/movement/indexed.h"
 
@@ -14,9 +16,20 @@ namespace opforge::kernels {
 // that index along `axis`.
 Addressing AlongAxis(const Tensor& data, const Tensor& indices, size_t axis);
 
-// The first axis of `indices` runs along tuples, which address the axes of `data` that follow the
-// first `batch_dims`.
-Addressing ByTuples(const Tensor& data, const Tensor& indices, size_t batch_dims);
+enum class TupleAxis : uint8_t { kFirst, kLast };
+
+// One axis of `indices` runs along tuples, which address the axes of `data` that follow the first
+// `batch_dims`.
+Addressing ByTuples(const Tensor& data, const Tensor& indices, size_t batch_dims,
+                    TupleAxis tuple_axis = TupleAxis::kFirst);
+
+// Fills `result` with the addressed runs of `data`.
+absl::Status ReadAt(const Addressing& addressing, const Tensor& data, const Tensor& result);
+
+// For each index, takes that slice along the middle axis of `parts`, which is a view of `data`.
+// Both `data` and `indices` consist of `batch` items that belong together.
+absl::Status TakeSlices(const Tensor& data, const AxisSplit& parts, int64_t batch,
+                        const Tensor& indices, OutOfRange out_of_range, const Tensor& result);
 
 }  // namespace opforge::kernels
 

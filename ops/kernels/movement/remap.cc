@@ -109,4 +109,14 @@ absl::Status Remap(const Tensor& data, absl::FunctionRef<int64_t(int, int64_t)> 
   return absl::OkStatus();
 }
 
+int64_t SourceOf(absl::int128 position, int64_t extent, Outside outside) {
+  if (position >= 0 && position < extent) return static_cast<int64_t>(position);
+  if (outside == Outside::kConstant) return kFill;
+  if (outside == Outside::kEdge || extent == 1) return position < 0 ? 0 : extent - 1;
+  const int repeats_edge = outside == Outside::kSymmetric ? 1 : 0;
+  const int64_t period = outside == Outside::kWrap ? extent : 2 * (extent - 1 + repeats_edge);
+  const auto phase = static_cast<int64_t>((position % period + period) % period);
+  return phase < extent ? phase : period - repeats_edge - phase;
+}
+
 }  // namespace opforge::kernels

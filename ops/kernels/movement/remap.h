@@ -7,6 +7,7 @@
 #include <cstdint>
 
 #include "absl/functional/function_ref.h"
+#include "absl/numeric/int128.h"
 #include "absl/status/status.h"
 #include "opforge/core/tensor.h"
 
@@ -19,6 +20,13 @@ inline constexpr int64_t kFill = -1;
 // those is kFill. All three have one dtype; `fill` may be null if it is never needed.
 absl::Status Remap(const Tensor& data, absl::FunctionRef<int64_t(int, int64_t)> source,
                    const Tensor& fill, const Tensor& result);
+
+// What lies beyond the ends of an axis. A reflection repeats the edge only if it is symmetric.
+enum class Outside : uint8_t { kConstant, kEdge, kReflect, kSymmetric, kWrap };
+
+// The index that a padded axis has at `position`, or kFill. Padding and cropping may both be near
+// the limits of 64 bits, so `position` takes more.
+int64_t SourceOf(absl::int128 position, int64_t extent, Outside outside);
 
 }  // namespace opforge::kernels
 

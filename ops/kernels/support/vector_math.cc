@@ -28,6 +28,8 @@ T ScalarMath(MathFunction function, T x) {
   switch (function) {
       // clang-format off
     case kExp: return std::exp(x);
+    case kExpm1: return std::expm1(x);
+    case kLog1p: return std::log1p(x);
     case kLog: return std::log(x);
     case kLog2: return std::log2(x);
     case kLog10: return std::log10(x);
@@ -76,6 +78,9 @@ constexpr Interval<T> VectorDomain(MathFunction function) {
     case kAsin:
     case kAcos:
       return {-1, 1};
+    case kLog1p:
+      return {Limits::epsilon() - 1, kSafeToSquare};
+    case kExpm1:
     case kSinh:
     case kCosh:
       return {-kLargestExponent, kLargestExponent};
@@ -120,6 +125,10 @@ HWY_INLINE V VectorMath(D d, V x) {
   if constexpr (kFunction == kExp) {
     // The bound keeps the conversion to an integer inside Exp in range.
     return hn::Exp(d, hn::Max(x, hn::Set(d, -2000)));
+  } else if constexpr (kFunction == kExpm1) {
+    return hn::Expm1(d, x);
+  } else if constexpr (kFunction == kLog1p) {
+    return hn::Log1p(d, x);
   } else if constexpr (kFunction == kLog) {
     return hn::Log(d, x);
   } else if constexpr (kFunction == kLog2) {

@@ -14,7 +14,9 @@ namespace opforge::kernels {
 
 enum class MathFunction : uint8_t {
   kExp,
+  kExpm1,
   kLog,
+  kLog1p,
   kLog2,
   kLog10,
   kSigmoid,

@@ -1,8 +1,6 @@
 // The kernels of the elementwise ops with two operands.
 
-#include "ops/kernels/math/binary_loops.h"
-#include "ops/kernels/support/convert.h"
-#include "ops/kernels/support/map.h"
+#include "ops/kernels/math/elementwise.h"
 #include "ops/relay/adapter.h"
 #include "relay/math/arithmetic.decl.h"
 #include "relay/math/bitwise.decl.h"
@@ -10,19 +8,10 @@
 #include "relay/math/division.decl.h"
 
 namespace opforge::relay::kernels {
-namespace {
-
-absl::Status Binary(BinaryOp op, const Tensor& lhs, const Tensor& rhs, Results& results) {
-  const DType dtype = ComputeDType(lhs.dtype());
-  Map({{lhs, dtype}, {rhs, dtype}}, BinaryLoop(op, dtype), results[0]);
-  return absl::OkStatus();
-}
-
-}  // namespace
 
 #define OPFORGE_BINARY_KERNEL(Name)                                           \
   absl::Status Name(const Tensor& lhs, const Tensor& rhs, Results& results) { \
-    return Binary(BinaryOp::k##Name, lhs, rhs, results);                      \
+    return MapBinary(BinaryOp::k##Name, lhs, rhs, results[0]);                \
   }
 
 OPFORGE_BINARY_KERNEL(Add)
@@ -46,17 +35,15 @@ OPFORGE_BINARY_KERNEL(LeftShift)
 OPFORGE_BINARY_KERNEL(RightShift)
 
 absl::Status Greater(const Tensor& lhs, const Tensor& rhs, Results& results) {
-  return Binary(BinaryOp::kLess, rhs, lhs, results);
+  return MapBinary(BinaryOp::kLess, rhs, lhs, results[0]);
 }
 
 absl::Status GreaterEqual(const Tensor& lhs, const Tensor& rhs, Results& results) {
-  return Binary(BinaryOp::kLessEqual, rhs, lhs, results);
+  return MapBinary(BinaryOp::kLessEqual, rhs, lhs, results[0]);
 }
 
 absl::Status Power(const Tensor& lhs, const Tensor& rhs, Results& results) {
-  const bool squares = rhs.size() == 1 && ElementAs<double>(rhs) == 2;
-  if (squares) return Binary(BinaryOp::kMultiply, lhs, lhs, results);
-  return Binary(BinaryOp::kPower, lhs, rhs, results);
+  return MapPower(lhs, rhs, results[0]);
 }
 
 }  // namespace opforge::relay::kernels

@@ -21,11 +21,6 @@ constexpr int64_t kGrain = 1 << 14;
 // Frames that are transformed before they are written, so that writes fill whole cache lines.
 constexpr int64_t kFramesPerBlock = 16;
 
-absl::Status CheckLength(int64_t length) {
-  if (length <= kMaxFftLength) return absl::OkStatus();
-  return ValueError("cannot transform ", length, " samples at once; the limit is ", kMaxFftLength);
-}
-
 int64_t RowsPerTask(int64_t rows, int64_t length) {
   return std::max(kGrain / length + 1, rows / NumThreads());
 }
@@ -47,7 +42,7 @@ absl::Status Dft(const Tensor& re_data, const Tensor& im_data, const DFTAttrs& a
                  Results& results) {
   if (re_data.size() == 0) return absl::OkStatus();
   const int64_t length = re_data.dim(-1);
-  OPFORGE_RETURN_IF_ERROR(CheckLength(length));
+  OPFORGE_RETURN_IF_ERROR(CheckFftLength(length));
   // The inverse is the forward transform between two conjugations.
   const double sign = attrs.inverse ? -1 : 1;
   const double scale = attrs.inverse ? 1 / static_cast<double>(length) : 1;
@@ -79,7 +74,7 @@ absl::Status Stft(const Tensor& data, const Tensor& window, const StftAttrs& att
   const Tensor& result = results[0];
   if (result.size() == 0) return absl::OkStatus();
   const int64_t length = attrs.n_fft == -1 ? window.size() : attrs.n_fft;
-  OPFORGE_RETURN_IF_ERROR(CheckLength(length));
+  OPFORGE_RETURN_IF_ERROR(CheckFftLength(length));
   const int64_t hop = attrs.hop_length == -1 ? length / 4 : attrs.hop_length;
   const int64_t frequencies = result.dim(-3);
   const int64_t frames = result.dim(-2);

@@ -1,12 +1,9 @@
 // The kernels of clip and where.
 
 #include <cmath>
-#include <cstdint>
 #include <limits>
 
-#include "ops/kernels/math/unary_loops.h"
-#include "ops/kernels/support/convert.h"
-#include "ops/kernels/support/map.h"
+#include "ops/kernels/math/elementwise.h"
 #include "ops/relay/adapter.h"
 #include "relay/math/selection.decl.h"
 
@@ -14,22 +11,15 @@ namespace opforge::relay::kernels {
 
 absl::Status Clip(const Tensor& data, const ClipAttrs& attrs, Results& results) {
   constexpr double kInfinity = std::numeric_limits<double>::infinity();
-  const double limits[] = {std::isnan(attrs.a_min) ? -kInfinity : attrs.a_min,
-                           std::isnan(attrs.a_max) ? kInfinity : attrs.a_max};
+  const double low = std::isnan(attrs.a_min) ? -kInfinity : attrs.a_min;
+  const double high = std::isnan(attrs.a_max) ? kInfinity : attrs.a_max;
   const DType dtype = ComputeDType(data.dtype());
-  alignas(double) char bounds[sizeof(limits)];
-  Convert(limits, DType::kFloat64, bounds, dtype, 2);
-  MapLoop loop = UnaryLoop(UnaryOp::kClip, dtype);
-  loop.context = bounds;
-  Map({{data, dtype}}, loop, results[0]);
-  return absl::OkStatus();
+  return MapClip(data, Element(&low, DType::kFloat64, dtype),
+                 Element(&high, DType::kFloat64, dtype), results[0]);
 }
 
 absl::Status Where(const Tensor& condition, const Tensor& x, const Tensor& y, Results& results) {
-  const DType dtype = x.dtype();
-  Map({{condition, DType::kBool}, {x, dtype}, {y, dtype}}, UnaryLoop(UnaryOp::kWhere, dtype),
-      results[0]);
-  return absl::OkStatus();
+  return MapWhere(condition, x, y, results[0]);
 }
 
 }  // namespace opforge::relay::kernels

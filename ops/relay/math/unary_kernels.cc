@@ -1,11 +1,6 @@
 // The kernels of the elementwise ops with one operand.
 
-#include <cstdint>
-
-#include "ops/kernels/math/unary_loops.h"
-#include "ops/kernels/support/convert.h"
-#include "ops/kernels/support/map.h"
-#include "ops/kernels/support/vector_math.h"
+#include "ops/kernels/math/elementwise.h"
 #include "ops/relay/adapter.h"
 #include "relay/math/bitwise.decl.h"
 #include "relay/math/cast.decl.h"
@@ -18,51 +13,24 @@
 #include "relay/math/trigonometric.decl.h"
 
 namespace opforge::relay::kernels {
+
 namespace {
 
-bool IsFloat(const Tensor& data) { return KindOf(data.dtype()) == DTypeKind::kFloat; }
-
-absl::Status UnaryAs(DType dtype, UnaryOp op, const Tensor& data, Results& results) {
-  Map({{data, dtype}}, UnaryLoop(op, dtype), results[0]);
-  return absl::OkStatus();
-}
-
 absl::Status Unary(UnaryOp op, const Tensor& data, Results& results) {
-  return UnaryAs(ComputeDType(data.dtype()), op, data, results);
+  return MapUnary(op, data, results[0]);
 }
 
 absl::Status Rounding(UnaryOp op, const Tensor& data, Results& results) {
-  return IsFloat(data) ? Unary(op, data, results) : results.Share(0, data);
-}
-
-// Every integer is finite as a float32 too.
-absl::Status Classification(UnaryOp op, const Tensor& data, Results& results) {
-  return UnaryAs(IsFloat(data) ? ComputeDType(data.dtype()) : DType::kFloat32, op, data, results);
-}
-
-template <typename T>
-void MathLoop(const void* const* inputs, void* output, int64_t count, const void* function) {
-  ApplyMath(*static_cast<const MathFunction*>(function), static_cast<const T*>(inputs[0]),
-            static_cast<T*>(output), count);
+  const bool is_whole = KindOf(data.dtype()) != DTypeKind::kFloat;
+  return is_whole ? results.Share(0, data) : Unary(op, data, results);
 }
 
 absl::Status Math(MathFunction function, const Tensor& data, Results& results) {
-  const DType dtype = ComputeDType(data.dtype());
-  const MapFunction loop = DispatchFloat(dtype, []<typename T>() { return &MathLoop<T>; });
-  Map({{data, dtype}}, {.run = loop, .output = dtype, .context = &function, .cost = 4}, results[0]);
-  return absl::OkStatus();
-}
-
-void CastLoop(const void* const* inputs, void* output, int64_t count, const void* context) {
-  const auto* dtypes = static_cast<const DType*>(context);
-  Convert(inputs[0], dtypes[0], output, dtypes[1], count);
+  return MapMath(function, data, results[0]);
 }
 
 absl::Status CastToResult(const Tensor& data, Results& results) {
-  if (data.dtype() == results[0].dtype()) return results.Share(0, data);
-  const DType dtypes[] = {data.dtype(), results[0].dtype()};
-  Map({{data, dtypes[0]}}, {CastLoop, dtypes[1], dtypes}, results[0]);
-  return absl::OkStatus();
+  return data.dtype() == results[0].dtype() ? results.Share(0, data) : MapCast(data, results[0]);
 }
 
 }  // namespace
@@ -84,9 +52,9 @@ OPFORGE_UNARY_KERNEL(Ceil, Rounding, UnaryOp)
 OPFORGE_UNARY_KERNEL(Trunc, Rounding, UnaryOp)
 OPFORGE_UNARY_KERNEL(Round, Rounding, UnaryOp)
 
-OPFORGE_UNARY_KERNEL(IsNan, Classification, UnaryOp)
-OPFORGE_UNARY_KERNEL(IsInf, Classification, UnaryOp)
-OPFORGE_UNARY_KERNEL(IsFinite, Classification, UnaryOp)
+OPFORGE_UNARY_KERNEL(IsNan, Unary, UnaryOp)
+OPFORGE_UNARY_KERNEL(IsInf, Unary, UnaryOp)
+OPFORGE_UNARY_KERNEL(IsFinite, Unary, UnaryOp)
 
 OPFORGE_UNARY_KERNEL(Exp, Math, MathFunction)
 OPFORGE_UNARY_KERNEL(Log, Math, MathFunction)

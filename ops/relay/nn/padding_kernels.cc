@@ -12,19 +12,6 @@
 namespace opforge::relay::kernels {
 namespace {
 
-enum class Outside : uint8_t { kConstant, kEdge, kReflect, kSymmetric };
-
-// Padding and cropping may both be near the limits of 64 bits, so `position` takes more.
-int64_t SourceOf(absl::int128 position, int64_t extent, Outside outside) {
-  if (position >= 0 && position < extent) return static_cast<int64_t>(position);
-  if (outside == Outside::kConstant) return kFill;
-  if (outside == Outside::kEdge || extent == 1) return position < 0 ? 0 : extent - 1;
-  const int repeats_edge = outside == Outside::kSymmetric ? 1 : 0;
-  const int64_t period = 2 * (extent - 1 + repeats_edge);
-  const auto phase = static_cast<int64_t>((position % period + period) % period);
-  return phase < extent ? phase : period - repeats_edge - phase;
-}
-
 absl::Status PadBy(const Tensor& data, absl::FunctionRef<int64_t(int)> before, Outside outside,
                    const Tensor& fill, const Tensor& result) {
   const auto source = [&](int axis, int64_t index) {

@@ -3,10 +3,12 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <span>
 
 #include "absl/status/status.h"
 #include "opforge/core/tensor.h"
 #include "opforge/eval/parallel.h"
+#include "ops/kernels/movement/copies.h"
 #include "ops/kernels/movement/elements.h"
 #include "ops/kernels/movement/strided.h"
 #include "ops/relay/adapter.h"
@@ -15,25 +17,11 @@
 namespace opforge::relay::kernels {
 
 absl::Status Transpose(const Tensor& data, const TransposeAttrs& attrs, Results& results) {
-  const int rank = data.rank();
-  Extents order(rank);
-  for (int i = 0; i < rank; ++i) {
-    order[i] = attrs.axes ? static_cast<int64_t>(AxisIndex((*attrs.axes)[i], rank)) : rank - 1 - i;
-  }
-  Permute(data.shape(), order, data.data(), results[0].mutable_data(), ElementSize(data));
-  return absl::OkStatus();
+  return PermuteAxes(data, attrs.axes ? *attrs.axes : std::span<const int64_t>(), results[0]);
 }
 
 absl::Status Reverse(const Tensor& data, const ReverseAttrs& attrs, Results& results) {
-  Extents strides = DenseStrides(data.shape());
-  int64_t start = 0;
-  for (size_t axis = 0; axis < strides.size(); ++axis) {
-    if (attrs.axis && axis != AxisIndex(*attrs.axis, data.rank())) continue;
-    start += (data.shape()[axis] - 1) * strides[axis];
-    strides[axis] = -strides[axis];
-  }
-  CopyToDense(data.shape(), At(data, start), strides, results[0].mutable_data(), ElementSize(data));
-  return absl::OkStatus();
+  return Flip(data, attrs.axis, results[0]);
 }
 
 absl::Status ReverseSequence(const Tensor& data, const Tensor& seq_lengths,

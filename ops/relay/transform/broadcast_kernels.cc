@@ -6,34 +6,13 @@
 
 #include "absl/status/status.h"
 #include "opforge/core/tensor.h"
+#include "ops/kernels/movement/copies.h"
 #include "ops/kernels/movement/elements.h"
 #include "ops/relay/adapter.h"
 #include "relay/dyn/reshape.decl.h"
 #include "relay/transform/broadcast.decl.h"
 
 namespace opforge::relay::kernels {
-namespace {
-
-// Lays as many copies of `data` along each axis as the result has room for. Broadcasting is the
-// case in which only axes of size 1 are copied.
-absl::Status LayCopies(const Tensor& data, const Tensor& result) {
-  if (result.size() == 0) return absl::OkStatus();
-  CopyAxes axes;
-  int64_t src = 1;
-  int64_t dst = 1;
-  for (int back = 1; back <= result.rank(); ++back) {
-    const int64_t size = back <= data.rank() ? data.dim(-back) : 1;
-    const int64_t copies = result.dim(-back) / size;
-    if (size > 1) axes.push_back({size, src, dst});
-    if (copies > 1) axes.push_back({copies, 0, dst * size});
-    src *= size;
-    dst *= result.dim(-back);
-  }
-  CopyStrided(axes, data.data(), result.mutable_data(), ElementSize(data));
-  return absl::OkStatus();
-}
-
-}  // namespace
 
 absl::Status BroadcastTo(const Tensor& data, const InitOpAttrs& /*attrs*/, Results& results) {
   return LayCopies(data, results[0]);

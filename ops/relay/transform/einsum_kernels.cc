@@ -1,6 +1,7 @@
 #include <span>
 
 #include "ops/kernels/math/einsum.h"
+#include "ops/kernels/math/einsum_type.h"
 #include "ops/relay/adapter.h"
 #include "relay/transform/einsum.decl.h"
 
@@ -11,3 +12,11 @@ absl::Status Einsum(std::span<const Tensor> data, const EinsumAttrs& attrs, Resu
 }
 
 }  // namespace opforge::relay::kernels
+
+namespace opforge::relay::rules {
+
+absl::StatusOr<Type> Einsum(std::span<const TensorType* const> data, const EinsumAttrs& attrs) {
+  return ContractedType(attrs.equation, data);
+}
+
+}  // namespace opforge::relay::rules

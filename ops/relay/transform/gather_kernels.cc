@@ -15,10 +15,6 @@
 namespace opforge::relay::kernels {
 namespace {
 
-absl::Status Read(const Addressing& addressing, const Tensor& data, const Tensor& result) {
-  return GatherRuns(addressing, data.data(), result.mutable_data(), ElementSize(data));
-}
-
 OutOfRange PolicyOf(TakeAttrs::Mode mode) {
   if (mode == TakeAttrs::Mode::kClip) return OutOfRange::kClip;
   return mode == TakeAttrs::Mode::kWrap ? OutOfRange::kWrap : OutOfRange::kFromEnd;
@@ -28,34 +24,20 @@ OutOfRange PolicyOf(TakeAttrs::Mode mode) {
 
 absl::Status Take(const Tensor& data, const Tensor& indices, const TakeAttrs& attrs,
                   Results& results) {
-  if (results[0].size() == 0) return absl::OkStatus();
   const AxisSplit parts = attrs.axis ? SplitAt(data, *attrs.axis) : AxisSplit{1, data.size(), 1};
   const int64_t batch = Volume(data.shape().first(AxisIndex(attrs.batch_dims, indices.rank())));
-  const int64_t outer = parts.outer / batch;
-  const int64_t picks = indices.size() / batch;
-  const int64_t pitch = parts.extent * parts.inner;
-  Addressing addressing{
-      .sizes = {picks}, .strides = {0}, .run = parts.inner, .out_of_range = PolicyOf(attrs.mode)};
-  addressing.indices.push_back({indices.data(), indices.dtype(), {1}, parts.extent, parts.inner});
-  if (batch == 1) {
-    return GatherFromRows(addressing, outer, pitch, data.data(), results[0].mutable_data(),
-                          ElementSize(data));
-  }
-  addressing.sizes = {batch, outer, picks};
-  addressing.strides = {outer * pitch, pitch, 0};
-  addressing.indices[0].strides = {picks, 0, 1};
-  return Read(addressing, data, results[0]);
+  return TakeSlices(data, parts, batch, indices, PolicyOf(attrs.mode), results[0]);
 }
 
 absl::Status Gather(const Tensor& data, const Tensor& indices, const GatherAttrs& attrs,
                     Results& results) {
   const size_t axis = AxisIndex(*attrs.axis, data.rank());
-  return Read(AlongAxis(data, indices, axis), data, results[0]);
+  return ReadAt(AlongAxis(data, indices, axis), data, results[0]);
 }
 
 absl::Status GatherND(const Tensor& data, const Tensor& indices, const GatherNDAttrs& attrs,
                       Results& results) {
-  return Read(ByTuples(data, indices, attrs.batch_dims), data, results[0]);
+  return ReadAt(ByTuples(data, indices, attrs.batch_dims), data, results[0]);
 }
 
 absl::Status AdvIndex(std::span<const Tensor> inputs, Results& results) {
@@ -72,7 +54,7 @@ absl::Status AdvIndex(std::span<const Tensor> inputs, Results& results) {
                                   StretchedStrides(indices[i].shape(), points.size()),
                                   data.shape()[i], strides[i]});
   }
-  return Read(addressing, data, results[0]);
+  return ReadAt(addressing, data, results[0]);
 }
 
 }  // namespace opforge::relay::kernels

@@ -10,6 +10,7 @@
 #include "opforge/core/dtype.h"
 #include "opforge/core/tensor.h"
 #include "opforge/eval/parallel.h"
+#include "ops/kernels/movement/copies.h"
 #include "ops/kernels/movement/elements.h"
 #include "ops/relay/adapter.h"
 #include "relay/dyn/create.decl.h"
@@ -123,31 +124,8 @@ absl::Status SequenceMask(const Tensor& data, const Tensor& valid_length,
 }
 
 absl::Status Trilu(const Tensor& data, const Tensor& k, const TriluAttrs& attrs, Results& results) {
-  if (data.size() == 0) return absl::OkStatus();
-  const int64_t rows = data.dim(-2);
-  const int64_t columns = data.dim(-1);
-  const int64_t size = ElementSize(data);
   // A double holds every diagonal that matters, whatever its dtype.
-  const auto wanted = ElementAs<double>(k);
-  const auto diagonal = static_cast<int64_t>(std::clamp<double>(wanted, -rows, columns));
-  ParallelFor(data.size() / columns, kGrain / columns + 1, [&](int64_t begin, int64_t end) {
-    for (int64_t at = begin, row = begin % rows; at < end;
-         ++at, row = row + 1 < rows ? row + 1 : 0) {
-      const std::byte* in = At(data, at * columns);
-      std::byte* out = MutableAt(results[0], at * columns);
-      const int64_t left = std::clamp<int64_t>(row + diagonal + (attrs.upper ? 0 : 1), 0, columns);
-      const int64_t edge = left * size;
-      const int64_t rest = (columns - left) * size;
-      if (attrs.upper) {
-        std::memset(out, 0, edge);
-        std::memcpy(out + edge, in + edge, rest);
-      } else {
-        std::memcpy(out, in, edge);
-        std::memset(out + edge, 0, rest);
-      }
-    }
-  });
-  return absl::OkStatus();
+  return KeepTriangle(data, ElementAs<double>(k), attrs.upper, results[0]);
 }
 
 absl::Status MatrixSetDiag(const Tensor& input, const Tensor& diagonal,

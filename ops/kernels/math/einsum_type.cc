@@ -1,4 +1,4 @@
-// The type rule of einsum.
+#include "ops/kernels/math/einsum_type.h"
 
 #include <cstddef>
 #include <optional>
@@ -8,16 +8,12 @@
 #include <vector>
 
 #include "absl/status/status.h"
-#include "absl/status/statusor.h"
 #include "opforge/core/dim.h"
 #include "opforge/core/dim_math.h"
 #include "opforge/core/errors.h"
-#include "opforge/core/type.h"
 #include "ops/kernels/math/einsum_equation.h"
-#include "ops/relay/adapter.h"
-#include "relay/transform/einsum.decl.h"
 
-namespace opforge::relay::rules {
+namespace opforge::kernels {
 namespace {
 
 // The size that two broadcast to, if they can. Whatever is not a number may turn out to be 1.
@@ -58,7 +54,8 @@ absl::Status AddOperand(const EinsumEquation& equation, const std::vector<int>& 
 
 }  // namespace
 
-absl::StatusOr<Type> Einsum(std::span<const TensorType* const> data, const EinsumAttrs& attrs) {
+absl::StatusOr<Type> ContractedType(std::string_view text,
+                                    std::span<const TensorType* const> data) {
   std::vector<int> ranks;
   for (const TensorType* operand : data) {
     if (operand->dtype() != data[0]->dtype()) {
@@ -67,7 +64,7 @@ absl::StatusOr<Type> Einsum(std::span<const TensorType* const> data, const Einsu
     }
     ranks.push_back(operand->rank());
   }
-  OPFORGE_ASSIGN_OR_RETURN(const EinsumEquation equation, ParseEinsum(attrs.equation, ranks));
+  OPFORGE_ASSIGN_OR_RETURN(const EinsumEquation equation, ParseEinsum(text, ranks));
   std::vector<Dim> sizes(equation.num_labels, 1);
   for (size_t i = 0; i < data.size(); ++i) {
     OPFORGE_RETURN_IF_ERROR(AddOperand(equation, equation.inputs[i], data[i]->shape(), sizes));
@@ -78,4 +75,4 @@ absl::StatusOr<Type> Einsum(std::span<const TensorType* const> data, const Einsu
   return TensorType::Make(shape, data[0]->dtype());
 }
 
-}  // namespace opforge::relay::rules
+}  // namespace opforge::kernels

@@ -1,0 +1,92 @@
+#include "ops/kernels/math/elementwise.h"
+
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+
+#include "opforge/core/dtype.h"
+#include "ops/kernels/support/convert.h"
+#include "ops/kernels/support/dispatch.h"
+#include "ops/kernels/support/map.h"
+
+namespace opforge::kernels {
+namespace {
+
+bool IsFloat(const Tensor& data) { return KindOf(data.dtype()) == DTypeKind::kFloat; }
+
+template <typename T>
+void MathLoop(const void* const* inputs, void* output, int64_t count, const void* function) {
+  ApplyMath(*static_cast<const MathFunction*>(function), static_cast<const T*>(inputs[0]),
+            static_cast<T*>(output), count);
+}
+
+void CastLoop(const void* const* inputs, void* output, int64_t count, const void* context) {
+  const auto* dtypes = static_cast<const DType*>(context);
+  Convert(inputs[0], dtypes[0], output, dtypes[1], count);
+}
+
+absl::Status MapBinaryAs(DType dtype, BinaryOp op, const Tensor& lhs, const Tensor& rhs,
+                         const Tensor& result) {
+  Map({{lhs, dtype}, {rhs, dtype}}, BinaryLoop(op, dtype), result);
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+absl::Status MapUnary(UnaryOp op, const Tensor& data, const Tensor& result) {
+  // Only a float64 can be finite and yet infinite as a float32.
+  const bool as_single = op >= UnaryOp::kIsNan && data.dtype() != DType::kFloat64;
+  const DType dtype = as_single ? DType::kFloat32 : ComputeDType(data.dtype());
+  Map({{data, dtype}}, UnaryLoop(op, dtype), result);
+  return absl::OkStatus();
+}
+
+absl::Status MapMath(MathFunction function, const Tensor& data, const Tensor& result) {
+  const DType dtype = IsFloat(data) ? ComputeDType(data.dtype()) : DType::kFloat64;
+  const MapFunction loop = DispatchFloat(dtype, []<typename T>() { return &MathLoop<T>; });
+  Map({{data, dtype}}, {.run = loop, .output = dtype, .context = &function, .cost = 4}, result);
+  return absl::OkStatus();
+}
+
+absl::Status MapBinary(BinaryOp op, const Tensor& lhs, const Tensor& rhs, const Tensor& result) {
+  return MapBinaryAs(ComputeDType(lhs.dtype()), op, lhs, rhs, result);
+}
+
+absl::Status MapPower(const Tensor& base, const Tensor& exponent, const Tensor& result) {
+  if (exponent.size() == 1 && ElementAs<double>(exponent) == 2) {
+    return MapBinary(BinaryOp::kMultiply, base, base, result);
+  }
+  DType dtype = ComputeDType(base.dtype());
+  if (!IsFloat(base) && exponent.dtype() != dtype) {
+    dtype = IsFloat(exponent) ? DType::kFloat64 : DType::kInt64;
+  }
+  return MapBinaryAs(dtype, BinaryOp::kPower, base, exponent, result);
+}
+
+absl::Status MapClip(const Tensor& data, const Element& low, const Element& high,
+                     const Tensor& result) {
+  const DType dtype = ComputeDType(data.dtype());
+  std::byte bounds[2 * sizeof(double)];
+  std::memcpy(bounds, low.data(), SizeOf(dtype));
+  std::memcpy(bounds + SizeOf(dtype), high.data(), SizeOf(dtype));
+  MapLoop loop = UnaryLoop(UnaryOp::kClip, dtype);
+  loop.context = bounds;
+  Map({{data, dtype}}, loop, result);
+  return absl::OkStatus();
+}
+
+absl::Status MapWhere(const Tensor& condition, const Tensor& x, const Tensor& y,
+                      const Tensor& result) {
+  const DType dtype = x.dtype();
+  Map({{condition, DType::kBool}, {x, dtype}, {y, dtype}}, UnaryLoop(UnaryOp::kWhere, dtype),
+      result);
+  return absl::OkStatus();
+}
+
+absl::Status MapCast(const Tensor& data, const Tensor& result) {
+  const DType dtypes[] = {data.dtype(), result.dtype()};
+  Map({{data, dtypes[0]}}, {CastLoop, dtypes[1], dtypes}, result);
+  return absl::OkStatus();
+}
+
+}  // namespace opforge::kernels
