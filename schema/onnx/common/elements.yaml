@@ -30,10 +30,6 @@ functions: |
       strides = [0 if size == 1 else stride for size, stride in zip(sizes, dense_strides(sizes))]
       return [found[at] for at in view_positions(full, strides)]
 
-  # Arithmetic in other dtypes wraps or rounds at sizes that real tensors have.
-  def holds_sizes(dtype: DType) -> bool:
-      return dtype.kind == "bool" or (dtype.kind != "uint" and dtype.bits >= 32)
-
   # 1 if a < b, and otherwise 0.
   def less_flag(a: Dim, b: Dim) -> Dim:
       if certainly(a < b):
@@ -110,7 +106,7 @@ functions: |
       total: list[Real] = []
       for i, operand in enumerate(operands):
           found = real_elements(operand)
-          if found is None or not holds_sizes(operand.dtype):
+          if found is None:
               return None
           full = stretch(found, operand, result)
           total = full if i == 0 else [combine(how, a, b, operand.dtype) for a, b in zip(total, full)]
@@ -135,6 +131,6 @@ functions: |
 
   def transformed_elements(how: str, tensor: Tensor) -> list[Real] | None:
       found = real_elements(tensor)
-      if found is None or not holds_sizes(tensor.dtype):
+      if found is None:
           return None
       return [transform(how, x, tensor.dtype) for x in found]

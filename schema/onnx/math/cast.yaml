@@ -1,14 +1,7 @@
 functions: |
-  def cast_element(x: Real, source: DType, target: DType) -> Real:
-      if target.kind == "bool":
-          return 1 - int(combine("==", x, 0, source))
-      return x if target.kind == "float" else int(x)
-
+  # How the smallest floats round depends on the fields.
   def cast_elements(tensor: Tensor, target: DType) -> list[Real] | None:
-      found = real_elements(tensor)
-      if found is None or not holds_sizes(target):
-          return None
-      return [cast_element(x, tensor.dtype, target) for x in found]
+      return None if target.kind == "float" and target.bits <= 8 else real_elements(tensor)
 
 dtypes:
   castable:
@@ -97,9 +90,7 @@ ops:
     outputs:
       output: {doc: "The result, of the same shape."}
     rule: |
-      assert max(to.bits, 8 * int(to == "bool")) == max(input.dtype.bits, 8 * int(input.dtype == "bool")), (
-          f"{input.dtype} and {to} differ in width"
-      )
+      assert to.bits == input.dtype.bits, f"{input.dtype} and {to} differ in width"
       return Tensor(input.shape, to)
     kernel: BitCast
     examples:

@@ -31,7 +31,7 @@ functions: |
 
   def reduced_elements(how: str, data: Tensor, axes: list[Dim] | None, noop: bool) -> list[Real] | None:
       found = real_elements(data)
-      if found is None or axes is None or not holds_sizes(data.dtype):
+      if found is None or axes is None:
           return None
       # The rounding of a sum or product of floats depends on the order.
       if data.dtype.kind == "float" and how in ("+", "*"):

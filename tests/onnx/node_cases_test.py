@@ -1,0 +1,65 @@
+"""Runs ONNX's own node tests, from the installed package."""
+
+import re
+
+import onnx
+import pytest
+from onnx_cases import OP_SET, as_arrays, assert_close, evaluate, load, node_tests, output_types
+
+RANDOM = re.compile(r"bernoulli|random|multinomial|training_dropout(?!_zero_ratio)")
+
+
+def runs(case):
+    """Whether its values are fixed, and need no op that has only types."""
+    graph = case.model.graph
+    dtypes = {value.type.tensor_type.elem_type for value in [*graph.input, *graph.output]}
+    ops = [OP_SET.ops.get(f"onnx.{node.op_type}") for node in graph.node]
+    typed_only = onnx.TensorProto.STRING in dtypes or any(op and not op.runs for op in ops)
+    return not (typed_only or RANDOM.search(case.name))
+
+
+def each(cases):
+    return pytest.mark.parametrize("case", cases, ids=lambda case: case.name.removeprefix("test_"))
+
+
+def without_output_types(model):
+    bare = onnx.ModelProto()
+    bare.CopyFrom(model)
+    del bare.graph.value_info[:]
+    for output in bare.graph.output:
+        output.ClearField("type")
+    return bare
+
+
+def is_exact(inferred, declared):
+    """Asserts that the types agree, and tells whether every declared size was found."""
+    wanted = declared.tensor_type
+    if not wanted.HasField("shape"):
+        return True
+    if inferred.shape is None:
+        return False
+    sizes = [
+        (got, dim.dim_value)
+        for got, dim in zip(inferred.shape, wanted.shape.dim, strict=True)
+        if dim.HasField("dim_value")
+    ]
+    assert all(got == size for got, size in sizes if isinstance(got, int))
+    return all(isinstance(got, int) for got, _ in sizes)
+
+
+def test_inferred_types_agree_and_most_are_exact(subtests):
+    exact = 0
+    for case in node_tests():
+        with subtests.test(case.name):
+            module = load(without_output_types(case.model))
+            pairs = zip(output_types(module), case.model.graph.output, strict=True)
+            exact += all([is_exact(got, wanted.type) for got, wanted in pairs])
+    assert exact >= 1690
+
+
+@each(list(filter(runs, node_tests())))
+def test_values(case):
+    inputs, outputs = case.data_sets[0]
+    feed = {value.name: as_arrays(x) for value, x in zip(case.model.graph.input, inputs, strict=False)}
+    got = evaluate(load(case.model), feed)
+    assert_close(got, as_arrays(outputs), case.rtol, max(case.atol, 1e-6))

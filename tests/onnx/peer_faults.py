@@ -1,0 +1,2 @@
+def is_peer_fault(node):
+    return False
