@@ -3,6 +3,7 @@
 Where that has no kernel, `onnx.reference` stands in. Set OPFORGE_ONNX_DRAWS for a longer search.
 """
 
+import contextlib
 import os
 import warnings
 import zlib
@@ -44,7 +45,11 @@ def versions(name):
 
 def run_runtime(node):
     """None if ONNX Runtime has no kernel for the call, or Python cannot pass it the tensors."""
-    if any(x.dtype.kind == "V" or x.dtype.name == "float8_e5m2" for x in node.inputs if isinstance(x, np.ndarray)):
+    if any(
+        x.dtype.kind == "V" or x.dtype.name == "float8_e5m2"
+        for x in node.inputs
+        if isinstance(x, np.ndarray)
+    ):
         return None
     ort = onnxruntime()
     options = ort.SessionOptions()
@@ -79,7 +84,9 @@ def context_for(opset):
 
 def has_values(node):
     arrays = [x for x in node.inputs if isinstance(x, np.ndarray)]
-    text = node.attributes.get("to") == onnx.TensorProto.STRING or any(x.dtype.kind in "OU" for x in arrays)
+    text = node.attributes.get("to") == onnx.TensorProto.STRING or any(
+        x.dtype.kind in "OU" for x in arrays
+    )
     return node.form.runs and not text
 
 
@@ -95,10 +102,9 @@ def assert_types_fit(types, wanted, sizes):
     for type_, value in zip(types, wanted, strict=True):
         if isinstance(value, np.ndarray) and type_.shape is not None:
             for dim, size in zip(type_.shape, value.shape, strict=True):
-                try:
+                # A size that depends on the data has a name of its own.
+                with contextlib.suppress(NameError):
                     assert eval(str(dim), {}, dict(sizes)) in (None, size), f"{type_} at {sizes}"
-                except NameError:
-                    pass  # A size that depends on the data.
 
 
 def assert_symbolic_types_fit(node, wanted):
@@ -109,9 +115,17 @@ def assert_symbolic_types_fit(node, wanted):
         sizes.update({f"n{size}": size for size in value.shape})
         return [f"n{size}" for size in value.shape]
 
-    small = [name for name, x in node.feed.items() if isinstance(x, np.ndarray) and x.ndim < 2 and name != "x0"]
+    small = [
+        name
+        for name, x in node.feed.items()
+        if isinstance(x, np.ndarray) and x.ndim < 2 and name != "x0"
+    ]
     module = load(node.model(named, small))
-    assert all(eval(str(condition), {}, dict(sizes)) for condition in of.constraints(module) if "_d" not in str(condition))
+    assert all(
+        eval(str(condition), {}, dict(sizes))
+        for condition in of.constraints(module)
+        if "_d" not in str(condition)
+    )
     assert_types_fit(output_types(module), wanted, sizes)
 
 
@@ -122,11 +136,15 @@ def assert_same_results(node, ours, theirs):
         assert [(x.dtype, x.shape) for x in ours] == [(x.dtype, x.shape) for x in theirs]
     else:
         arrays = [x for x in [*node.inputs, *theirs] if isinstance(x, np.ndarray)]
-        tolerance = max([{"bfloat16": 5e-2, "float16": 1e-2}.get(x.dtype.name, 5e-4) for x in arrays], default=0)
+        tolerance = max(
+            [{"bfloat16": 5e-2, "float16": 1e-2}.get(x.dtype.name, 5e-4) for x in arrays], default=0
+        )
         for got, wanted in zip(ours, theirs, strict=True):
             floats = isinstance(wanted, np.ndarray) and "float" in wanted.dtype.name
             finite = np.nan_to_num(wanted.astype("f8"), posinf=0, neginf=0) if floats else 0
-            assert_close(got, wanted, tolerance, tolerance * max(np.abs(finite).max(initial=0), 0.01))
+            assert_close(
+                got, wanted, tolerance, tolerance * max(np.abs(finite).max(initial=0), 0.01)
+            )
 
 
 def compare(node):
@@ -163,4 +181,6 @@ def test_calls_agree(name, record_property):
                     faults.append(f"{node}: {' '.join(str(error).split())[:300]}")
     record_property("outcomes", dict(outcomes))
     assert not faults, "\n".join(faults)
-    assert outcomes["same as the runtime"] + outcomes["same as the reference"] >= len(versions(name)), outcomes
+    assert outcomes["same as the runtime"] + outcomes["same as the reference"] >= len(
+        versions(name)
+    ), outcomes

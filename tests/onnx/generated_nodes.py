@@ -163,7 +163,9 @@ def at_opset(seed, opset):
             node.inputs.append(array.reshape(1) if formal.name == "K" else array)
         else:
             # An input that was only renamed is in the same place.
-            renamed = i < len(seed.inputs) and seed.formal(i).name not in {x.name for x in schema.inputs}
+            renamed = i < len(seed.inputs) and seed.formal(i).name not in {
+                x.name for x in schema.inputs
+            }
             node.inputs.append(seed.inputs[i] if renamed else None)
     while node.inputs and node.inputs[-1] is None:
         node.inputs.pop()
@@ -190,7 +192,9 @@ def _retype(node, rng, variable):
         value = node.inputs[i]
         if _is_float(value) and "int" in dtype.name:
             value = np.nan_to_num(value.astype("f8") * 3).clip(-7 * (dtype.kind != "u"), 7)
-        node.inputs[i] = value.astype("f8" if value.dtype.kind == "V" else value.dtype).astype(dtype)
+        node.inputs[i] = value.astype("f8" if value.dtype.kind == "V" else value.dtype).astype(
+            dtype
+        )
 
 
 def vary_dtype(node, rng):
@@ -205,7 +209,9 @@ def vary_floats(node, rng):
 
 
 def vary_integer(node, rng):
-    if places := [i for i in _tensors(node) if node.inputs[i].dtype.kind == "i" and node.inputs[i].size]:
+    if places := [
+        i for i in _tensors(node) if node.inputs[i].dtype.kind == "i" and node.inputs[i].size
+    ]:
         i = _pick(rng, places)
         node.inputs[i] = node.inputs[i].copy()
         node.inputs[i].flat[rng.integers(node.inputs[i].size)] = rng.integers(-3, 6)
@@ -224,7 +230,9 @@ def vary_size(node, rng):
 def vary_rank(node, rng):
     i = _pick(rng, _tensors(node))
     value = node.inputs[i]
-    node.inputs[i] = value[0, ...] if value.ndim and len(value) and rng.random() < 0.6 else value[None]
+    node.inputs[i] = (
+        value[0, ...] if value.ndim and len(value) and rng.random() < 0.6 else value[None]
+    )
 
 
 def leave_out(node, rng):

@@ -53,13 +53,16 @@ def test_inferred_types_agree_and_most_are_exact(subtests):
         with subtests.test(case.name):
             module = load(without_output_types(case.model))
             pairs = zip(output_types(module), case.model.graph.output, strict=True)
-            exact += all([is_exact(got, wanted.type) for got, wanted in pairs])
+            verdicts = [is_exact(got, wanted.type) for got, wanted in pairs]
+            exact += all(verdicts)
     assert exact >= 1690
 
 
 @each(list(filter(runs, node_tests())))
 def test_values(case):
     inputs, outputs = case.data_sets[0]
-    feed = {value.name: as_arrays(x) for value, x in zip(case.model.graph.input, inputs, strict=False)}
+    feed = {
+        value.name: as_arrays(x) for value, x in zip(case.model.graph.input, inputs, strict=False)
+    }
     got = evaluate(load(case.model), feed)
     assert_close(got, as_arrays(outputs), case.rtol, max(case.atol, 1e-6))

@@ -27,7 +27,7 @@ absl::Status FixedTensor(const ConstantAttrs& attrs, Results& results) {
   std::vector<std::string_view> strings;
   if (attrs.value_string) strings = {*attrs.value_string};
   if (attrs.value_strings) strings.assign(attrs.value_strings->begin(), attrs.value_strings->end());
-  OPFORGE_ASSIGN_OR_RETURN(const Tensor text, Tensor::FromStrings(result.type(), strings));
+  OPFORGE_ASSIGN_OR_RETURN(const Tensor text, Tensor::FromStrings(result.shape(), strings));
   return results.Set(0, text);
 }
 

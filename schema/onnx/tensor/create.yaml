@@ -24,13 +24,18 @@ attrs:
     doc: The value of onnx.Constant, in exactly one of the fields.
     fields:
       value: {type: expr | None, default: null, doc: Any tensor.}
-      sparse_value: {type: expr | None, default: null, since: 11, doc: A tensor that is stored sparsely.}
+      sparse_value: {type: expr | None, default: null, doc: A tensor that is stored sparsely.}
       value_float: {type: float | None, default: null, since: 12, doc: A scalar of float32.}
       value_floats: {type: "list[float] | None", default: null, since: 12, doc: A vector of float32.}
       value_int: {type: int | None, default: null, since: 12, doc: A scalar of int64.}
       value_ints: {type: "list[int] | None", default: null, since: 12, doc: A vector of int64.}
       value_string: {type: str | None, default: null, since: 12, doc: A scalar string.}
       value_strings: {type: "list[str] | None", default: null, since: 12, doc: A vector of strings.}
+
+  Constant1Attrs:
+    doc: The value of onnx.Constant, from when it had one spelling.
+    fields:
+      value: {type: expr, doc: Any tensor.}
 
   ConstantOfShapeAttrs:
     doc: Options of onnx.ConstantOfShape.
@@ -92,6 +97,15 @@ ops:
       assert len(given) == 1, f"exactly one field must give the value, not {len(given)}"
       return given[0]
     kernel: FixedTensor
+    earlier:
+      1:
+        until: 11
+        attrs: Constant1Attrs
+        rule: return value
+        body: return ops.onnx.Constant(value=value)
+        examples:
+          - call: onnx.Constant(value=[1.5])
+            result: [1.5]
     examples:
       - call: onnx.Constant(value_ints=[2, 3])
         result: int64([2, 3])
