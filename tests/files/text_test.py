@@ -252,7 +252,8 @@ def test_nesting_of_values_and_types_has_a_limit(start, level):
 
 def test_the_deepest_type_and_metadata_are_read_on_a_small_stack():
     dim = "max(n, " * 99 + "m" + ")" * 99
-    text = "type = " + "(" * 255 + f"Tensor[({dim}), int8]" + ",)" * 255
+    assert on_a_small_stack(of.parse, f"type = Tensor[({dim}), int8]").ndim == 1
+    text = "type = " + "(" * 255 + "Tensor[(n), int8]" + ",)" * 255
     assert isinstance(on_a_small_stack(of.parse, text), of.TupleType)
     text = "1\n#[metadata]\n" + '{"a":' * 1001 + "1" + "}" * 1001
     assert "nests more than 1000 deep" in on_a_small_stack(refusal, of.parse, text)
