@@ -13,6 +13,7 @@
 #include "absl/status/statusor.h"
 #include "absl/strings/strip.h"
 #include "opforge/files/json.h"
+#include "opforge/files/onnx.h"
 #include "opforge/files/relay.h"
 #include "opforge/files/text.h"
 #include "opforge/passes/infer_type.h"
@@ -77,6 +78,14 @@ void FuzzParams(std::string_view input) {
   }
 }
 
+void FuzzOnnx(std::string_view input) {
+  const absl::StatusOr<Module> model = FromOnnx(input);
+  if (!model.ok()) return;
+  CheckRoundTrips(*model);
+  // Not all that runtimes accept is valid, so the writer may refuse it too.
+  SaveOnnx(*model, "/dev/null").IgnoreError();
+}
+
 struct Target {
   std::string_view name;
   void (*run)(std::string_view input);
@@ -87,6 +96,7 @@ constexpr Target kTargets[] = {
     {"json", [](std::string_view input) { Check(FromJson(input)); }},
     {"relay_json", [](std::string_view input) { Check(FromRelayJson(input)); }},
     {"params", FuzzParams},
+    {"onnx", FuzzOnnx},
 };
 
 const Target* chosen = nullptr;
@@ -100,7 +110,8 @@ extern "C" int LLVMFuzzerInitialize(const int* count, char*** arguments) {
       if (absl::StripPrefix((*arguments)[i], "--target=") == target.name) opforge::chosen = &target;
     }
   }
-  opforge::Require(opforge::chosen != nullptr, "pass --target=text, json, relay_json or params");
+  opforge::Require(opforge::chosen != nullptr,
+                   "pass --target=text, json, relay_json, params or onnx");
   return 0;
 }
 

@@ -17,7 +17,8 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[3]
 PREFIX = Path(sys.prefix)
 INSTALLED = ROOT / "bazel-bin/ops/opforge.site/opforge"
-OP_SETS = {"relay": "ops", "sample": "tests/files", "aged": "tests/files"}
+ONNX_MESSAGES = ROOT / "bazel-bin/ops/onnx/files"
+OP_SETS = {"relay": "ops", "onnx": "ops", "sample": "tests/files", "aged": "tests/files"}
 CLANG = [
     *(PREFIX / "bin/clang++-21", f"--gcc-toolchain={PREFIX}", "-std=c++20", "-O1", "-g1", "-fPIC"),
     # Abseil is prebuilt with GCC. These keep its layout of hash tables and its names of templates.
@@ -39,6 +40,7 @@ def compile_source(source, work):
     output.parent.mkdir(parents=True, exist_ok=True)
     options = ["-fsanitize=fuzzer-no-link", "-MMD", "-I", ROOT, "-I", work / "include"]
     options += ["-I", INSTALLED / "include"]  # For the headers that are generated, or a set's.
+    options += ["-isystem", ONNX_MESSAGES]
     subprocess.run([*CLANG, *options, "-c", source, "-o", output], check=True)
     return output
 
@@ -51,11 +53,15 @@ def build(work, jobs):
     include.parent.mkdir(exist_ok=True)
     include.unlink(missing_ok=True)
     include.symlink_to(ROOT / "runtime")
-    # These readers register their formats before the copies in Relay's library can.
+    # These readers register their formats before the copies in the sets' libraries can.
     sources = [Path(__file__).resolve().with_name("fuzzer.cc"), *ROOT.glob("runtime/**/*.cc")]
     sources += ROOT.glob("ops/relay/files/*.cc")
+    # An op can be registered only once, so that file is left to the set's library.
+    sources += (path for path in ROOT.glob("ops/onnx/files/*.cc") if path.stem != "foreign")
     with ThreadPoolExecutor(jobs) as pool:
         main, *runtime = pool.map(lambda source: compile_source(source, work), sources)
+    runtime += [ONNX_MESSAGES / "_objs/wire_format/onnx-ml.upb_minitable.pic.o"]
+    runtime += [PREFIX / "lib/libupb.a", PREFIX / "lib/libutf8_range.so"]
 
     libraries = [*PREFIX.glob("lib/libabsl_*.so"), *PREFIX.glob("lib/libsimd*.so")]
     link = [*CLANG, f"-Wl,-rpath-link,{PREFIX}/lib:{INSTALLED}/lib", "-Wl,--as-needed"]
@@ -80,7 +86,7 @@ def main():
     parser.add_argument("--work", type=Path, default=Path.home() / ".cache/opforge/fuzz")
     parser.add_argument("--jobs", type=int, default=os.cpu_count(), help="compilers at once")
     parser.add_argument("--no-build", action="store_true", help="run the last build")
-    parser.add_argument("target", choices=("text", "json", "relay_json", "params"))
+    parser.add_argument("target", choices=("text", "json", "relay_json", "params", "onnx"))
     parser.add_argument("rest", nargs=argparse.REMAINDER)
     args = parser.parse_args()
 

@@ -6,6 +6,7 @@ from random import Random
 
 import aged  # noqa: F401  version_2.json needs it.
 import numpy as np
+import onnx
 from drawing import ProgramDrawer, draw_attrs
 from relay_builder import RelayFile, nd_array, params_file
 from support import TESTDATA
@@ -45,6 +46,37 @@ def make_relay_json():
     ).encode()
 
 
+def make_onnx():
+    """Each layout of the file: subgraphs, functions, other domains, and the kinds of tensor."""
+    bodies = [
+        "y = Relu(x)",
+        "s = Shape(x) t = Concat<axis=0>(s, k) y = Reshape(x, t)",
+        "a, b = Split<axis=1, num_outputs=2>(x) y = Slice(a, k, k)",
+        "y = Conv<pads=[1, 1], strides=[2]>(v, v)",
+        "c = Constant<value=bool {1}>() y = If(c) <"
+        "then_branch = t () => (float[?] a) { a = Neg(x) },"
+        " else_branch = e () => (float[?] b) { b = Abs(x) }>",
+        'y = Loop(k, "", x) <body = b (int64 i, bool c, float[?] p) => (bool c, float[?] q) {'
+        " q = Concat<axis=0>(p, p) }>",
+        "y = Scan<num_scan_inputs=1, body = b (float[?] p) => (float[?] q) { q = Exp(p) }>(x)",
+        "s = SplitToSequence(x) o = Optional(s) t = OptionalGetElement(o) y = SequenceAt(t, k)",
+        "y = local.f<by=2.0>(x)",
+        "y = other.Op<g = b () => (float[?] q) { q = Neg(x) }>(x)",
+        'y = Constant<value_strings=["a", "b"]>()',
+        "w = Constant<value=int4[3] {1, 2}>() y = Cast<to=1>(w)",
+    ]
+    function = """<domain: "local", opset_import: ["": 21]> f<by> (a) => (b) {
+        b = LeakyRelu<alpha: float = @by>(a) }"""
+    return [
+        onnx.parser.parse_model(
+            '<ir_version: 10, opset_import: ["": 21, "local": 1, "other": 1]>'
+            'g (float[n, 4] x, float[1, 1, "n + 2"] v) => (float[?, ?] y) <int64[1] k = {1}>'
+            f"{{ {body} }} {function * ('local' in body)}"
+        ).SerializeToString()
+        for body in bodies
+    ]
+
+
 def make_seeds():
     """For each target, the contents of its seeds."""
     values = list(draw_values(Random(0)))
@@ -54,6 +86,7 @@ def make_seeds():
         + [path.read_bytes() for path in TESTDATA.glob("**/*.relay")],
         "json": [of.to_json(value).encode() for value in values],
         "relay_json": [make_relay_json(), *map(Path.read_bytes, TESTDATA.glob("tvm_*/*.json"))],
+        "onnx": make_onnx(),
         "params": [params_file(arrays[start : start + 2]) for start in range(len(arrays) + 1)],
     }
 

@@ -9,6 +9,7 @@ READERS = {
     "json": of.from_json,
     "relay_json": of.relay.load_json,
     "params": of.relay.load_params,
+    "onnx": of.onnx.load,
 }
 
 
