@@ -77,7 +77,10 @@ absl::StatusOr<Expr> ApplyRewrites(const Expr& expr, Rewrites rewrites,
                                    const RewriteOptions& options) {
   OPFORGE_ASSIGN_OR_RETURN(const Index index, Index::Make(rewrites));
   OPFORGE_ASSIGN_OR_RETURN(const Expr typed, InferType(expr));
-  return rewrite::RewriteFully(typed, index, SettingOf(typed, options.keep_versions), options);
+  const Setting setting = SettingOf(typed, options.keep_versions);
+  OPFORGE_ASSIGN_OR_RETURN(const Expr result,
+                           rewrite::RewriteFully(typed, index, setting, options));
+  return InferType(result);
 }
 
 absl::StatusOr<Module> ApplyRewrites(const Module& module, Rewrites rewrites,

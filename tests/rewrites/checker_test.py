@@ -1,14 +1,17 @@
-"""Each mistake in a rewrite is a schema error at its place."""
+"""Each mistake in a rewrite is a schema error at its place, and the outputs show rewrites."""
 
+import json
 import textwrap
 from pathlib import Path
 
 import pytest
 
+from opforge_codegen import emit
 from opforge_codegen.checked import SetPaths, load_checked
 from opforge_codegen.diagnostics import SchemaError
 
-OPS = (Path(__file__).parent / "toy/ops.yaml").read_text()
+TOY = Path(__file__).parent / "toy"
+OPS = (TOY / "ops.yaml").read_text()
 
 
 @pytest.fixture
@@ -93,3 +96,15 @@ def test_replacement(errors, match, replace, error):
 def test_other_keys(errors, more, error):
     (found,) = errors(more=more)
     assert error in found
+
+
+def test_the_reference_the_stub_and_the_model_show_rewrites():
+    files = emit.render(load_checked(SetPaths([TOY])), ["markdown", "python", "json"])
+    before, after = "return ops.toy.mul(x, x)", "return ops.toy.square(x)"
+    shown = f"**Before**\n\n```python\n{before}\n```\n\n**After**\n\n```python\n{after}\n```"
+    assert shown in files["markdown/rewrites.md"]
+    assert "| `toy.cos` | `toy.abs` |" in files["markdown/rewrites.md"]
+    stub = 'square: _of.Rewrite\n"""A name that is used twice."""'
+    assert stub in files["python/toy/rewrites.pyi"]
+    first = json.loads(files["json/toy.json"])["rewrites"][0]
+    assert (first["simplifies"], first["each"]) == (True, [{"op": "toy.neg"}, {"op": "toy.flip"}])

@@ -198,6 +198,9 @@ _BUILTINS = {
     },
     "UNKNOWN": UNKNOWN,
     "same_shape": unify,
+    "certainly": bool,
+    "has_rank": lambda tensor: tensor.shape is not None,
+    "is_constant": lambda tensor: tensor.elements is not None,
     "has_type": lambda tensor: not isinstance(tensor, Untyped),
     "range": _bounded_range,
 }

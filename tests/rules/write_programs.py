@@ -18,6 +18,7 @@ from opforge_codegen.checked import SetPaths, load_checked
 
 HEAD = """
 name: programs
+uses: []
 functions: |
   def bump(items: list[int]) -> list[int]:
       items.append(1)

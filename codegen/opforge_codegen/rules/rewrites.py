@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import ast
 import dataclasses
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from opforge_codegen.diagnostics import Snippet, suggest
@@ -35,7 +35,7 @@ class Instance:
     """A pattern filled in by an example. Within `results`, each free name is a ParameterSpec."""
 
     example: RewriteExample
-    given: dict[str, Operand]
+    given: Mapping[str, Operand]
     results: tuple[Operand, ...]
 
 

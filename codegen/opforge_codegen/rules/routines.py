@@ -56,8 +56,8 @@ def check_entry(
 ) -> None:
     """Checks code whose variables are an op's inputs and fields, or a struct's fields."""
     op, struct = (owner, owner.attrs) if isinstance(owner, Op) else (None, owner)
-    if context.role is Role.ELEMENTS:
-        give(context, routine, "result", intrinsics.RESULT(gives=op and types.result_of(op)))
+    if op and context.role is Role.ELEMENTS:
+        give(context, routine, "result", intrinsics.RESULT(gives=types.result_of(op)))
     for index, input_ in enumerate(op.inputs if op else ()):
         give_input(context, routine, python_name(input_.name), input_, index)
     if struct:

@@ -13,7 +13,7 @@ from opforge_codegen.diagnostics import Snippet
 from opforge_codegen.emit import prose
 from opforge_codegen.emit.cpp.builders import Builders
 from opforge_codegen.emit.cpp.placement import header_path
-from opforge_codegen.emit.reference import facts, grids, history, markup
+from opforge_codegen.emit.reference import facts, grids, history, markup, rewrites
 from opforge_codegen.emit.reference.conditions import conditions_of
 from opforge_codegen.emit.templating import render_template
 from opforge_codegen.loader.scalars import parse_python
@@ -72,6 +72,12 @@ class Reference:
         }
         if self._set.version > 1:
             pages["versions.md"] = self._versions()
+        if self._set.rewrites:
+            sections = {
+                f"`{name}`": rewrites.describe(rewrite, self._show_source)
+                for name, rewrite in self._set.rewrites.items()
+            }
+            pages["rewrites.md"] = _listing("Rewrites", "They are tried in this order.", sections)
         if self._functions:
             sources = {
                 f"`{n}`": markup.block(s, "python") for n, s in sorted(self._functions.items())
@@ -109,6 +115,8 @@ class Reference:
         )
         if self._set.version > 1:
             summary += f" It is at [version {self._set.version}](versions.md)."
+        if self._set.rewrites:
+            summary += " It has [rewrites](rewrites.md)."
         sections = {markup.code(name): self._op_table(ops) for name, ops in self.families.items()}
         if traits := list(self._set.traits.values()):
             sections["Traits"] = self._fields(traits, "", None)

@@ -238,8 +238,8 @@ class FunctionWriter:
                 kind = "optional_input" if value.type.tag is Tag.OPTIONAL else "input"
                 return call((self._context, f".{kind}"), str(index))
             case tree.Attrs(type=types.Type(struct=struct), index=which) if struct:
-                member = (self._context, f".attrs<{symbols.struct(struct)}>")
-                return call(member) if which is None else call(member, str(which))
+                fetch = (self._context, f".attrs<{symbols.struct(struct)}>")
+                return call(fetch) if which is None else call(fetch, str(which))
             case tree.Member(struct=holder, field=field):
                 enum = field.type.innermost.enum
                 member = (self._operand(holder), f"->{names.cpp_name(field.name)}")

@@ -60,7 +60,8 @@ def lines(code: Code, indent: str = "") -> list[str]:
     """Prints a statement, broken as far outside any brackets as will fit."""
     runs = [_Run("", 0)]
     _collect(code, 0, runs)
-    out, first = [], 0
+    out: list[str] = []
+    first = 0
     while first < len(runs):
         margin = indent + "    " * bool(out)
         last, width = first, len(margin) + len(runs[first].text)
