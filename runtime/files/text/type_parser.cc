@@ -50,25 +50,29 @@ Type TypeParser::PeekComment() {
   return type;
 }
 
+// It is on the stack at every level of a type, so it only chooses.
 absl::StatusOr<Type> TypeParser::ParseAny() {
-  const Scanner::Place place = scanner_.here();
-  if (*place == '(') {
-    OPFORGE_ASSIGN_OR_RETURN(std::vector<Type> fields, ParseList());
-    if (!AllKnown(fields)) return Type();
-    return scanner_.At(place, TupleType::Make(std::move(fields)));
-  }
+  if (scanner_.Peek() == '(') return ParseTuple();
   const std::string_view word = scanner_.PeekWord();
   if (word == "Tensor") return ParseTensor();
   if (word == "fn") return ParseFunction();
-  if ((word == "Sequence" || word == "Optional") && place[word.size()] == '[') {
+  if ((word == "Sequence" || word == "Optional") && word.data()[word.size()] == '[') {
     return ParseContainer(word == "Sequence" ? TypeKind::kSequence : TypeKind::kOptional);
   }
-  if (word == "meta") {
-    OPFORGE_ASSIGN_OR_RETURN(const auto reference, MetaReference::Take(scanner_));
-    if (reference.kind == "IncompleteType") return Type();
-    return metadata_.Resolve(scanner_, reference, &TextDialect::TypeAt);
-  }
-  return ParseVariable();
+  return word == "meta" ? ParseReference() : ParseVariable();
+}
+
+absl::StatusOr<Type> TypeParser::ParseTuple() {
+  const Scanner::Place place = scanner_.here();
+  OPFORGE_ASSIGN_OR_RETURN(std::vector<Type> fields, ParseList());
+  if (!AllKnown(fields)) return Type();
+  return scanner_.At(place, TupleType::Make(std::move(fields)));
+}
+
+absl::StatusOr<Type> TypeParser::ParseReference() {
+  OPFORGE_ASSIGN_OR_RETURN(const auto reference, MetaReference::Take(scanner_));
+  if (reference.kind == "IncompleteType") return Type();
+  return metadata_.Resolve(scanner_, reference, &TextDialect::TypeAt);
 }
 
 absl::StatusOr<Type> TypeParser::ParseTensor() {

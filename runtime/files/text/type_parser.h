@@ -30,6 +30,8 @@ class TypeParser {
 
  private:
   absl::StatusOr<Type> ParseAny();
+  absl::StatusOr<Type> ParseTuple();
+  absl::StatusOr<Type> ParseReference();
   absl::StatusOr<Type> ParseTensor();
   absl::StatusOr<Type> ParseContainer(TypeKind kind);
   absl::StatusOr<Type> ParseFunction();
