@@ -109,7 +109,9 @@ functions: |
           if found is None:
               return None
           full = stretch(found, operand, result)
-          total = full if i == 0 else [combine(how, a, b, operand.dtype) for a, b in zip(total, full)]
+          total = (
+              full if i == 0 else [combine(how, a, b, operand.dtype) for a, b in zip(total, full)]
+          )
       return total
 
   def transform(how: str, x: Real, dtype: DType) -> Real:

@@ -15,7 +15,9 @@ functions: |
       return tensor.shape
 
   def require_min_rank(name: str, tensor: Tensor, ndim: int) -> list[Dim]:
-      assert tensor.ndim >= ndim, f"{name} must be of rank {ndim} or more, but has shape {tensor.shape}"
+      assert tensor.ndim >= ndim, (
+          f"{name} must be of rank {ndim} or more, but has shape {tensor.shape}"
+      )
       return tensor.shape
 
   def require_dtype(name: str, tensor: Tensor | None, dtype: DType) -> DType:
@@ -32,9 +34,13 @@ functions: |
 
   # Checks that `tensor` broadcasts to `shape` without making it larger.
   def require_stretches(name: str, tensor: Tensor, shape: list[Dim]) -> list[Dim]:
-      assert tensor.ndim <= len(shape), f"{name} of shape {tensor.shape} does not broadcast to {shape}"
+      assert tensor.ndim <= len(shape), (
+          f"{name} of shape {tensor.shape} does not broadcast to {shape}"
+      )
       for size, full in zip(reversed(tensor.shape), reversed(shape)):
-          assert size == 1 or size == full, f"{name} of shape {tensor.shape} does not broadcast to {shape}"
+          assert size == 1 or size == full, (
+              f"{name} of shape {tensor.shape} does not broadcast to {shape}"
+          )
       return shape
 
   # The elements of an integer input, with UNKNOWN for those that are not known. None if not even
@@ -51,7 +57,9 @@ functions: |
   # The same for an input that must have `count` elements.
   def counted_dims_in(name: str, tensor: Tensor, count: int) -> list[Dim]:
       if has_rank(tensor):
-          assert prod(tensor.shape) == count, f"{name} must have {count} elements, but has shape {tensor.shape}"
+          assert prod(tensor.shape) == count, (
+              f"{name} must have {count} elements, but has shape {tensor.shape}"
+          )
       found = elements(tensor)
       return [UNKNOWN] * count if found is None else found
 
@@ -69,7 +77,11 @@ functions: |
 
   # The dtype in which a body of several steps computes, so that it rounds only once.
   def working_dtype(dtype: DType) -> DType:
-      return dtype if dtype.kind == "float" and dtype.bits >= 32 else DType("float32" if dtype.kind == "float" else "float64")
+      return (
+          dtype
+          if dtype.kind == "float" and dtype.bits >= 32
+          else DType("float32" if dtype.kind == "float" else "float64")
+      )
 
   # Opsets before 11 have no negative axes, so a downgrade counts them from the front if it can.
   def front_axes(axes: list[int], tensor: Tensor, added: int = 0) -> list[int]:

@@ -122,7 +122,9 @@ ops:
     body: |
       x = ops.onnx.Cast(X, to=working_dtype(X.dtype))
       curve = ops.onnx.Mul(const(alpha, x.dtype), ops.onnx.Sub(ops.onnx.Exp(x), const(1, x.dtype)))
-      return ops.onnx.Where(ops.onnx.Less(X, const(0, X.dtype)), ops.onnx.Cast(curve, to=X.dtype), X)
+      return ops.onnx.Where(
+          ops.onnx.Less(X, const(0, X.dtype)), ops.onnx.Cast(curve, to=X.dtype), X
+      )
     examples:
       - call: onnx.Elu([-1.0, 2.0], alpha=2.0)
         result: [-1.2642411, 2.0]
@@ -199,7 +201,9 @@ ops:
       x = ops.onnx.Cast(X, to=working_dtype(X.dtype))
       if approximate == "tanh":
           cubic = ops.onnx.Mul(ops.onnx.Mul(x, x), const(0.044715 * 0.7978845608028654, x.dtype))
-          odd = ops.onnx.Tanh(ops.onnx.Mul(x, ops.onnx.Add(cubic, const(0.7978845608028654, x.dtype))))
+          odd = ops.onnx.Tanh(
+              ops.onnx.Mul(x, ops.onnx.Add(cubic, const(0.7978845608028654, x.dtype)))
+          )
       else:
           odd = ops.onnx.Erf(ops.onnx.Mul(x, const(sqrt(0.5), x.dtype)))
       half = ops.onnx.Mul(x, const(0.5, x.dtype))
@@ -270,7 +274,9 @@ ops:
     body: |
       x = ops.onnx.Cast(input, to=working_dtype(input.dtype))
       step = const(bias, x.dtype)
-      high = ops.onnx.Where(ops.onnx.Greater(x, const(lambd, x.dtype)), ops.onnx.Sub(x, step), const(0, x.dtype))
+      high = ops.onnx.Where(
+          ops.onnx.Greater(x, const(lambd, x.dtype)), ops.onnx.Sub(x, step), const(0, x.dtype)
+      )
       moved = ops.onnx.Where(ops.onnx.Less(x, const(-lambd, x.dtype)), ops.onnx.Add(x, step), high)
       return ops.onnx.Cast(moved, to=input.dtype)
     examples:

@@ -106,7 +106,9 @@ ops:
         until: 28
         doc: Take the remainder of dividing `A` by `B`. Floats need `fmod`.
         rule: |
-          assert fmod or A.dtype.kind != "float", "the remainder of floats needs fmod=1 before opset 28"
+          assert fmod or A.dtype.kind != "float", (
+              "the remainder of floats needs fmod=1 before opset 28"
+          )
           return Tensor(broadcast_pair(A, B), A.dtype)
         kernel: Mod
         body: return ops.onnx.Mod(A, B, fmod=fmod)

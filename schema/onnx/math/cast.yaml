@@ -25,7 +25,10 @@ groups:
         infinity or NaN.
     round_mode:
       type: enum
-      choices: {up: Away from zero., down: Toward zero., nearest: "To the nearest, and up at a tie."}
+      choices:
+        up: Away from zero.
+        down: Toward zero.
+        nearest: "To the nearest, and up at a tie."
       default: up
       since: 24
       doc: How to reach a power of two, for `float8_e8m0fnu`.
@@ -76,7 +79,8 @@ ops:
       output: {doc: "The result, in the shape of `input`."}
     rule: return Tensor(input.shape, target_type.dtype)
     elements: return cast_elements(input, target_type.dtype)
-    body: return ops.onnx.Cast(input, to=target_type.dtype, saturate=saturate, round_mode=round_mode)
+    body: |
+      return ops.onnx.Cast(input, to=target_type.dtype, saturate=saturate, round_mode=round_mode)
     examples:
       - call: onnx.CastLike([1, 2], [0.5])
         result: float32([1.0, 2.0])

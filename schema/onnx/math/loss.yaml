@@ -3,7 +3,11 @@ functions: |
       samples, classes, *rest = require_min_rank("the scores", scores, 2)
       shape = same_shape([samples] + rest, require_rank("the labels", labels, scores.ndim - 1))
       if weights is not None:
-          unify(classes, require_rank("the weights", weights, 1)[0], "the numbers of classes and weights")
+          unify(
+              classes,
+              require_rank("the weights", weights, 1)[0],
+              "the numbers of classes and weights",
+          )
       return Tensor([] if reduced else shape, require_dtype("the weights", weights, scores.dtype))
 
 groups:
@@ -63,11 +67,15 @@ ops:
       total = ops.onnx.ReduceSum(losses, keepdims=False)
       if reduction == "sum":
           return total
-      return ops.onnx.Div(total, ops.onnx.ReduceSum(ops.onnx.Where(ignored, zero, weights), keepdims=False))
+      return ops.onnx.Div(
+          total, ops.onnx.ReduceSum(ops.onnx.Where(ignored, zero, weights), keepdims=False)
+      )
     examples:
       - call: onnx.NegativeLogLikelihoodLoss([[-1.0, -2.0], [-3.0, -4.0]], [0, 1], [1.0, 3.0])
         result: 3.25
-      - call: onnx.NegativeLogLikelihoodLoss([[-1.0, -2.0], [-3.0, -4.0]], [1, 9], ignore_index=9, reduction="none")
+      - call: >-
+          onnx.NegativeLogLikelihoodLoss([[-1.0, -2.0], [-3.0, -4.0]], [1, 9], ignore_index=9,
+          reduction="none")
         result: [2.0, 0.0]
 
   onnx.SoftmaxCrossEntropyLoss:
@@ -88,7 +96,9 @@ ops:
       return loss, scores
     body: |
       logs = ops.onnx.LogSoftmax(scores, axis=1)
-      loss = ops.onnx.NegativeLogLikelihoodLoss(logs, labels, weights, ignore_index=ignore_index, reduction=reduction)
+      loss = ops.onnx.NegativeLogLikelihoodLoss(
+          logs, labels, weights, ignore_index=ignore_index, reduction=reduction
+      )
       if num_results == 1:
           return loss
       return loss, logs

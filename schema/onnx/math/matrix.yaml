@@ -3,7 +3,9 @@ functions: |
   def matmul_shape(a: Tensor, b: Tensor) -> list[Dim]:
       assert a.ndim > 0 and b.ndim > 0, "a factor may not be a scalar"
       inner = b.shape[-2] if b.ndim > 1 else b.shape[0]
-      assert a.shape[-1] == inner, f"cannot multiply {a.shape} by {b.shape}: {a.shape[-1]} is not {inner}"
+      assert a.shape[-1] == inner, (
+          f"cannot multiply {a.shape} by {b.shape}: {a.shape[-1]} is not {inner}"
+      )
       columns = b.shape[-1:] if b.ndim > 1 else []
       return broadcast(a.shape[:-2], b.shape[:-2]) + a.shape[-2:-1] + columns
 
@@ -110,8 +112,8 @@ ops:
       Sum products of tensors, as an equation in Einstein's notation says.
 
       Axes that share a letter are stepped through together, and a letter that the result lacks is
-      summed over. `...` stands for the remaining axes, which broadcast. Without `->`, the result has
-      those axes and then the letters that occur once, in ASCII order.
+      summed over. `...` stands for the remaining axes, which broadcast. Without `->`, the result
+      has those axes and then the letters that occur once, in ASCII order.
     since: 12
     attrs: EinsumAttrs
     inputs:

@@ -17,7 +17,9 @@ functions: |
           return Tensor(reduced_shape(data.shape, wrapped, keepdims), data.dtype)
       if keepdims:
           every = axes is not None and len(axes) == data.ndim
-          return Tensor([1 if every or certainly(size == 1) else UNKNOWN for size in data.shape], data.dtype)
+          return Tensor(
+              [1 if every or certainly(size == 1) else UNKNOWN for size in data.shape], data.dtype
+          )
       if axes is None:
           return Tensor(None, data.dtype)
       assert len(axes) <= data.ndim, f"there are {len(axes)} axes, but data has rank {data.ndim}"
@@ -29,7 +31,9 @@ functions: |
   def axes_or_empty(axes: list[int] | None) -> list[Dim]:
       return [] if axes is None else [axis for axis in axes]
 
-  def reduced_elements(how: str, data: Tensor, axes: list[Dim] | None, noop: bool) -> list[Real] | None:
+  def reduced_elements(
+      how: str, data: Tensor, axes: list[Dim] | None, noop: bool
+  ) -> list[Real] | None:
       found = real_elements(data)
       if found is None or axes is None:
           return None
@@ -153,7 +157,9 @@ ops:
         until: 13
         elements: return reduced_elements("+", data, axes_or_empty(axes), False)
         body: |
-          return ops.onnx.ReduceSum(data, None if axes is None else const(axes, "int64"), keepdims=keepdims)
+          return ops.onnx.ReduceSum(
+              data, None if axes is None else const(axes, "int64"), keepdims=keepdims
+          )
         downgrade: |
           if not fits_axes_field(axes, noop_with_empty_axes):
               return None
@@ -181,7 +187,9 @@ ops:
         <<: *axes_as_field
         elements: return reduced_elements("*", data, axes_or_empty(axes), False)
         body: |
-          return ops.onnx.ReduceProd(data, None if axes is None else const(axes, "int64"), keepdims=keepdims)
+          return ops.onnx.ReduceProd(
+              data, None if axes is None else const(axes, "int64"), keepdims=keepdims
+          )
         downgrade: |
           if not fits_axes_field(axes, noop_with_empty_axes):
               return None
@@ -201,7 +209,9 @@ ops:
       1:
         <<: *axes_as_field
         body: |
-          return ops.onnx.ReduceMean(data, None if axes is None else const(axes, "int64"), keepdims=keepdims)
+          return ops.onnx.ReduceMean(
+              data, None if axes is None else const(axes, "int64"), keepdims=keepdims
+          )
         downgrade: |
           if not fits_axes_field(axes, noop_with_empty_axes):
               return None
@@ -224,7 +234,9 @@ ops:
         inputs: {data: *comparable}
         elements: return reduced_elements("max", data, axes_or_empty(axes), False)
         body: |
-          return ops.onnx.ReduceMax(data, None if axes is None else const(axes, "int64"), keepdims=keepdims)
+          return ops.onnx.ReduceMax(
+              data, None if axes is None else const(axes, "int64"), keepdims=keepdims
+          )
         downgrade: |
           if not fits_axes_field(axes, noop_with_empty_axes):
               return None
@@ -247,7 +259,9 @@ ops:
         inputs: {data: *comparable}
         elements: return reduced_elements("min", data, axes_or_empty(axes), False)
         body: |
-          return ops.onnx.ReduceMin(data, None if axes is None else const(axes, "int64"), keepdims=keepdims)
+          return ops.onnx.ReduceMin(
+              data, None if axes is None else const(axes, "int64"), keepdims=keepdims
+          )
         downgrade: |
           if not fits_axes_field(axes, noop_with_empty_axes):
               return None
@@ -263,12 +277,16 @@ ops:
     family: reduction
     doc: Add up the magnitudes of the elements along some axes.
     body: |
-      return ops.onnx.ReduceSum(ops.onnx.Abs(data), axes, keepdims=keepdims, noop_with_empty_axes=noop_with_empty_axes)
+      return ops.onnx.ReduceSum(
+          ops.onnx.Abs(data), axes, keepdims=keepdims, noop_with_empty_axes=noop_with_empty_axes
+      )
     earlier:
       1:
         <<: *axes_as_field
         body: |
-          return ops.onnx.ReduceL1(data, None if axes is None else const(axes, "int64"), keepdims=keepdims)
+          return ops.onnx.ReduceL1(
+              data, None if axes is None else const(axes, "int64"), keepdims=keepdims
+          )
         downgrade: |
           if not fits_axes_field(axes, noop_with_empty_axes):
               return None
@@ -285,12 +303,16 @@ ops:
     doc: Add up the squares of the elements along some axes.
     body: |
       squares = ops.onnx.Mul(data, data)
-      return ops.onnx.ReduceSum(squares, axes, keepdims=keepdims, noop_with_empty_axes=noop_with_empty_axes)
+      return ops.onnx.ReduceSum(
+          squares, axes, keepdims=keepdims, noop_with_empty_axes=noop_with_empty_axes
+      )
     earlier:
       1:
         <<: *axes_as_field
         body: |
-          return ops.onnx.ReduceSumSquare(data, None if axes is None else const(axes, "int64"), keepdims=keepdims)
+          return ops.onnx.ReduceSumSquare(
+              data, None if axes is None else const(axes, "int64"), keepdims=keepdims
+          )
         downgrade: |
           if not fits_axes_field(axes, noop_with_empty_axes):
               return None
@@ -307,13 +329,17 @@ ops:
     doc: Take the Euclidean length of the elements along some axes.
     body: |
       wide = ops.onnx.Cast(data, to=working_dtype(data.dtype))
-      total = ops.onnx.ReduceSumSquare(wide, axes, keepdims=keepdims, noop_with_empty_axes=noop_with_empty_axes)
+      total = ops.onnx.ReduceSumSquare(
+          wide, axes, keepdims=keepdims, noop_with_empty_axes=noop_with_empty_axes
+      )
       return ops.onnx.Cast(ops.onnx.Sqrt(total), to=data.dtype)
     earlier:
       1:
         <<: *axes_as_field
         body: |
-          return ops.onnx.ReduceL2(data, None if axes is None else const(axes, "int64"), keepdims=keepdims)
+          return ops.onnx.ReduceL2(
+              data, None if axes is None else const(axes, "int64"), keepdims=keepdims
+          )
         downgrade: |
           if not fits_axes_field(axes, noop_with_empty_axes):
               return None
@@ -330,14 +356,18 @@ ops:
     doc: Take the logarithm of the sum along some axes.
     body: |
       wide = ops.onnx.Cast(data, to=working_dtype(data.dtype))
-      total = ops.onnx.ReduceSum(wide, axes, keepdims=keepdims, noop_with_empty_axes=noop_with_empty_axes)
+      total = ops.onnx.ReduceSum(
+          wide, axes, keepdims=keepdims, noop_with_empty_axes=noop_with_empty_axes
+      )
       return ops.onnx.Cast(ops.onnx.Log(total), to=data.dtype)
     earlier:
       1:
         <<: *axes_as_field
         inputs: {data: *log_summable}
         body: |
-          return ops.onnx.ReduceLogSum(data, None if axes is None else const(axes, "int64"), keepdims=keepdims)
+          return ops.onnx.ReduceLogSum(
+              data, None if axes is None else const(axes, "int64"), keepdims=keepdims
+          )
         downgrade: |
           if not fits_axes_field(axes, noop_with_empty_axes):
               return None
@@ -357,7 +387,9 @@ ops:
       noop = noop_with_empty_axes
       peak = ops.onnx.ReduceMax(wide, axes, noop_with_empty_axes=noop)
       shift = ops.onnx.Where(ops.onnx.IsInf(peak), const(0, wide.dtype), peak)
-      total = ops.onnx.ReduceSum(ops.onnx.Exp(ops.onnx.Sub(wide, shift)), axes, noop_with_empty_axes=noop)
+      total = ops.onnx.ReduceSum(
+          ops.onnx.Exp(ops.onnx.Sub(wide, shift)), axes, noop_with_empty_axes=noop
+      )
       logs = ops.onnx.Add(ops.onnx.Log(total), shift)
       if not keepdims:
           logs = ops.onnx.ReduceSum(logs, axes, keepdims=False, noop_with_empty_axes=noop)
@@ -367,7 +399,9 @@ ops:
         <<: *axes_as_field
         inputs: {data: *log_summable}
         body: |
-          return ops.onnx.ReduceLogSumExp(data, None if axes is None else const(axes, "int64"), keepdims=keepdims)
+          return ops.onnx.ReduceLogSumExp(
+              data, None if axes is None else const(axes, "int64"), keepdims=keepdims
+          )
         downgrade: |
           if not fits_axes_field(axes, noop_with_empty_axes):
               return None

@@ -4,7 +4,9 @@ functions: |
           return x if known(flag) != 0 else y
       return UNKNOWN if dtype.kind == "float" else int(y) + flag * (int(x) - int(y))
 
-  def bounded_elements(how: str, found: list[Real] | None, bound: Tensor | None) -> list[Real] | None:
+  def bounded_elements(
+      how: str, found: list[Real] | None, bound: Tensor | None
+  ) -> list[Real] | None:
       if found is None or bound is None:
           return found
       limit = elements_or_unknown(bound)[0]
@@ -21,7 +23,10 @@ dtypes:
 
 groups:
   TopKAxis:
-    axis: {type: int, default: -1, doc: The axis to choose along. A negative one counts from the end.}
+    axis:
+      type: int
+      default: -1
+      doc: The axis to choose along. A negative one counts from the end.
 
 attrs:
   Clip6Attrs:
@@ -34,8 +39,16 @@ attrs:
     doc: Options of onnx.TopK.
     include: [TopKAxis]
     fields:
-      largest: {type: bool, default: true, since: 11, doc: Take the largest elements and not the smallest.}
-      sorted: {type: bool, default: true, since: 11, doc: Promise that the most extreme comes first.}
+      largest:
+        type: bool
+        default: true
+        since: 11
+        doc: Take the largest elements and not the smallest.
+      sorted:
+        type: bool
+        default: true
+        since: 11
+        doc: Promise that the most extreme comes first.
 
   TopK1Attrs:
     doc: Options of onnx.TopK, from when the count was a field.
@@ -58,8 +71,14 @@ ops:
       flags = real_elements(condition)
       if flags is None:
           return None
-      xs, ys = stretch(elements_or_unknown(X), X, result), stretch(elements_or_unknown(Y), Y, result)
-      return [chosen(int(flag), xs[i], ys[i], X.dtype) for i, flag in enumerate(stretch(flags, condition, result))]
+      xs, ys = (
+          stretch(elements_or_unknown(X), X, result),
+          stretch(elements_or_unknown(Y), Y, result),
+      )
+      return [
+          chosen(int(flag), xs[i], ys[i], X.dtype)
+          for i, flag in enumerate(stretch(flags, condition, result))
+      ]
     kernel: Where
     examples:
       - call: onnx.Where([[True], [False]], [1.0, 2.0], 0.0)
@@ -78,7 +97,8 @@ ops:
       require_single("min", min)
       require_single("max", max)
       return input
-    elements: return bounded_elements("min", bounded_elements("max", real_elements(input), min), max)
+    elements: |
+      return bounded_elements("min", bounded_elements("max", real_elements(input), min), max)
     kernel: Clip
     earlier:
       6:
@@ -95,7 +115,11 @@ ops:
         downgrade: |
           low = [-3.4028234663852886e38] if min is None else value(min)
           high = [3.4028234663852886e38] if max is None else value(max)
-          if low is None or high is None or not (input.dtype == "float32" or input.dtype == "float16"):
+          if (
+              low is None
+              or high is None
+              or not (input.dtype == "float32" or input.dtype == "float16")
+          ):
               return None
           return ops.onnx.Clip(input, min=low[0], max=high[0])
         examples:

@@ -7,7 +7,10 @@ attrs:
   SoftmaxAttrs:
     doc: Options of onnx.Softmax, onnx.LogSoftmax and onnx.Hardmax.
     fields:
-      axis: {type: int, default: -1, doc: The axis of the scores. A negative one counts from the end.}
+      axis:
+        type: int
+        default: -1
+        doc: The axis of the scores. A negative one counts from the end.
 
   Softmax1Attrs:
     doc: Options of onnx.Softmax, onnx.LogSoftmax and onnx.Hardmax before opset 13.

@@ -6,11 +6,19 @@ functions: |
       parts = require_min_rank("the signal", signal, 2)[-1]
       assert (real and parts == 1) or (complex and parts == 2), (
           f"the last axis has size {parts}, but this transform takes "
-          + ("1 or 2" if real and complex else "1, for a real signal" if real else "2, for a spectrum")
+          + (
+              "1 or 2"
+              if real and complex
+              else "1, for a real signal"
+              if real
+              else "2, for a spectrum"
+          )
       )
       return signal.shape
 
-  def dft_type(signal: Tensor, length: Tensor | None, axis: Dim, inverse: bool, onesided: bool) -> Tensor:
+  def dft_type(
+      signal: Tensor, length: Tensor | None, axis: Dim, inverse: bool, onesided: bool
+  ) -> Tensor:
       to_real = onesided and inverse
       shape = require_signal(signal, not to_real, to_real or not onesided)
       shape[-1] = 1 if to_real else 2
@@ -19,7 +27,9 @@ functions: |
               shape[:-1] = unknown_shape(signal.ndim - 1)
           return Tensor(shape, signal.dtype)
       at = wrap_axis(known(axis), signal.ndim)
-      assert at < signal.ndim - 1, "the last axis holds the parts of a number, and cannot be transformed"
+      assert at < signal.ndim - 1, (
+          "the last axis holds the parts of a number, and cannot be transformed"
+      )
       size = 2 * (shape[at] - 1) if to_real else shape[at]
       if length is not None:
           size = dim_in("dft_length", length)
@@ -29,7 +39,10 @@ functions: |
 
 groups:
   Direction:
-    inverse: {type: bool, default: false, doc: "Go from the spectrum to the signal, dividing by the length."}
+    inverse:
+      type: bool
+      default: false
+      doc: "Go from the spectrum to the signal, dividing by the length."
     onesided:
       type: bool
       default: false
@@ -67,10 +80,16 @@ ops:
         dtype: index_integers
         optional: true
         doc: The number of samples, to which the signal is cut or padded with zeros.
-      axis: {dtype: int64, optional: true, doc: "The axis to transform, as a scalar. By default -2."}
+      axis:
+        dtype: int64
+        optional: true
+        doc: "The axis to transform, as a scalar. By default -2."
     outputs:
       output: {doc: "Complex numbers, or real ones from a one-sided spectrum."}
-    rule: return dft_type(input, dft_length, -2 if axis is None else dim_in("axis", axis), inverse, onesided)
+    rule: |
+      return dft_type(
+          input, dft_length, -2 if axis is None else dim_in("axis", axis), inverse, onesided
+      )
     kernel: Dft
     earlier:
       17:
@@ -79,7 +98,9 @@ ops:
         inputs: {input: *signal, dft_length: *length}
         rule: return dft_type(input, dft_length, axis, inverse, onesided)
         body: |
-          return ops.onnx.DFT(input, dft_length, const(axis, "int64"), inverse=inverse, onesided=onesided)
+          return ops.onnx.DFT(
+              input, dft_length, const(axis, "int64"), inverse=inverse, onesided=onesided
+          )
         downgrade: |
           along = [-2] if axis is None else value(axis)
           if along is None:
@@ -99,8 +120,12 @@ ops:
     since: 17
     attrs: STFTAttrs
     inputs:
-      signal: {dtype: all_floats, doc: "`[batch, samples, 1]`, or `[batch, samples, 2]` if complex."}
-      frame_step: {dtype: index_integers, doc: "The samples from one frame to the next, as a scalar."}
+      signal:
+        dtype: all_floats
+        doc: "`[batch, samples, 1]`, or `[batch, samples, 2]` if complex."
+      frame_step:
+        dtype: index_integers
+        doc: "The samples from one frame to the next, as a scalar."
       window: {dtype: all_floats, optional: true, doc: A weight for each sample of a frame.}
       frame_length:
         dtype: index_integers
@@ -120,11 +145,20 @@ ops:
       length = samples if frame_length is None else dim_in("frame_length", frame_length)
       if window is not None:
           width = require_rank("window", window, 1)[0]
-          length = width if frame_length is None else unify(width, length, "the lengths of window and frame")
+          length = (
+              width
+              if frame_length is None
+              else unify(width, length, "the lengths of window and frame")
+          )
       step = dim_in("frame_step", frame_step)
       assert step > 0, f"frame_step must be positive, not {step}"
-      assert 0 < length and length <= samples, f"cannot take frames of {length} from {samples} samples"
-      return Tensor([batch, (samples - length) // step + 1, length // 2 + 1 if onesided else length, 2], signal.dtype)
+      assert 0 < length and length <= samples, (
+          f"cannot take frames of {length} from {samples} samples"
+      )
+      return Tensor(
+          [batch, (samples - length) // step + 1, length // 2 + 1 if onesided else length, 2],
+          signal.dtype,
+      )
     body: |
       zero, one, last = const(0, "int64"), const(1, "int64"), const([-1], "int64")
       parts = signal if signal.ndim == 3 else ops.onnx.Unsqueeze(signal, last)

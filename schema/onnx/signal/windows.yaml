@@ -45,7 +45,9 @@ ops:
     attrs: HammingWindowAttrs
     body: |
       count, one = ops.onnx.Squeeze(ops.onnx.Cast(size, to="float64")), const(1, "float64")
-      step = ops.onnx.Div(const(6.283185307179586, "float64"), count if periodic else ops.onnx.Sub(count, one))
+      step = ops.onnx.Div(
+          const(6.283185307179586, "float64"), count if periodic else ops.onnx.Sub(count, one)
+      )
       wave = ops.onnx.Cos(ops.onnx.Mul(ops.onnx.Range(const(0, "float64"), count, one), step))
       weights = ops.onnx.Sub(const(alpha, "float64"), ops.onnx.Mul(const(beta, "float64"), wave))
       return ops.onnx.Cast(weights, to=output_datatype)
@@ -55,7 +57,9 @@ ops:
         doc: Sample `(25 - 21 * cos(t)) / 46` over one turn.
         attrs: WindowAttrs
         body: |
-          return ops.onnx.HammingWindow(size, output_datatype=output_datatype, periodic=periodic, alpha=25 / 46, beta=21 / 46)
+          return ops.onnx.HammingWindow(
+              size, output_datatype=output_datatype, periodic=periodic, alpha=25 / 46, beta=21 / 46
+          )
         examples:
           - call: onnx.HammingWindow(2)
             result: [0.0869565, 1.0]
@@ -67,7 +71,9 @@ ops:
     family: window_function
     doc: Sample `(1 - cos(t)) / 2` over one turn.
     body: |
-      return ops.onnx.HammingWindow(size, output_datatype=output_datatype, periodic=periodic, alpha=0.5, beta=0.5)
+      return ops.onnx.HammingWindow(
+          size, output_datatype=output_datatype, periodic=periodic, alpha=0.5, beta=0.5
+      )
     examples:
       - call: onnx.HannWindow(4)
         result: [0.0, 0.5, 1.0, 0.5]
@@ -99,29 +105,43 @@ ops:
     outputs:
       output: {doc: "`[dft_length // 2 + 1, num_mel_bins]`."}
     rule: |
-      require_dtype("dft_length", dft_length, require_dtype("sample_rate", sample_rate, num_mel_bins.dtype))
+      require_dtype(
+          "dft_length", dft_length, require_dtype("sample_rate", sample_rate, num_mel_bins.dtype)
+      )
       require_dtype("upper_edge_hertz", upper_edge_hertz, lower_edge_hertz.dtype)
       for scalar in [sample_rate, lower_edge_hertz, upper_edge_hertz]:
           require_single("each input", scalar)
-      length, bands = require_sizes("an input", [dim_in("dft_length", dft_length), dim_in("num_mel_bins", num_mel_bins)])
+      length, bands = require_sizes(
+          "an input", [dim_in("dft_length", dft_length), dim_in("num_mel_bins", num_mel_bins)]
+      )
       return Tensor([length // 2 + 1, bands], output_datatype)
     body: |
       given = [num_mel_bins, dft_length, sample_rate, lower_edge_hertz, upper_edge_hertz]
-      bands, length, rate, lower, upper = [ops.onnx.Squeeze(ops.onnx.Cast(x, to="float64")) for x in given]
+      bands, length, rate, lower, upper = [
+          ops.onnx.Squeeze(ops.onnx.Cast(x, to="float64")) for x in given
+      ]
       zero, one, two, knee = [const(number, "float64") for number in [0, 1, 2, 700]]
       # A mel is proportional to log(1 + hertz / 700), so even steps in it are even ratios here.
       low, high = ops.onnx.Add(knee, lower), ops.onnx.Add(knee, upper)
       corners: list[Tensor] = []
       for offset in [zero, one, two]:
-          part = ops.onnx.Div(ops.onnx.Add(ops.onnx.Range(zero, bands, one), offset), ops.onnx.Add(bands, two))
+          part = ops.onnx.Div(
+              ops.onnx.Add(ops.onnx.Range(zero, bands, one), offset), ops.onnx.Add(bands, two)
+          )
           hertz = ops.onnx.Sub(ops.onnx.Mul(low, ops.onnx.Pow(ops.onnx.Div(high, low), part)), knee)
-          corners.append(ops.onnx.Floor(ops.onnx.Div(ops.onnx.Mul(ops.onnx.Add(length, one), hertz), rate)))
+          corners.append(
+              ops.onnx.Floor(ops.onnx.Div(ops.onnx.Mul(ops.onnx.Add(length, one), hertz), rate))
+          )
       left, peak, right = corners
       count = ops.onnx.Add(ops.onnx.Floor(ops.onnx.Div(length, two)), one)
       row = ops.onnx.Unsqueeze(ops.onnx.Range(zero, count, one), const([1], "int64"))
       foot = ops.onnx.Where(ops.onnx.Less(row, peak), left, right)
-      slope = ops.onnx.Sub(one, ops.onnx.Abs(ops.onnx.Div(ops.onnx.Sub(row, peak), ops.onnx.Sub(foot, peak))))
-      return ops.onnx.Cast(ops.onnx.Where(ops.onnx.Equal(row, peak), one, ops.onnx.Relu(slope)), to=output_datatype)
+      slope = ops.onnx.Sub(
+          one, ops.onnx.Abs(ops.onnx.Div(ops.onnx.Sub(row, peak), ops.onnx.Sub(foot, peak)))
+      )
+      return ops.onnx.Cast(
+          ops.onnx.Where(ops.onnx.Equal(row, peak), one, ops.onnx.Relu(slope)), to=output_datatype
+      )
     examples:
       - call: onnx.MelWeightMatrix(2, 8, 8000, 0.0, 4000.0)
         result: [[1.0, 0.0], [0.0, 1.0], [0.0, 0.0], [0.0, 0.0], [0.0, 0.0]]

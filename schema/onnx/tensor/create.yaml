@@ -26,7 +26,11 @@ attrs:
       value: {type: expr | None, default: null, doc: Any tensor.}
       sparse_value: {type: expr | None, default: null, doc: A tensor that is stored sparsely.}
       value_float: {type: float | None, default: null, since: 12, doc: A scalar of float32.}
-      value_floats: {type: "list[float] | None", default: null, since: 12, doc: A vector of float32.}
+      value_floats:
+        type: "list[float] | None"
+        default: null
+        since: 12
+        doc: A vector of float32.
       value_int: {type: int | None, default: null, since: 12, doc: A scalar of int64.}
       value_ints: {type: "list[int] | None", default: null, since: 12, doc: A vector of int64.}
       value_string: {type: str | None, default: null, since: 12, doc: A scalar string.}
@@ -57,7 +61,11 @@ attrs:
   EyeLikeAttrs:
     doc: Options of onnx.EyeLike.
     fields:
-      dtype: {type: dtype | None, dtype: eye, default: null, doc: "That of the result, or else of `input`."}
+      dtype:
+        type: dtype | None
+        dtype: eye
+        default: null
+        doc: "That of the result, or else of `input`."
       k: {type: int, default: 0, doc: How far above the main diagonal the ones are.}
 
   OneHotAttrs:
@@ -68,7 +76,10 @@ attrs:
   TriluAttrs:
     doc: Options of onnx.Trilu.
     fields:
-      upper: {type: bool, default: true, doc: Keep what is above the diagonal instead of what is below.}
+      upper:
+        type: bool
+        default: true
+        doc: Keep what is above the diagonal instead of what is below.
 
 ops:
   onnx.Constant:
@@ -176,7 +187,9 @@ ops:
     body: |
       ones, diagonal = ops.onnx.ConstantOfShape(ops.onnx.Shape(input)), const(k, "int64")
       ones = ops.onnx.Trilu(ops.onnx.Add(ones, const(1.0)), diagonal)
-      return ops.onnx.Cast(ops.onnx.Trilu(ones, diagonal, upper=False), to=input.dtype if dtype is None else dtype)
+      return ops.onnx.Cast(
+          ops.onnx.Trilu(ones, diagonal, upper=False), to=input.dtype if dtype is None else dtype
+      )
     examples:
       - call: onnx.EyeLike([[5, 5, 5], [5, 5, 5]], k=1)
         result: [[0, 1, 0], [0, 0, 1]]
@@ -187,7 +200,10 @@ ops:
     attrs: TriluAttrs
     inputs:
       input: {dtype: basic_13, doc: Matrices in the last two axes.}
-      k: {dtype: int64, optional: true, doc: "How far above the main one the diagonal is, as a scalar."}
+      k:
+        dtype: int64
+        optional: true
+        doc: "How far above the main one the diagonal is, as a scalar."
     outputs:
       output: {doc: "The triangles, of the same type."}
     rule: |
@@ -215,7 +231,9 @@ ops:
       output: {doc: "The rows, in the dtype of `values`."}
     rule: |
       require_single("depth", depth)
-      assert require_rank("values", values, 1)[0] == 2, f"values must have 2 elements, not {values.shape[0]}"
+      assert require_rank("values", values, 1)[0] == 2, (
+          f"values must have 2 elements, not {values.shape[0]}"
+      )
       found = real_elements(depth)
       classes = UNKNOWN if found is None else int(found[0])
       assert classes > 0, f"depth must be positive, not {classes}"
@@ -228,8 +246,14 @@ ops:
       count = ops.onnx.Squeeze(ops.onnx.Cast(depth, to="int64"))
       index = ops.onnx.Unsqueeze(ops.onnx.Cast(indices, to="int64"), const([at], "int64"))
       index = ops.onnx.Where(ops.onnx.Less(index, zero), ops.onnx.Add(index, count), index)
-      classes = ops.onnx.Reshape(ops.onnx.Range(zero, count, one), const([-1] + [1] * (indices.ndim - at), "int64"))
-      return ops.onnx.Where(ops.onnx.Equal(index, classes), ops.onnx.Gather(values, one), ops.onnx.Gather(values, zero))
+      classes = ops.onnx.Reshape(
+          ops.onnx.Range(zero, count, one), const([-1] + [1] * (indices.ndim - at), "int64")
+      )
+      return ops.onnx.Where(
+          ops.onnx.Equal(index, classes),
+          ops.onnx.Gather(values, one),
+          ops.onnx.Gather(values, zero),
+      )
     examples:
       - call: onnx.OneHot([0, -1, 5], 3, [0.0, 1.0])
         result: [[1.0, 0.0, 0.0], [0.0, 0.0, 1.0], [0.0, 0.0, 0.0]]

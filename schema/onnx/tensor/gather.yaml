@@ -5,7 +5,9 @@ functions: |
   def require_indices_fit(data: Tensor, indices: Tensor, axis: int) -> list[Dim]:
       at = wrap_axis(axis, data.ndim)
       for i, size in enumerate(require_rank("indices", indices, data.ndim)):
-          assert i == at or size <= data.shape[i], f"indices of shape {indices.shape} reach beyond data of shape {data.shape}"
+          assert i == at or size <= data.shape[i], (
+              f"indices of shape {indices.shape} reach beyond data of shape {data.shape}"
+          )
       return indices.shape
 
   def wrap_index(index: int, extent: int) -> int:
@@ -34,7 +36,10 @@ attrs:
   CompressAttrs:
     doc: Options of onnx.Compress.
     fields:
-      axis: {type: int | None, default: null, doc: The axis to filter. Without one the input is flattened.}
+      axis:
+        type: int | None
+        default: null
+        doc: The axis to filter. Without one the input is flattened.
 
   UniqueAttrs:
     doc: Options of onnx.Unique.
@@ -59,7 +64,9 @@ ops:
       at = wrap_axis(axis, data.ndim)
       if indices.ndim == 0:
           index, extent = dim_in("indices", indices), data.shape[at]
-          assert -extent <= index and index < extent, f"index {index} is out of range for size {extent}"
+          assert -extent <= index and index < extent, (
+              f"index {index} is out of range for size {extent}"
+          )
       return Tensor(data.shape[:at] + indices.shape + data.shape[at + 1 :], data.dtype)
     elements: |
       picks = value(indices)
@@ -71,7 +78,11 @@ ops:
       sizes = known(data.shape)
       at = wrap_axis(axis, data.ndim)
       inner = prod(sizes[at + 1 :])
-      starts = [(row * sizes[at] + wrap_index(pick, sizes[at])) * inner for row in range(prod(sizes[:at])) for pick in picks]
+      starts = [
+          (row * sizes[at] + wrap_index(pick, sizes[at])) * inner
+          for row in range(prod(sizes[:at]))
+          for pick in picks
+      ]
       return [found[start + i] for start in starts for i in range(inner)]
     kernel: Gather
     examples:
@@ -111,7 +122,9 @@ ops:
       require_min_rank("data", data, batch_dims + 1)
       for axis in range(batch_dims):
           points[axis] = unify(points[axis], data.shape[axis], "the batch sizes")
-      assert 1 <= length and length <= data.ndim - batch_dims, f"tuples of {length} cannot index data of rank {data.ndim}"
+      assert 1 <= length and length <= data.ndim - batch_dims, (
+          f"tuples of {length} cannot index data of rank {data.ndim}"
+      )
       if not is_known(length):
           return Tensor(None, data.dtype)
       return Tensor(points + data.shape[batch_dims + known(length) :], data.dtype)
@@ -142,7 +155,9 @@ ops:
     body: |
       source = input if axis is not None else ops.onnx.Reshape(input, const([-1], "int64"))
       at, zero = 0 if axis is None else axis, const([0], "int64")
-      flags = ops.onnx.Slice(condition, zero, ops.onnx.Gather(ops.onnx.Shape(source), const([at], "int64")))
+      flags = ops.onnx.Slice(
+          condition, zero, ops.onnx.Gather(ops.onnx.Shape(source), const([at], "int64"))
+      )
       return ops.onnx.Gather(source, ops.onnx.Squeeze(ops.onnx.NonZero(flags), zero), axis=at)
     examples:
       - call: onnx.Compress([[1, 2], [3, 4], [5, 6]], [False, True, True], axis=0)
@@ -156,10 +171,13 @@ ops:
     inputs:
       X: {dtype: basic_13, doc: The tensor to search.}
     outputs:
-      Y: {doc: "Their coordinates as int64, with a row for each axis and a column for each element."}
+      Y:
+        doc: "Their coordinates as int64, with a row for each axis and a column for each element."
     rule: |
       found = elements(X)
-      count = UNKNOWN if found is None or not is_known(found) else len(found) - known(found).count(0)
+      count = (
+          UNKNOWN if found is None or not is_known(found) else len(found) - known(found).count(0)
+      )
       return Tensor([X.ndim if has_rank(X) else UNKNOWN, count], "int64")
     kernel: NonZero
     examples:

@@ -1,7 +1,9 @@
 functions: |
   def split_sizes(whole: Dim, sizes: list[Dim], count: int | None) -> list[Dim]:
       assert len(sizes) > 0, "there must be at least one part"
-      assert count is None or count == len(sizes), f"there are {len(sizes)} sizes for {count} results"
+      assert count is None or count == len(sizes), (
+          f"there are {len(sizes)} sizes for {count} results"
+      )
       assert sum(sizes) == whole, f"the sizes {sizes} do not add up to {whole}"
       return require_sizes("split", sizes)
 
@@ -84,7 +86,11 @@ ops:
       at = wrap_axis(axis, len(shape))
       for part in ranked[1:]:
           for i, size in enumerate(require_rank("every tensor", part, len(shape))):
-              shape[i] = shape[i] + size if i == at else unify(shape[i], size, "the sizes of the other axes")
+              shape[i] = (
+                  shape[i] + size
+                  if i == at
+                  else unify(shape[i], size, "the sizes of the other axes")
+              )
       if len(ranked) < len(inputs):
           shape[at] = UNKNOWN
       return Tensor(shape, dtype)
@@ -123,7 +129,9 @@ ops:
           assert num_outputs is not None, "give split or num_outputs"
           most = ceil_div(whole, num_outputs)
           last = whole - most * (num_outputs - 1)
-          assert last >= 0, f"{whole} does not split into {num_outputs} parts of which only the last is smaller"
+          assert last >= 0, (
+              f"{whole} does not split into {num_outputs} parts of which only the last is smaller"
+          )
           sizes = split_sizes(whole, [most] * (num_outputs - 1) + [last], num_results)
       return [Tensor(replace_dim(input.shape, axis, size), input.dtype) for size in sizes]
     elements: return split_elements(input, axis, result)
@@ -143,7 +151,9 @@ ops:
           return [Tensor(replace_dim(input.shape, axis, size), input.dtype) for size in sizes]
         body: |
           if split is None:
-              return ops.onnx.Split(input, axis=axis, num_outputs=num_results, num_results=num_results)
+              return ops.onnx.Split(
+                  input, axis=axis, num_outputs=num_results, num_results=num_results
+              )
           return ops.onnx.Split(input, const(split, "int64"), axis=axis, num_results=num_results)
         downgrade: |
           if split is not None:
@@ -165,7 +175,11 @@ ops:
         attrs: Split13Attrs
         rule: |
           whole = input.shape[wrap_axis(axis, input.ndim)]
-          sizes = even_sizes(whole, num_results) if split is None else split_input(whole, split, num_results)
+          sizes = (
+              even_sizes(whole, num_results)
+              if split is None
+              else split_input(whole, split, num_results)
+          )
           return [Tensor(replace_dim(input.shape, axis, size), input.dtype) for size in sizes]
         body: |
           count = num_results if split is None else None

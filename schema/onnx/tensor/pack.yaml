@@ -1,6 +1,8 @@
 functions: |
   # How many words of `word` bits hold `count` codes.
-  def packed_length(count: Dim, bits: int | None, radix: int | None, group_size: int | None, word: int) -> Dim:
+  def packed_length(
+      count: Dim, bits: int | None, radix: int | None, group_size: int | None, word: int
+  ) -> Dim:
       if bits is not None:
           return ceil_div(count * bits, word)
       assert radix is not None and group_size is not None
@@ -30,7 +32,11 @@ attrs:
     doc: Options of onnx.Pack.
     include: [Packing]
     fields:
-      output_type: {type: dtype, dtype: [uint8, uint32], default: uint8, doc: The dtype of the words.}
+      output_type:
+        type: dtype
+        dtype: [uint8, uint32]
+        default: uint8
+        doc: The dtype of the words.
     check: &one_spelling |
       assert (radix is None) == (group_size is None) and (bits is None) != (radix is None), (
           "give either bits, or radix and group_size"

@@ -4,7 +4,9 @@ functions: |
   def permutation(perm: list[int] | None, ndim: int) -> list[int]:
       if perm is None:
           return list(reversed(range(ndim)))
-      assert sorted(perm) == list(range(ndim)), f"perm {perm} does not order the axes of rank {ndim}"
+      assert sorted(perm) == list(range(ndim)), (
+          f"perm {perm} does not order the axes of rank {ndim}"
+      )
       return perm
 
 groups:
@@ -154,7 +156,10 @@ ops:
       batch, channels, height, width = require_rank("input", input, 4)
       for size in [height, width]:
           assert size % blocksize == 0, f"blocks of {blocksize} do not fill {size} pixels"
-      return Tensor([batch, channels * blocksize * blocksize, height // blocksize, width // blocksize], input.dtype)
+      return Tensor(
+          [batch, channels * blocksize * blocksize, height // blocksize, width // blocksize],
+          input.dtype,
+      )
     kernel: SpaceToDepth
     examples:
       - call: onnx.SpaceToDepth([[[[1, 2], [3, 4]]]], blocksize=2)
@@ -173,15 +178,23 @@ ops:
       Y: {doc: "The result, of the same type."}
     rule: |
       batch = require_min_rank("input", input, 2)[batch_axis]
-      unify(batch, require_rank("sequence_lens", sequence_lens, 1)[0], "the numbers of sequences and lengths")
+      unify(
+          batch,
+          require_rank("sequence_lens", sequence_lens, 1)[0],
+          "the numbers of sequences and lengths",
+      )
       return input
     body: |
       shape, one = ops.onnx.Shape(input), const(1, "int64")
-      steps = ops.onnx.Range(const(0, "int64"), ops.onnx.Gather(shape, const(time_axis, "int64")), one)
+      steps = ops.onnx.Range(
+          const(0, "int64"), ops.onnx.Gather(shape, const(time_axis, "int64")), one
+      )
       inner = list(range(2, input.ndim))
       step = ops.onnx.Unsqueeze(steps, const([batch_axis] + inner, "int64"))
       length = ops.onnx.Unsqueeze(sequence_lens, const([time_axis] + inner, "int64"))
-      source = ops.onnx.Where(ops.onnx.Less(step, length), ops.onnx.Sub(ops.onnx.Sub(length, one), step), step)
+      source = ops.onnx.Where(
+          ops.onnx.Less(step, length), ops.onnx.Sub(ops.onnx.Sub(length, one), step), step
+      )
       return ops.onnx.GatherElements(input, ops.onnx.Expand(source, shape), axis=time_axis)
     examples:
       - call: onnx.ReverseSequence([[1, 2, 3], [4, 5, 6]], int64([2, 3]), batch_axis=0, time_axis=1)

@@ -16,7 +16,9 @@ functions: |
       if certainly(entry == 0):
           return copied
       if not certainly(copied <= entry):
-          assert entry > 0 or copied == 0, f"{entry} at index {axis} of shape would be read as a code"
+          assert entry > 0 or copied == 0, (
+              f"{entry} at index {axis} of shape would be read as a code"
+          )
       return entry
 
   # The size that gives `stated` as many elements as `shape`. Sizes that both have are left out of
@@ -63,7 +65,9 @@ functions: |
               return Tensor(None, data.dtype)
           return Tensor([size for size in data.shape if certainly(size != 1)], data.dtype)
       if not is_known(axes):
-          assert len(axes) <= data.ndim, f"there are {len(axes)} axes, but data has rank {data.ndim}"
+          assert len(axes) <= data.ndim, (
+              f"there are {len(axes)} axes, but data has rank {data.ndim}"
+          )
           kept = [size for size in data.shape if certainly(size != 1)]
           if len(kept) + len(axes) == data.ndim:
               return Tensor(kept, data.dtype)
@@ -104,7 +108,9 @@ attrs:
       axis:
         type: int
         default: 1
-        doc: The first axis that goes to the columns, up to the rank. A negative one counts from the end.
+        doc: >-
+          The first axis that goes to the columns, up to the rank. A negative one counts from the
+          end.
 
   Squeeze1Attrs:
     doc: Options of onnx.Squeeze, from when its axes were a field.
@@ -200,13 +206,16 @@ ops:
         result: float32[3 * n, 4 * h]
 
   onnx.Squeeze:
-    doc: Remove axes of size 1. Without `axes`, a size that may or may not be 1 leaves the rank unknown.
+    doc: >-
+      Remove axes of size 1. Without `axes`, a size that may or may not be 1 leaves the rank
+      unknown.
     inputs:
       data: &data {dtype: movable_21, doc: The tensor to reshape.}
       axes:
         dtype: int64
         optional: true
-        doc: The axes to remove, or all of size 1 if there are none. Negative ones count from the end.
+        doc: >-
+          The axes to remove, or all of size 1 if there are none. Negative ones count from the end.
     outputs:
       squeezed: {doc: The same elements without those axes.}
     rule: return squeezed_type(data, axes_input(axes))

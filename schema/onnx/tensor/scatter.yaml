@@ -63,7 +63,10 @@ ops:
       indices: &indices
         dtype: index_integers
         doc: Of the same rank, and no larger on the other axes. Negative ones count from the end.
-      updates: {dtype: basic_13, like: data, doc: "In the shape of `indices`, and the dtype of `data`."}
+      updates:
+        dtype: basic_13
+        like: data
+        doc: "In the shape of `indices`, and the dtype of `data`."
     outputs: &updated
       output: {doc: "`data` with the updates."}
     rule: |
@@ -85,7 +88,10 @@ ops:
     inputs:
       data: {dtype: basic, doc: The tensor to start from.}
       indices: *indices
-      updates: {dtype: basic, like: data, doc: "In the shape of `indices`, and the dtype of `data`."}
+      updates:
+        dtype: basic
+        like: data
+        doc: "In the shape of `indices`, and the dtype of `data`."
     outputs: *updated
     rule: return scattered_type(data, indices, updates, axis)
     body: return ops.onnx.ScatterElements(data, indices, updates, axis=axis)
@@ -126,7 +132,10 @@ ops:
       length, strides = known(indices.shape[-1]), dense_strides(sizes)
       run = prod(sizes[length:])
       for i in range(prod(known(indices.shape[:-1]))):
-          start = sum(wrap_index(tuples[i * length + axis], sizes[axis]) * strides[axis] for axis in range(length))
+          start = sum(
+              wrap_index(tuples[i * length + axis], sizes[axis]) * strides[axis]
+              for axis in range(length)
+          )
           found[start : start + run] = news[i * run : (i + 1) * run]
       return found
     kernel: ScatterNd
@@ -145,7 +154,10 @@ ops:
     inputs:
       past_cache: {dtype: cacheable, doc: "The cache, whose first axis is the batch."}
       update: {dtype: cacheable, doc: "The new steps: the same type, but no longer along `axis`."}
-      write_indices: {dtype: int64, optional: true, doc: "Where each item's steps start, or else 0."}
+      write_indices:
+        dtype: int64
+        optional: true
+        doc: "Where each item's steps start, or else 0."
     outputs:
       present_cache: {aliases: past_cache, doc: The cache with the new steps.}
     rule: |
@@ -156,11 +168,17 @@ ops:
       assert steps <= room, f"an update of {steps} steps does not fit a cache of {room}"
       same_shape(past_cache.shape, replace_dim(update.shape, at, room))
       if write_indices is not None:
-          unify(past_cache.shape[0], require_rank("write_indices", write_indices, 1)[0], "the batch sizes")
+          unify(
+              past_cache.shape[0],
+              require_rank("write_indices", write_indices, 1)[0],
+              "the batch sizes",
+          )
       return past_cache
     kernel: TensorScatter
     examples:
-      - call: onnx.TensorScatter([[0, 0, 0], [0, 0, 0]], [[1, 2], [3, 4]], int64([0, 2]), axis=1, mode="circular")
+      - call: >-
+          onnx.TensorScatter([[0, 0, 0], [0, 0, 0]], [[1, 2], [3, 4]], int64([0, 2]), axis=1,
+          mode="circular")
         result: [[1, 2, 0], [4, 0, 3]]
       - call: onnx.TensorScatter(float32[b, 4, 16, 8], float32[b, 4, 1, 8])
         result: float32[b, 4, 16, 8]

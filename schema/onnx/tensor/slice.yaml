@@ -13,7 +13,11 @@ functions: |
   def slice_start(start: Dim, extent: Dim, step: int) -> Dim:
       if step > 0:
           return max(from_front(start, extent), 0)
-      return extent - 1 if certainly(start == -1) else min(max(from_front(start, extent), 0), extent - 1)
+      return (
+          extent - 1
+          if certainly(start == -1)
+          else min(max(from_front(start, extent), 0), extent - 1)
+      )
 
   # Each edge is clamped on its own side only, which keeps a symbolic length short.
   def slice_length(extent: Dim, start: Dim, end: Dim, step: Dim) -> Dim:
@@ -39,13 +43,17 @@ functions: |
       one: Dim = 1
       return [one] * count if steps is None else counted_dims_in("steps", steps, count)
 
-  def sliced_shape(data: Tensor, axes: list[int], starts: list[Dim], ends: list[Dim], steps: list[Dim]) -> list[Dim]:
+  def sliced_shape(
+      data: Tensor, axes: list[int], starts: list[Dim], ends: list[Dim], steps: list[Dim]
+  ) -> list[Dim]:
       shape = data.shape
       for i, axis in enumerate(axes):
           shape[axis] = slice_length(shape[axis], starts[i], ends[i], steps[i])
       return shape
 
-  def sliced_elements(data: Tensor, axes: list[int], starts: list[Dim], steps: list[int], result: Tensor) -> list[Real] | None:
+  def sliced_elements(
+      data: Tensor, axes: list[int], starts: list[Dim], steps: list[int], result: Tensor
+  ) -> list[Real] | None:
       found = real_elements(data)
       if found is None:
           return None
@@ -80,7 +88,10 @@ attrs:
     fields:
       starts: {type: "list[int]", doc: The first index on each axis.}
       ends: {type: "list[int]", doc: The index to stop before on each axis.}
-      axes: {type: "list[int] | None", default: null, doc: The axes to cut. By default the leading ones.}
+      axes:
+        type: "list[int] | None"
+        default: null
+        doc: The axes to cut. By default the leading ones.
     check: |
       assert len(ends) == len(starts) and (axes is None or len(axes) == len(starts)), (
           "starts, ends and axes must have one length"
@@ -100,7 +111,10 @@ attrs:
   CenterCropPadAttrs:
     doc: Options of onnx.CenterCropPad.
     fields:
-      axes: {type: "list[int] | None", default: null, doc: The axes that `shape` is for. By default all.}
+      axes:
+        type: "list[int] | None"
+        default: null
+        doc: The axes that `shape` is for. By default all.
 
 groups:
   PadMode:
@@ -136,7 +150,9 @@ ops:
     outputs:
       output: {doc: The elements that were taken.}
     rule: |
-      require_dtype("ends", ends, require_dtype("axes", axes, require_dtype("steps", steps, starts.dtype)))
+      require_dtype(
+          "ends", ends, require_dtype("axes", axes, require_dtype("steps", steps, starts.dtype))
+      )
       firsts = listed_in("starts", starts)
       if firsts is None:
           return Tensor(unknown_shape(data.ndim), data.dtype)
@@ -163,7 +179,9 @@ ops:
         inputs: {data: *sliced}
         rule: |
           cut = field_axes(axes, len(starts), data.ndim)
-          shape = sliced_shape(data, cut, axes_or_empty(starts), axes_or_empty(ends), slice_steps(None, len(cut)))
+          shape = sliced_shape(
+              data, cut, axes_or_empty(starts), axes_or_empty(ends), slice_steps(None, len(cut))
+          )
           return Tensor(shape, data.dtype)
         elements: |
           cut = field_axes(axes, len(starts), data.ndim)
@@ -233,7 +251,10 @@ ops:
         inputs:
           data: {dtype: floats, doc: The tensor to pad.}
         rule: |
-          return Tensor(padded_shape(data, list(range(data.ndim)), axes_or_empty(pads), mode != "constant"), data.dtype)
+          return Tensor(
+              padded_shape(data, list(range(data.ndim)), axes_or_empty(pads), mode != "constant"),
+              data.dtype,
+          )
         elements: null
         body: return ops.onnx.Pad(data, const(pads, "int64"), const(value, data.dtype), mode=mode)
         downgrade: |
@@ -241,7 +262,11 @@ ops:
           fill = [0.0] if constant_value is None else value(constant_value)
           if amounts is None or fill is None or axes is not None or mode == "wrap":
               return None
-          if not (data.dtype == "float32" or data.dtype == "float16" or (data.dtype == "float64" and fill[0] == 0)):
+          if not (
+              data.dtype == "float32"
+              or data.dtype == "float16"
+              or (data.dtype == "float64" and fill[0] == 0)
+          ):
               return None
           return ops.onnx.Pad(data, pads=amounts, value=fill[0], mode=mode)
         examples:
@@ -274,9 +299,13 @@ ops:
       return Tensor(sizes, input_data.dtype)
     body: |
       cut = const(field_axes(axes, input_data.ndim, input_data.ndim), "int64")
-      growth = ops.onnx.Sub(ops.onnx.Cast(shape, to="int64"), ops.onnx.Gather(ops.onnx.Shape(input_data), cut))
+      growth = ops.onnx.Sub(
+          ops.onnx.Cast(shape, to="int64"), ops.onnx.Gather(ops.onnx.Shape(input_data), cut)
+      )
       before = ops.onnx.Div(growth, const(2, "int64"))
-      return ops.onnx.Pad(input_data, ops.onnx.Concat([before, ops.onnx.Sub(growth, before)], axis=0), None, cut)
+      return ops.onnx.Pad(
+          input_data, ops.onnx.Concat([before, ops.onnx.Sub(growth, before)], axis=0), None, cut
+      )
     examples:
       - call: onnx.CenterCropPad([[1, 2, 3, 4, 5]], [2, 2])
         result: [[2, 3], [0, 0]]

@@ -23,7 +23,10 @@ attrs:
         choices: {NONE: Keep the case., LOWER: Use small letters., UPPER: Use capitals.}
         default: NONE
         doc: What happens to the words that stay.
-      is_case_sensitive: {type: bool, default: false, doc: Whether case matters in finding stop words.}
+      is_case_sensitive:
+        type: bool
+        default: false
+        doc: Whether case matters in finding stop words.
       locale: {type: str | None, default: null, doc: The locale whose rules of case apply.}
       stopwords: {type: "list[str] | None", default: null, doc: The words to drop.}
 
@@ -45,12 +48,23 @@ attrs:
         min: 0
         doc: Where in the pool the n-grams of one token start, then those of two, and so on.
       ngram_indexes: {type: "list[int]", min: 0, doc: The place of each n-gram in the result.}
-      pool_int64s: {type: "list[int] | None", default: null, doc: "The n-grams, if tokens are integers."}
-      pool_strings: {type: "list[str] | None", default: null, doc: "The n-grams, if tokens are strings."}
-      weights: {type: "list[float] | None", default: null, doc: A weight for each n-gram. By default 1.}
+      pool_int64s:
+        type: "list[int] | None"
+        default: null
+        doc: "The n-grams, if tokens are integers."
+      pool_strings:
+        type: "list[str] | None"
+        default: null
+        doc: "The n-grams, if tokens are strings."
+      weights:
+        type: "list[float] | None"
+        default: null
+        doc: A weight for each n-gram. By default 1.
     check: |
       assert min_gram_length <= max_gram_length, "min_gram_length is above max_gram_length"
-      assert (pool_int64s is None) != (pool_strings is None), "give one of pool_int64s and pool_strings"
+      assert (pool_int64s is None) != (pool_strings is None), (
+          "give one of pool_int64s and pool_strings"
+      )
       assert len(ngram_indexes) > 0, "ngram_indexes is empty"
 
   ImageDecoderAttrs:
@@ -58,7 +72,10 @@ attrs:
     fields:
       pixel_format:
         type: enum
-        choices: {RGB: "Red, green and blue.", BGR: "Blue, green and red.", Grayscale: Brightness alone.}
+        choices:
+          RGB: "Red, green and blue."
+          BGR: "Blue, green and red."
+          Grayscale: Brightness alone.
         default: RGB
         doc: The channels of the result.
 
@@ -110,7 +127,9 @@ ops:
     outputs:
       Y: {doc: "The words that stay, at the same rank."}
     rule: |
-      assert X.ndim == 1 or (X.ndim == 2 and X.shape[0] == 1), f"X must be one row, but has shape {X.shape}"
+      assert X.ndim == 1 or (X.ndim == 2 and X.shape[0] == 1), (
+          f"X must be one row, but has shape {X.shape}"
+      )
       keeps_all = stopwords is None or len(stopwords) == 0
       return Tensor(X.shape[:-1] + [max(X.shape[-1], 1) if keeps_all else UNKNOWN], X.dtype)
     examples:
