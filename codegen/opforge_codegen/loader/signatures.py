@@ -71,7 +71,9 @@ class SignatureReader:
             self._error(_place(node, "commutative"), message)
         parts: list[Input | Output | Field] = [i for i in op.inputs if not i.optional]
         parts += [output for output in op.outputs if not output.optional and not output.is_tuple]
-        for part in parts + [field for field in op.fields if field.required]:
+        if op.attrs and op.attrs.origin.set_name == op.origin.set_name:
+            parts += [field for field in op.fields if field.required]
+        for part in parts:
             if part.versions & op.versions != op.versions:
                 remedy = "give it a 'default'" if isinstance(part, Field) else "make it optional"
                 self._error(

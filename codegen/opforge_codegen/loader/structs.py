@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from itertools import chain
 from typing import TypeVar
 
@@ -15,10 +16,15 @@ from opforge_codegen.loader.index import Entry, Index, entries_of
 from opforge_codegen.loader.nodes import Scalar
 from opforge_codegen.loader.scalars import as_code
 from opforge_codegen.loader.versions import VersionReader
-from opforge_codegen.model import Field, Group, Kind, OpSet, Struct
+from opforge_codegen.model import ALWAYS, Field, Group, Kind, OpSet, Struct
 
 _T = TypeVar("_T")
 _TRAIT_KINDS = (Kind.INT, Kind.INT32, Kind.FLOAT, Kind.BOOL, Kind.STR, Kind.ENUM, Kind.DTYPE)
+
+
+def _unversioned(field: Field) -> Field:
+    is_versioned = field.versions != ALWAYS or field.dtype_versions
+    return replace(field, versions=ALWAYS, dtype_versions=()) if is_versioned else field
 
 
 class Definitions:
@@ -124,7 +130,13 @@ class Definitions:
 
         fields: dict[str, Field] = {}
         places = [name.location for name in node.scalars("include")]
-        placed = [(f, at) for g, at in zip(groups, places, strict=True) if g for f in g.fields]
+        placed = [
+            # The versions in a group of another set are that set's.
+            (f if g.origin.set_name == entry.origin.set_name else _unversioned(f), at)
+            for g, at in zip(groups, places, strict=True)
+            if g
+            for f in g.fields
+        ]
         for field, location in placed + [(f, f.location) for f in own if f]:
             if field.name in fields:
                 first = fields[field.name].location

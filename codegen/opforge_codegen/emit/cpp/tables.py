@@ -184,7 +184,10 @@ class Tables:
             wanted = f"k{container}{'Of' * (type_.kind is Kind.LIST)}{element[1:].split('_')[0]}"
             value = f"{container}Of<{scope.element(type_)}>({element}{copies})"
         elif type_.enum:
-            rows = [row(_choice(choice)) for choice in type_.enum.choices]
+            choices = type_.enum.choices
+            if scope.holder and scope.holder.origin.set_name != type_.enum.origin.set_name:
+                choices = tuple(Choice(choice.value, choice.doc) for choice in choices)
+            rows = [row(_choice(choice)) for choice in choices]
             wanted = f"k{owner}Type"
             value = f"EnumOf({self.array(f'k{owner}Choices', 'Choice', rows)})"
         else:
