@@ -2,10 +2,8 @@
 
 load("@opforge_sets//:sets.bzl", "LIBRARY_NAME", "LINK_FLAGS")
 load("@rules_cc//cc:defs.bzl", "cc_binary", "cc_import")
-load("@rules_python//python:defs.bzl", "py_test")
-load(":generate.bzl", "example_arguments", "generate", "op_set", "used_sets")
-
-_EXAMPLES_MAIN = Label("//bazel:examples_main.py")
+load(":generate.bzl", "examples_test", "generate", "op_set")
+load(":used_sets.bzl", "used_sets")
 
 def define_set(
         name,
@@ -60,7 +58,7 @@ def define_set(
     cc_binary(
         name = library,
         srcs = srcs + [name + ".sources"],
-        copts = copts,
+        copts = ["-std=c++20"] + copts,
         linkopts = LINK_FLAGS + ["-Wl,-soname," + library, "-Wl,-rpath,$$ORIGIN"],
         linkshared = True,
         visibility = visibility,
@@ -76,12 +74,4 @@ def define_set(
         visibility = visibility,
     )
 
-    example_arguments(name = name + ".example_arguments", op_set = name)
-    py_test(
-        name = name + ".examples",
-        srcs = [_EXAMPLES_MAIN],
-        main = _EXAMPLES_MAIN,
-        args = ["$(rootpath {}.example_arguments)".format(name)],
-        data = [name + ".example_arguments"],
-        deps = [name + ".python"],
-    )
+    examples_test(name = name + ".examples", op_set = name, site = name + ".python")

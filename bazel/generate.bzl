@@ -1,7 +1,10 @@
 """The rules behind op_library."""
 
-load("@opforge_sets//:sets.bzl", "FILE_OUTPUTS", "MODEL_FOLDER", "SET_OUTPUT")
-load(":site.bzl", "SITE_ATTRS", "make_site")
+load("@opforge_sets//:sets.bzl", "FILE_OUTPUTS", "SET_OUTPUT")
+load("@rules_cc//cc/common:cc_common.bzl", "cc_common")
+load("@rules_cc//cc/common:cc_info.bzl", "CcInfo")
+load(":shell.bzl", "quoted")
+load(":site.bzl", "COMMAND_REQUIREMENTS", "SITE_ATTRS", "make_site")
 
 OpSetInfo = provider(
     doc = "An op set and what the generator made of it.",
@@ -10,7 +13,7 @@ OpSetInfo = provider(
         "libraries": "The shared libraries that a program needs for this set's own code.",
         "name": "The set's name.",
         "packages": "A depset of (set name, Python folder, shared library) of it and its `deps`.",
-        "python": "The folder that holds its generated Python package.",
+        "python": "The folder that holds its generated Python package. None once installed.",
         "schemas": "Its schema files.",
     },
 )
@@ -37,7 +40,7 @@ def _generate_impl(ctx):
     headers = [file for file in cpp if file.extension == "h"]
 
     deps = depset(transitive = [dep[OpSetInfo].generated for dep in sets], order = "postorder")
-    offered = [dep[OpSetInfo].python for dep in ctx.attr.offered]
+    offered = [dep[OpSetInfo].python for dep in ctx.attr.offered if dep[OpSetInfo].python]
     arguments = ["generate", "-o", python.dirname, "--name=" + name, "--package=" + ctx.attr.package]
     arguments += [file.path for file in ctx.files.schemas]
     arguments += ["--dep={}/{}".format(folder.path, dep) for dep, folder in deps.to_list()]
@@ -55,6 +58,7 @@ def _generate_impl(ctx):
         arguments = arguments,
         inputs = ctx.files.schemas + offered + [folder for _, folder in deps.to_list()],
         outputs = cpp + [python, reference],
+        execution_requirements = COMMAND_REQUIREMENTS,
         mnemonic = "OpforgeGenerate",
         progress_message = "Generating the op set " + name,
     )
@@ -79,67 +83,9 @@ generate = rule(
         "package": attr.string(doc = "The name by which Python imports it."),
         "schemas": attr.label_list(allow_files = [".yaml", ".yml"], allow_empty = False),
         "set_name": attr.string(),
-        "_generator": attr.label(default = "//codegen:opforge", executable = True, cfg = "exec"),
+        "_generator": attr.label(default = "//codegen:opforge", allow_files = True, executable = True, cfg = "exec"),
         "_runtime": attr.label(default = "//runtime"),
     },
-)
-
-# $1 lists the sets that are used, $2 names a library, $3 is the output, and the rest is grep's.
-_LINK_IF_USED = """if grep -qx "${@:4}" "$1"; then echo "INPUT($2)"; else echo "/* $2 */"; fi >"$3" """
-
-def _used_sets_impl(ctx):
-    info = ctx.attr.headers[OpSetInfo]
-    needed_by = {}
-    for offered in ctx.attr.offered:
-        for library in offered[OpSetInfo].libraries:
-            needed_by.setdefault(library, []).append(offered[OpSetInfo].name)
-
-    toolchain = ctx.attr._toolchain[cc_common.CcToolchainInfo]
-    features = cc_common.configure_features(ctx = ctx, cc_toolchain = toolchain)
-    pattern = "AS_NEEDED({})" if ctx.attr.as_needed else "{}"
-    libraries = []
-    for library, names in needed_by.items():
-        # Bazel finds a library at run time in the folder of what stood for it in the link.
-        link = ctx.actions.declare_file("{}/{}".format(ctx.label.name, library.basename))
-        ctx.actions.symlink(output = link, target_file = library)
-        script = ctx.actions.declare_file(library.basename.removesuffix(".so") + ".ifso", sibling = link)
-        ctx.actions.run_shell(
-            command = _LINK_IF_USED,
-            arguments = ["/".join([info.python.path, info.name, MODEL_FOLDER, "links"]), pattern.format(library.path), script.path] +
-                        ["--regexp=" + name for name in names],
-            inputs = [info.python],
-            outputs = [script],
-            mnemonic = "OpforgeUses",
-        )
-        libraries.append(cc_common.create_library_to_link(
-            actions = ctx.actions,
-            cc_toolchain = toolchain,
-            dynamic_library = link,
-            feature_configuration = features,
-            interface_library = script,
-        ))
-    inputs = cc_common.create_linker_input(
-        owner = ctx.label,
-        libraries = depset(libraries),
-        additional_inputs = depset(needed_by.keys()),
-    )
-    return cc_common.merge_cc_infos(cc_infos = [
-        CcInfo(linking_context = cc_common.create_linking_context(linker_inputs = depset([inputs]))),
-    ] + [CcInfo(compilation_context = dep[CcInfo].compilation_context) for dep in ctx.attr.offered])
-
-used_sets = rule(
-    doc = """Links those of the offered sets that a set's schemas turn out to use.
-
-    Bazel plans before any schema is read, so each library enters the link through a linker script,
-    which is empty if the set is not used.""",
-    implementation = _used_sets_impl,
-    attrs = {
-        "as_needed": attr.bool(),
-        "headers": attr.label(providers = [OpSetInfo]),
-        "offered": attr.label_list(providers = [OpSetInfo]),
-        "_toolchain": attr.label(default = "@bazel_tools//tools/cpp:current_cc_toolchain"),
-    },
-    fragments = ["cpp"],
 )
 
 def _op_set_impl(ctx):
@@ -187,16 +133,25 @@ python_package = rule(
     },
 )
 
-def _example_arguments_impl(ctx):
+def _examples_test_impl(ctx):
     info = ctx.attr.op_set[OpSetInfo]
-    arguments = [file.short_path for file in info.schemas] + ["--name=" + info.name]
-    arguments += ["--dep=" + name for name, _ in info.generated.to_list()[:-1]]
-    file = ctx.actions.declare_file(ctx.label.name + ".json")
-    ctx.actions.write(file, json.encode(arguments))
-    return DefaultInfo(files = depset([file]), runfiles = ctx.runfiles([file] + info.schemas))
+    words = [ctx.executable._opforge.short_path, "test", "--no-build", "--name=" + info.name]
+    words += [file.short_path for file in info.schemas] + ["--search=" + ctx.file.site.short_path]
+    words += ["--dep=" + name for name, _ in info.generated.to_list()[:-1]]
+    script = ctx.actions.declare_file(ctx.label.name)
+    command = " ".join([quoted(word) for word in words])
+    ctx.actions.write(script, '#!/bin/sh\nexec ./{} "$@"\n'.format(command), is_executable = True)
+    runfiles = ctx.runfiles(info.schemas + [ctx.file.site, ctx.executable._opforge])
+    runfiles = runfiles.merge(ctx.attr._opforge[DefaultInfo].default_runfiles)
+    return [DefaultInfo(executable = script, runfiles = runfiles), testing.ExecutionInfo(COMMAND_REQUIREMENTS)]
 
-example_arguments = rule(
-    doc = "A JSON file of the arguments with which `opforge test` finds a set in the runfiles.",
-    implementation = _example_arguments_impl,
-    attrs = {"op_set": attr.label(providers = [OpSetInfo])},
+examples_test = rule(
+    doc = "Runs `opforge test` on a set, whose Python package is in the folder `site`.",
+    implementation = _examples_test_impl,
+    attrs = {
+        "op_set": attr.label(providers = [OpSetInfo]),
+        "site": attr.label(allow_single_file = True),
+        "_opforge": attr.label(default = "//:opforge", allow_files = True, executable = True, cfg = "target"),
+    },
+    test = True,
 )

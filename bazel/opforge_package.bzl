@@ -34,6 +34,16 @@ def _write(ctx, name, text):
     ctx.actions.write(file, text)
     return file
 
+def _join(ctx, first, second):
+    file = ctx.actions.declare_file(ctx.label.name + "." + first.basename)
+    ctx.actions.run_shell(
+        command = 'cat "$1" "$2" >"$3"',
+        arguments = [first.path, second.path, file.path],
+        inputs = [first, second],
+        outputs = [file],
+    )
+    return file
+
 def _opforge_package_impl(ctx):
     sets = {dep[OpSetInfo].name: dep[OpSetInfo] for dep in ctx.attr.builtin_sets}
     default = ctx.attr.default_set
@@ -46,6 +56,12 @@ def _opforge_package_impl(ctx):
     for dep in ctx.attr.builtin_sets:
         headers = _included_as(dep[CcInfo].compilation_context)
         files |= {"opforge/include/" + path: file for path, file in headers.items()}
+    for file in ctx.files.header_endings:
+        path = "opforge/include/" + _in_package(file).partition("/")[2].removesuffix(".in")
+        files[path] = _join(ctx, files[path], file) if path in files else file
+    for file in ctx.files.bazel_module:
+        folder, _, path = _in_package(file).partition("/")
+        files["opforge/bazel/" + (path.removesuffix(".in") or "bazel/" + folder)] = file
     files["opforge/attrs.pyi"] = _write(ctx, "attrs.pyi", "from opforge.{}.attrs import *\n".format(default))
     files["opforge/_sets.py"] = _write(ctx, "sets.py", _SETS_MODULE.format(
         names = json.encode(sets.keys()),
@@ -68,12 +84,14 @@ def _opforge_package_impl(ctx):
 opforge_package = rule(
     implementation = _opforge_package_impl,
     attrs = SITE_ATTRS | {
+        "bazel_module": attr.label(doc = "Files for opforge/bazel/, less any suffix .in."),
         "builtin_sets": attr.label_list(
             doc = "Each goes to opforge/NAME/, and all headers that it sees to opforge/include/.",
             providers = [OpSetInfo],
         ),
         "cmake": attr.label(doc = "Files for opforge/cmake/."),
         "default_set": attr.string(doc = "The set that opforge.ops and opforge.attrs stand for."),
+        "header_endings": attr.label(doc = "Text to append to the installed header of each name."),
         "libraries": attr.label_list(doc = "More files for opforge/lib/.", allow_files = True),
         "manual": attr.label(doc = "The pages that `opforge docs` publishes."),
         "module": attr.label(doc = "The extension module.", allow_single_file = True),

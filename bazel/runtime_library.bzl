@@ -1,6 +1,7 @@
 """The parts of libopforge.so."""
 
 load("@rules_cc//cc:defs.bzl", "cc_library")
+load(":link_check.bzl", "link_check")
 
 def _is_runtime(dep):
     label = native.package_relative_label(dep)
@@ -56,6 +57,8 @@ def runtime_library(
         ),
         **kwargs
     )
+    if srcs:
+        link_check(name + ".objects")
     cc_library(
         name = name,
         visibility = visibility,

@@ -4,6 +4,9 @@ SITE_ATTRS = {
     "_copy_files": attr.label(default = "//bazel:copy_files", executable = True, cfg = "exec"),
 }
 
+# What an action needs that runs the opforge command.
+COMMAND_REQUIREMENTS = {}
+
 def make_site(ctx, layout, inputs, deps = []):
     """Makes the folder `<name>.site`, which goes on the path of Python targets that depend on it.
 

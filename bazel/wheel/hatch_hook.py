@@ -9,6 +9,9 @@ from typing import Any
 
 from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 
+# The prebuilt Abseil and Highway need the libstdc++ and libgcc of GCC 12, which 2_34 lacks.
+_PLATFORM = "manylinux_2_35_x86_64"
+
 
 class BazelHook(BuildHookInterface):  # type: ignore[type-arg]
     def initialize(self, version: str, build_data: dict[str, Any]) -> None:
@@ -24,7 +27,8 @@ class BazelHook(BuildHookInterface):  # type: ignore[type-arg]
             # pip is about to delete its clone, and Bazel's server and outputs would outlive it.
             self._bazelw("clean", "--expunge")
         build_data["force_include"] = {str(path): path.name for path in self._stage.iterdir()}
-        build_data.update(pure_python=False, infer_tag=True)
+        python = f"cp{sys.version_info.major}{sys.version_info.minor}"
+        build_data.update(pure_python=False, tag=f"{python}-{python}{sys.abiflags}-{_PLATFORM}")
 
     def finalize(self, version: str, build_data: dict[str, Any], artifact_path: str) -> None:
         shutil.rmtree(self._stage)

@@ -27,7 +27,7 @@ COMMANDS = {
     "compat": "list the changes that would break saved files or source code",
     "infer": "check a saved program and print it with its types",
     "json-schema": "print the JSON Schema of schema files, for editors",
-    "path": "print where the installed headers, libraries or CMake files are",
+    "path": "print where the installed headers, libraries, CMake files or Bazel module are",
 }
 
 

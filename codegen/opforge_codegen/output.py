@@ -43,17 +43,22 @@ def write_tree(folder: Path, outputs: Mapping[str, Mapping[str, str | bytes]]) -
             f"{'them' if others else 'it'}; move what you want to keep, or choose another folder"
         )
     if changed:
-        folder.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(prefix=".opforge-", dir=folder) as staging:
-            staged = {path: Path(staging, str(index)) for index, path in enumerate(changed)}
-            for path, data in changed.items():
-                staged[path].write_bytes(data)
-            for parent in {path.parent for path in changed}:
-                parent.mkdir(parents=True, exist_ok=True)
-            for path in changed:
-                staged[path].replace(path)
+        replace_files(folder, changed)
     for name in stale:
         _remove(folder, name)
+
+
+def replace_files(folder: Path, files: Mapping[Path, bytes]) -> None:
+    """Writes all of these files below `folder` aside, and only then moves them into place."""
+    folder.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(prefix=".opforge-", dir=folder) as staging:
+        staged = {path: Path(staging, str(index)) for index, path in enumerate(files)}
+        for path, data in files.items():
+            staged[path].write_bytes(data)
+        for parent in {path.parent for path in files}:
+            parent.mkdir(parents=True, exist_ok=True)
+        for path in files:
+            staged[path].replace(path)
 
 
 def _below(folder: Path, name: str) -> Path:

@@ -1,6 +1,7 @@
 """How the folders of ops/kernels/ are compiled."""
 
 load("@rules_cc//cc:defs.bzl", "cc_library")
+load("//bazel:link_check.bzl", "link_check")
 
 # On x86 this leaves AVX-512, AVX2 and the baseline. Each further target would cost as much time
 # to compile as one of these, for next to no speed.
@@ -59,3 +60,4 @@ def primitives(name, deps, exclude = [], copts = [], implementation_deps = []):
         deps = [name + ".headers"],
         implementation_deps = deps + implementation_deps + ["@highway//:hwy"],
     )
+    link_check(name)

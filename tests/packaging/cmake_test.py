@@ -1,11 +1,9 @@
 """The CMake package, through the project in examples/cmake."""
 
 import re
-import shlex
 import shutil
-import sys
 
-from harness import ROOT, Project, run
+from harness import ROOT, Project, configure, run
 
 STACK = """
     uses: [tiles, relay]
@@ -16,21 +14,6 @@ STACK = """
         inputs: {data: {doc: A tensor.}}
         rule: return Tensor([size] + data.shape, data.dtype)
 """
-
-
-def configure(project):
-    arguments = []
-    if shutil.which("opforge") is None:
-        # Not installed by pip, so CMake has to be told where the package and the command are.
-        project.write(
-            "opforge", f'#!/bin/sh\nexec {shlex.quote(sys.executable)} -m opforge_codegen "$@"'
-        )
-        (project.folder / "opforge").chmod(0o755)
-        arguments = [
-            f"-DOPFORGE_EXECUTABLE={project.folder}/opforge",
-            f"-Dopforge_DIR={project.opforge('path', 'cmake').strip()}",
-        ]
-    run("cmake", "-S", ".", "-B", "build", *arguments, cwd=project.folder)
 
 
 def make(project):

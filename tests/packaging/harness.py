@@ -1,6 +1,8 @@
 """Runs opforge as a user does: in processes of its own, on files in a temporary folder."""
 
 import os
+import shlex
+import shutil
 import subprocess
 import sys
 import textwrap
@@ -60,6 +62,22 @@ class Project:
 
     def snapshot(self, name="out"):
         return {p: p.is_file() and p.read_bytes() for p in (self.folder / name).rglob("*")}
+
+
+def configure(project):
+    """Has CMake configure the project in its folder `build`."""
+    arguments = []
+    if shutil.which("opforge") is None:
+        # Not installed by pip, so CMake has to be told where the package and the command are.
+        project.write(
+            "opforge", f'#!/bin/sh\nexec {shlex.quote(sys.executable)} -m opforge_codegen "$@"'
+        )
+        (project.folder / "opforge").chmod(0o755)
+        arguments = [
+            f"-DOPFORGE_EXECUTABLE={project.folder}/opforge",
+            f"-Dopforge_DIR={project.opforge('path', 'cmake').strip()}",
+        ]
+    run("cmake", "-S", ".", "-B", "build", *arguments, cwd=project.folder)
 
 
 def identity_set(name, *op_names):

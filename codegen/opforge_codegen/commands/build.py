@@ -9,6 +9,7 @@ from pathlib import Path
 from opforge_codegen.checked import SetPaths
 from opforge_codegen.commands import options
 from opforge_codegen.diagnostics import UsageError
+from opforge_codegen.native import wheel
 from opforge_codegen.native.builder import Builder, Request
 from opforge_codegen.packages import Package
 
@@ -25,6 +26,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         required=True,
         help="write the package to DIR/NAME",
     )
+    parser.add_argument("--wheel", action="store_true", help="also write a wheel of it to DIR")
+    parser.add_argument(
+        "--wheel-version", metavar="VERSION", help="by default, the 'version' of the op set"
+    )
 
 
 def add_build_inputs(parser: argparse.ArgumentParser) -> None:
@@ -40,12 +45,18 @@ def add_build_inputs(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
+    if args.wheel_version is not None:
+        wheel.check_version(args.wheel_version)
     args.search.append(args.output)
     builder = make_builder(args, take_sources(args), args.output)
     if folder := builder.find_current():
         _report(f"{folder} is up to date")
     else:
-        _report(f"built {builder.build(options.load(args, needs_name=True))}")
+        folder = builder.build(options.load(args, needs_name=True))
+        _report(f"built {folder}")
+    if args.wheel or args.wheel_version:
+        op_set = options.sets(args).model(SetPaths([folder]))
+        _report(f"built {wheel.write_wheel(folder, op_set, args.wheel_version)}")
     return 0
 
 

@@ -8,7 +8,7 @@ from opforge_codegen.native.installation import opforge_folder
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("folder", choices=["include", "lib", "cmake"])
+    parser.add_argument("folder", choices=["include", "lib", "cmake", "bazel"])
 
 
 def run(args: argparse.Namespace) -> int:
