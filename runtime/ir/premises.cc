@@ -41,10 +41,6 @@ void KeepNameOfResult(Condition& condition, const Type& result) {
   }
 }
 
-absl::Status Impossible(const Condition& condition) {
-  return TypeCheckError("it needs ", condition, ", which its other conditions on sizes rule out");
-}
-
 }  // namespace
 
 absl::StatusOr<Type> NameUnknownDims(const Type& type) {
@@ -52,13 +48,13 @@ absl::StatusOr<Type> NameUnknownDims(const Type& type) {
   return Name(type, [](const Dim& dim) { return dim.is_unknown(); });
 }
 
-bool Premises::Learn(const Condition& condition) {
+void Premises::Learn(const Condition& condition) {
   std::optional<Facts> more = facts_.With(condition);
-  if (!more) return false;
-  if (*more == facts_) return true;
+  // A call that no sizes satisfy may lie in a branch that is never taken.
+  if (!more) return conditions_.push_back(condition);
+  if (*more == facts_) return;
   facts_ = *std::move(more);
   conditions_.insert(conditions_.end(), facts_.added().begin(), facts_.added().end());
-  return true;
 }
 
 absl::Status Premises::ConcludeSymbolic(Type& result) {
@@ -70,22 +66,19 @@ absl::Status Premises::ConcludeSymbolic(Type& result) {
   }
   for (Condition& condition : TakeAssumed()) {
     KeepNameOfResult(condition, result);
-    if (!Learn(condition)) return Impossible(condition);
+    Learn(condition);
   }
-  absl::Status status;
   bool simplifies = false;
   bool has_long = false;
   ForEachDim(result, [&](const Dim& dim) {
     if (dim.is_unknown()) return;
     if (dim.name().empty() && facts_.Less(dim, 0) != Truth::kFalse) {
-      const Condition is_size = {Comparison::AtMost(0, dim)};
-      if (!Learn(is_size)) status = Impossible(is_size);
+      Learn({Comparison::AtMost(0, dim)});
       simplifies = true;
     }
     simplifies = simplifies || facts_.Simplify(dim) != dim;
     has_long = has_long || dims::SizeOf(dim) > kMaxInferredDimSize;
   });
-  OPFORGE_RETURN_IF_ERROR(status);
   if (simplifies) {
     OPFORGE_ASSIGN_OR_RETURN(result,
                              MapDims(result, [&](const Dim& dim) { return facts_.Simplify(dim); }));
@@ -108,9 +101,7 @@ absl::Status Premises::ConcludeSymbolic(Type& result) {
 }
 
 Ref<Knowledge> Premises::FinishWith(Ref<KnownValue> value) && {
-  for (const Condition& condition : TakeAssumed()) {
-    if (!Learn(condition)) value = nullptr;
-  }
+  for (const Condition& condition : TakeAssumed()) Learn(condition);
   return Knowledge::Extend(std::move(inherited_), facts_, std::move(conditions_), std::move(value));
 }
 

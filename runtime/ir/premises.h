@@ -51,8 +51,7 @@ class Premises {
  private:
   absl::Status ConcludeSymbolic(Type& result);
   Ref<Knowledge> FinishWith(Ref<KnownValue> value) &&;
-  // Returns false if the facts contradict it.
-  bool Learn(const Condition& condition);
+  void Learn(const Condition& condition);
 
   absl::Span<const Expr> args_;
   Ref<Knowledge> inherited_;

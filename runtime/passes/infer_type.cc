@@ -9,6 +9,7 @@
 #include "absl/strings/str_join.h"
 #include "opforge/ir/op.h"
 #include "opforge/ir/unify.h"
+#include "opforge/passes/dim_scopes.h"
 #include "opforge/passes/scopes.h"
 #include "runtime/passes/solver.h"
 
@@ -166,13 +167,17 @@ absl::Status InFunction(const absl::Status& status, const Module& module, std::s
 
 }  // namespace
 
-absl::StatusOr<Expr> InferType(const Expr& expr) {
-  if (expr && expr->is_typed()) return expr;
-  OPFORGE_ASSIGN_OR_RETURN(const ScopedGraph graph, ScopedGraph::Make(expr));
-  Solver solver({&graph, 1}, nullptr);
-  OPFORGE_RETURN_IF_ERROR(solver.Solve());
-  OPFORGE_RETURN_IF_ERROR(CheckVariables(graph, 0, solver));
-  return WithTypes(graph, 0, solver);
+absl::StatusOr<Expr> InferType(const Expr& given) {
+  OPFORGE_ASSIGN_OR_RETURN(Expr expr, DeclareGeneratedNames(given));
+  if (!expr || !expr->is_typed()) {
+    OPFORGE_ASSIGN_OR_RETURN(const ScopedGraph graph, ScopedGraph::Make(expr));
+    Solver solver({&graph, 1}, nullptr);
+    OPFORGE_RETURN_IF_ERROR(solver.Solve());
+    OPFORGE_RETURN_IF_ERROR(CheckVariables(graph, 0, solver));
+    OPFORGE_ASSIGN_OR_RETURN(expr, WithTypes(graph, 0, solver));
+  }
+  OPFORGE_RETURN_IF_ERROR(CheckNamesAreBound(expr));
+  return expr;
 }
 
 absl::StatusOr<Ref<Function>> InferType(const Ref<Function>& function) {
@@ -185,13 +190,20 @@ absl::StatusOr<Module> InferType(const Module& module) {
   Solver::Globals globals;
   bool settled = true;
   for (const auto& [name, function] : module.functions()) {
-    OPFORGE_ASSIGN_OR_RETURN(ScopedGraph graph, ScopedGraph::Make(function));
+    OPFORGE_ASSIGN_OR_RETURN(const Expr declared, DeclareGeneratedNames(function));
+    OPFORGE_ASSIGN_OR_RETURN(ScopedGraph graph, ScopedGraph::Make(declared));
     OPFORGE_RETURN_IF_ERROR(InFunction(CheckClosed(graph), module, name));
     globals.emplace(name, graphs.size());
     graphs.push_back(std::move(graph));
-    settled = settled && function->is_typed() && !function->has_globals();
+    settled = settled && declared == function && function->is_typed() && !function->has_globals();
   }
-  if (settled) return module;
+  const auto checked = [](const Module& typed) -> absl::StatusOr<Module> {
+    for (const auto& [name, function] : typed.functions()) {
+      OPFORGE_RETURN_IF_ERROR(InFunction(CheckNamesAreBound(function), typed, name));
+    }
+    return typed;
+  };
+  if (settled) return checked(module);
 
   Solver solver(graphs, &globals);
   OPFORGE_RETURN_IF_ERROR(solver.Solve());
@@ -220,7 +232,8 @@ absl::StatusOr<Module> InferType(const Module& module) {
     }
     functions.emplace(name, (*typed)->As<Function>());
   }
-  return module.WithFunctions(std::move(functions));
+  OPFORGE_ASSIGN_OR_RETURN(const Module typed, module.WithFunctions(std::move(functions)));
+  return checked(typed);
 }
 
 }  // namespace opforge

@@ -2,8 +2,9 @@
 //
 // Two expressions are equal if they are the same once written out as trees, so sharing makes no
 // difference, and neither do spans. A free variable equals only itself. Attrs, function attributes,
-// constants and the declared types of variables all count, and dims compare by their names. Both
-// take time linear in the number of distinct nodes.
+// constants and the declared types of variables all count, and dims compare by their names, unless
+// those are generated. Calls with effects pair one to one, so there sharing does count. Both take
+// time linear in the number of distinct nodes.
 
 #ifndef OPFORGE_PASSES_STRUCTURAL_H_
 #define OPFORGE_PASSES_STRUCTURAL_H_

@@ -8,6 +8,7 @@
 
 #include "opforge/core/reflection.h"
 #include "opforge/ir/op.h"
+#include "opforge/passes/dim_scopes.h"
 #include "opforge/passes/rebind.h"
 #include "opforge/passes/scopes.h"
 #include "opforge/passes/structural.h"
@@ -88,12 +89,27 @@ Outcome CompareCounts(const char* path, const char* unit, int64_t a, int64_t b) 
   return Difference{path, absl::StrCat(a, unit), absl::StrCat(b, unit)};
 }
 
+// Whether it is a call that has effects of its own, or calls a function.
+bool MayRunEffects(const ExprNode& node) {
+  const auto* call = node.As<Call>();
+  if (call == nullptr || call->op() == nullptr) return call != nullptr;
+  const auto is_function = [](const Argument& input) { return input.type_info == "Function"; };
+  return std::ranges::any_of(call->op()->arguments(), is_function) ||
+         (call->op()->info().may_have_effects &&
+          call->op()->HasEffects(call->args(), call->attrs()).value_or(true));
+}
+
 // Walks both graphs in step. Nodes found equal join one class, and a class is never compared with
 // itself, so the walk is linear however differently the two sides share their nodes.
-class Comparison {
+class Walk {
  public:
-  Comparison(const ScopedGraph& a, const ScopedGraph& b)
-      : a_(a), b_(b), classes_(a.size() + b.size()) {
+  // `has_effects` says whether a function that the graphs call may have some.
+  Walk(const ScopedGraph& a, const ScopedGraph& b, bool has_effects)
+      : a_(a),
+        b_(b),
+        has_effects_(has_effects),
+        classes_(a.size() + b.size()),
+        is_paired_(classes_.size()) {
     std::iota(classes_.begin(), classes_.end(), 0);
   }
 
@@ -146,6 +162,15 @@ class Comparison {
     }
     if (!same) return Difference{"", Describe(x), Describe(y)};
     if (Outcome outcome = CompareOwnParts(x, y)) return outcome;
+    if (has_effects_ && MayRunEffects(x)) {
+      if (is_paired_[a] || is_paired_[a_.size() + b]) {
+        const auto describe = [&](bool again) {
+          return absl::StrCat(Describe(x), again ? " that has run already" : " that runs anew");
+        };
+        return Difference{"", describe(is_paired_[a]), describe(is_paired_[a_.size() + b])};
+      }
+      is_paired_[a] = is_paired_[a_.size() + b] = true;
+    }
     path_.push_back({a, b});
     return std::nullopt;
   }
@@ -217,8 +242,11 @@ class Comparison {
 
   const ScopedGraph& a_;
   const ScopedGraph& b_;
+  bool has_effects_;
   // A union-find forest over the nodes of `a_` and then those of `b_`.
   std::vector<uint32_t> classes_;
+  // For a call with effects: whether it has met the one call that it can equal.
+  std::vector<bool> is_paired_;
   std::vector<Visit> path_;
   TypeVarPairs type_params_;
 };
@@ -231,24 +259,28 @@ absl::Status Report(std::string_view root, const Outcome& outcome) {
                     outcome->left, " against ", outcome->right);
 }
 
-absl::Status Compare(std::string_view root, const Expr& a, const Expr& b) {
+absl::Status Compare(std::string_view root, const Expr& a, const Expr& b, bool has_effects) {
   if (a == b) return absl::OkStatus();
-  OPFORGE_ASSIGN_OR_RETURN(const ScopedGraph left, ScopedGraph::Make(a));
-  OPFORGE_ASSIGN_OR_RETURN(const ScopedGraph right, ScopedGraph::Make(b));
-  return Report(root, Comparison(left, right).Run());
+  OPFORGE_ASSIGN_OR_RETURN(const ScopedGraph left, GraphWithSavedNames(a));
+  OPFORGE_ASSIGN_OR_RETURN(const ScopedGraph right, GraphWithSavedNames(b));
+  return Report(root, Walk(left, right, has_effects || a->has_effects()).Run());
 }
 
 }  // namespace
 
-absl::Status AssertStructuralEqual(const Expr& a, const Expr& b) { return Compare("", a, b); }
+absl::Status AssertStructuralEqual(const Expr& a, const Expr& b) {
+  return Compare("", a, b, false);
+}
 
 absl::Status AssertStructuralEqual(const Module& a, const Module& b) {
   for (const auto& [name, function] : b.functions()) {
     if (!a.functions().contains(name)) return Report(name, Difference{"", "nothing", "a Function"});
   }
+  const bool has_effects = std::ranges::any_of(
+      a.functions(), [](const auto& entry) { return entry.second->has_effects(); });
   for (const auto& [name, function] : a.functions()) {
     if (!b.functions().contains(name)) return Report(name, Difference{"", "a Function", "nothing"});
-    OPFORGE_RETURN_IF_ERROR(Compare(name, function, b.functions().at(name)));
+    OPFORGE_RETURN_IF_ERROR(Compare(name, function, b.functions().at(name), has_effects));
   }
   return Report("", CompareAttrs(a.attrs(), b.attrs()));
 }

@@ -5,6 +5,7 @@
 
 #include "opforge/core/hash.h"
 #include "opforge/ir/op.h"
+#include "opforge/passes/dim_scopes.h"
 #include "opforge/passes/rebind.h"
 #include "opforge/passes/scopes.h"
 #include "opforge/passes/structural.h"
@@ -41,7 +42,7 @@ uint64_t HashOwnParts(const ExprNode& node, bool is_free_var) {
 }  // namespace
 
 uint64_t StructuralHash(const Expr& expr) {
-  const absl::StatusOr<ScopedGraph> graph = ScopedGraph::Make(expr);
+  const absl::StatusOr<ScopedGraph> graph = GraphWithSavedNames(expr);
   if (!graph.ok()) return 0;
 
   // A bound variable is known by its position in its binder and by the binder's height, as neither

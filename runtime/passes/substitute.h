@@ -19,11 +19,13 @@ absl::StatusOr<std::vector<Ref<Var>>> FreeVars(const Expr& expr);
 
 // Replaces free variables, all at once and without capture. If `expr` is a Function, its parameters
 // can be replaced too: they leave the parameter list, or stay in place if replaced by a new Var.
+// A named dim that only the replaced variables have becomes the dim of the replacement.
 absl::StatusOr<Expr> Substitute(const Expr& expr,
                                 absl::Span<const std::pair<Ref<Var>, Expr>> replacements);
 
 // Replaces named dims, in types and in attrs, and checks the result. Names belong to a function, so
-// a nested function whose parameters introduce the name keeps it. A name that does not occur is an
+// a nested function whose parameters introduce the name keeps it, and renames one of its own
+// that a replacement holds. A name that does not occur is an
 // error. In a module, the names are those of `main`.
 absl::StatusOr<Expr> BindDims(const Expr& expr, const DimBindings& bindings);
 absl::StatusOr<Module> BindDims(const Module& module, const DimBindings& bindings);

@@ -11,6 +11,8 @@
 #include "opforge/files/support/writing.h"
 #include "opforge/ir/offered_sets.h"
 #include "opforge/ir/op_set.h"
+#include "opforge/passes/dim_scopes.h"
+#include "opforge/passes/traversal.h"
 #include "opforge/passes/upgrade.h"
 
 namespace opforge::files {
@@ -29,6 +31,14 @@ absl::StatusOr<Versioned> Versioned::AsItIs(const Object& object) {
   const auto* module = std::get_if<Module>(&object);
   Versioned file{object, module != nullptr ? module->versions() : Module::SetVersions(),
                  Topology(RootsOf(object))};
+  if (SpellsGeneratedNames(file.graph)) {
+    if (module != nullptr) {
+      OPFORGE_ASSIGN_OR_RETURN(file.object, MapFunctions(*module, WithSavedNames));
+    } else {
+      OPFORGE_ASSIGN_OR_RETURN(file.object, WithSavedNames(std::get<Expr>(object)));
+    }
+    file.graph = Topology(RootsOf(file.object));
+  }
   for (Topology::Id id = 0; id < file.graph.size(); ++id) {
     const Op* op = file.graph.node(id).As<Op>();
     if (op != nullptr && op->op_set() != nullptr) {

@@ -188,7 +188,7 @@ ops:
         result: [[1, 2], [3, 4]]
       - call: reshape_like(float32[n, 2, 3], int8[5, 6], lhs_begin=1, rhs_begin=1)
         result: float32[n, 6]
-      - call: reshape_like(float32[n, 3, w], float32[6, 8])
-        result: float32[6, 8]
+      - call: reshape_like(float32[n, 3, w], float32[8, 8])
+        result: float32[8, 8]
       - call: reshape_like(float32[2, 3], float32[4, 2])
         error: data has 6 elements
