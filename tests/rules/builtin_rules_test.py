@@ -18,7 +18,6 @@ from oracle import Oracle
 import opforge as of
 from opforge_codegen.checked import load_installed
 from opforge_codegen.dtypes import DTYPE_CLASSES
-from opforge_codegen.examples.operands import tensors_of
 from opforge_codegen.model import InputKind
 
 RELAY = load_installed("relay")
@@ -55,7 +54,7 @@ def reaches_its_rule(call):
         if declared.kind is not InputKind.ANY and is_tuple != (declared.kind is InputKind.TUPLE):
             return False
         allowed = {d for name in declared.dtypes for d in DTYPE_CLASSES.get(name, [name])}
-        if allowed and any(t and t.dtype not in allowed for t in tensors_of(given)):
+        if allowed and any(t and t.dtype not in allowed for t in calls.tensors_of(given)):
             return False
     error = calls.outcome(call)
     return not isinstance(error, of.Error) or isinstance(error, of.TypeCheckError)
@@ -87,31 +86,31 @@ def type_of_value(value):
     return [str(value.dtype), *value.shape]
 
 
+@pytest.mark.parametrize("extreme", [False, True])
 @pytest.mark.parametrize("name", RELAY.ops)
-def test_any_call_is_typed_or_refused_and_then_runs_or_is_refused(name):
-    _, mutator, drawn = draws(name, extreme=True)
-    typed = 0
-    for call in drawn:
-        if not isinstance(calls.outcome(call), of.Error):
-            typed += 1
-            evaluate(call.with_tensors(mutator.as_constant))
-    assert typed > 0
+def test_some_calls_run_and_the_others_are_refused(name, extreme):
+    _, mutator, drawn = draws(name, extreme)
+    typed = [call for call in drawn if not isinstance(calls.outcome(call), of.Error)]
+    ran = [evaluate(call.with_tensors(mutator.as_constant)) for call in typed]
+    assert typed
+    assert any(ran) == bool(RELAY.ops[name].kernel or RELAY.ops[name].body)
 
 
 def evaluate(call):
-    """Runs the call if that is quick, and checks that its values have its type."""
+    """Runs the call if that is quick. Returns whether it gave values, which must have its type."""
     try:
         function = call.function()
         result = calls.plain(function.body.checked_type)
         types = [calls.plain(parameter.checked_type) for parameter in function.params]
         if any(size > QUICK_ELEMENTS for size in sizes_of(tuple(types))):
-            return
+            return False
         if any(QUICK_ELEMENTS < size < IMPOSSIBLE_ELEMENTS for size in sizes_of(result)):
-            return
+            return False
         values = of.evaluate(function, *map(ones, types))
     except (of.Error, NoArrayError):
-        return
+        return False
     assert calls.agree(result, type_of_value(values)), call
+    return True
 
 
 class NoArrayError(Exception):

@@ -9,7 +9,7 @@ from types import SimpleNamespace
 import oracle
 
 import opforge as of
-from opforge_codegen.examples.operands import generated_module, make_input, make_keywords
+from opforge_codegen.examples.operands import CallMaker, generated_module, make_keywords
 from opforge_codegen.model import Kind, Op
 from opforge_codegen.names import python_builder, python_name
 
@@ -34,12 +34,12 @@ class Call:
 
     def function(self):
         """The call as a function of its variables, with its types. Raises `opforge.Error`."""
-        variables = []
-        inputs = [make_input(item, f"x{i}", variables) for i, item in enumerate(self.inputs)]
+        maker = CallMaker()
+        inputs = [maker.input(item, f"x{i}", {}) for i, item in enumerate(self.inputs)]
         ops = generated_module(self.op.origin.set_name, "ops")
         builder = functools.reduce(getattr, python_builder(self.op), ops)
         call = builder(*inputs, **make_keywords(self.arguments, self.op.fields))
-        return of.infer_type(of.Function(variables, call))
+        return of.infer_type(of.Function(maker.variables, call))
 
 
 def map_tensors(operand, change):
@@ -58,6 +58,12 @@ def _show(operand):
     )
 
 
+def tensors_of(operand):
+    if isinstance(operand, tuple):
+        return [tensor for item in operand for tensor in tensors_of(item)]
+    return [operand]
+
+
 def outcome(call):
     """The type of the result, or the error."""
     try:
@@ -73,6 +79,8 @@ def plain(type_, sizes=None):
 
     def number(dim):
         if isinstance(dim, of.Dim):
+            if re.search(r"\b_d\d", str(dim)):  # A generated name.
+                return None
             return eval(str(dim), {"min": min, "max": max}, sizes)
         return dim if isinstance(dim, int) else None
 
@@ -173,7 +181,7 @@ def _operand(operand, in_tuple=False):
     tensor = oracle.Tensor(operand.shape, operand.dtype)
     if operand.values is not None and not in_tuple:
         # Read back, so that they are rounded to the dtype.
-        stored = make_input(replace(operand, shape=(math.prod(operand.shape),)), "", [])
+        stored = CallMaker().input(replace(operand, shape=(math.prod(operand.shape),)), "", {})
         is_float = "float" in operand.dtype
         tensor.elements = stored.data.numpy().astype(float if is_float else object).tolist()
     return tensor

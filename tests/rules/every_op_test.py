@@ -11,7 +11,6 @@ from mutations import Mutator
 import opforge as of
 from opforge_codegen.checked import load_installed
 from opforge_codegen.dtypes import DTYPE_CLASSES, DTYPES
-from opforge_codegen.examples.operands import tensors_of
 from opforge_codegen.model import Kind
 
 OPS = load_installed("relay").ops
@@ -71,7 +70,7 @@ def test_a_wrong_dtype_names_the_input(name):
     call = max(valid_calls(OPS[name]), key=lambda call: len(call.inputs))
     for index, (declared, given) in enumerate(zip(call.op.inputs, call.inputs, strict=False)):
         allowed = {dtype for word in declared.dtypes for dtype in DTYPE_CLASSES.get(word, [word])}
-        if allowed and any(tensors_of(given)):
+        if allowed and any(calls.tensors_of(given)):
             wrong = next(dtype for dtype in DTYPES if dtype not in allowed)
             inputs = list(call.inputs)
             inputs[index] = calls.map_tensors(
@@ -97,4 +96,4 @@ def test_a_negative_axis_counts_from_the_end(name):
         if allowed := re.search(r"allows -(\d+) to", refusal):
             count = int(allowed[1])
             flipped = with_axes(call, field, lambda a, n=count: a - n if a >= 0 else a + n)
-            assert calls.outcome(flipped) == calls.outcome(call), flipped
+            assert of.structural_equal(calls.outcome(flipped), calls.outcome(call)), flipped

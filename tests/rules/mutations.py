@@ -4,10 +4,9 @@ import math
 import re
 from dataclasses import replace
 
-from calls import Call
+from calls import Call, tensors_of
 
-from opforge_codegen.dtypes import DTYPES
-from opforge_codegen.examples.operands import tensors_of
+from opforge_codegen.dtypes import ROWS
 from opforge_codegen.model import Kind, TensorSpec
 
 EXTREME_INTEGERS = (2**63 - 1, -(2**63), 2**62, -(2**62) - 1, 2**32, 2**31 - 1, -(2**31), 2**40)
@@ -17,12 +16,13 @@ _MOST_VALUES = 4096
 
 
 class Mutator:
-    """`extreme` adds huge numbers, non-finite floats and inputs of the wrong form."""
+    """`extreme` adds huge numbers, non-finite floats, rare dtypes and inputs of the wrong form."""
 
     def __init__(self, op, random, extreme=False):
         self._op = op
         self._random = random
         self._extreme = extreme
+        self._dtypes = [name for name, row in ROWS.items() if extreme or row.arithmetic]
 
     def draw(self):
         random = self._random
@@ -93,6 +93,8 @@ class Mutator:
         """Gives a constant as many values as its shape holds, each fit for its dtype."""
         if tensor.values is None:
             return tensor
+        if not ROWS[tensor.dtype].arithmetic:
+            return replace(tensor, values=None)
         count = math.prod(tensor.shape)
         if max([count, *tensor.shape]) > _MOST_VALUES or 0 in tensor.shape[:-1]:
             return replace(tensor, values=None)
@@ -132,7 +134,7 @@ class Mutator:
         if choice < 0.65:
             return replace(tensor, values=None) if tensor.values else self.as_constant(tensor)
         if choice < 0.75:
-            return self._filled(replace(tensor, dtype=random.choice(DTYPES)))
+            return self._filled(replace(tensor, dtype=random.choice(self._dtypes)))
         return self._filled(replace(tensor, shape=self._changed_list(tensor.shape, self._size)))
 
     def _change_input(self, call):
@@ -154,7 +156,7 @@ class Mutator:
 
     def _change_dtype(self, call):
         old = self._random.choice([t.dtype for t in tensors_of(call.inputs) if t] or [None])
-        new = self._random.choice(DTYPES)
+        new = self._random.choice(self._dtypes)
         return call.with_tensors(
             lambda t: self._filled(replace(t, dtype=new)) if t.dtype == old else t
         )
@@ -181,6 +183,6 @@ class Mutator:
             return "".join(self._changed_list(value, lambda _: random.choice(value + "2c")))
         if kind is Kind.EXPR and value:
             return self._filled(replace(value, values=(self._element(value.dtype),)))
-        choices = {Kind.BOOL: (False, True), Kind.DTYPE: DTYPES, Kind.STR: LAYOUTS}.get(kind)
+        choices = {Kind.BOOL: (False, True), Kind.DTYPE: self._dtypes, Kind.STR: LAYOUTS}.get(kind)
         choices = type_.enum.values if type_.enum else choices
         return random.choice(choices) if choices else value
