@@ -55,6 +55,7 @@ ops:
     rule: |
       expect(key, random_key())
       return random_key(), Tensor(out_shape, "uint64")
+    kernel: ThreefryGenerate
     examples:
       - call: random.threefry_generate(uint64[10], out_shape=[3, 4])
         result: (uint64[10], uint64[3, 4])
@@ -72,6 +73,7 @@ ops:
     rule: |
       expect(key, random_key())
       return random_key(), random_key()
+    kernel: ThreefrySplit
     examples:
       - call: random.threefry_split(uint64[10])
         result: (uint64[10], uint64[10])
@@ -99,6 +101,7 @@ ops:
       expect(low, Tensor([], dtype))
       expect(high, Tensor([], dtype))
       return random_key(), Tensor(out_shape, dtype)
+    kernel: Uniform
     examples:
       - call: random.uniform(uint64[10], 0.0, 1.0, out_shape=[2, 3])
         result: (uint64[10], float32[2, 3])
@@ -122,6 +125,7 @@ ops:
       expect(mean, Tensor([], dtype))
       expect(scale, Tensor([], dtype))
       return random_key(), Tensor(out_shape, dtype)
+    kernel: Normal
     examples:
       - call: random.normal(uint64[10], float64[], float64[], out_shape=[5], out_dtype="float64")
         result: (uint64[10], float64[5])
@@ -145,6 +149,7 @@ ops:
       assert probs.ndim >= 1, "probs must not be a scalar"
       assert probs.shape[-1] > 0, "probs must have at least one class"
       return random_key(), Tensor(probs.shape[:-1] + [num_samples], "int32")
+    kernel: Multinomial
     examples:
       - call: random.multinomial(uint64[10], float32[6])
         result: (uint64[10], int32[1])

@@ -116,7 +116,11 @@ ops:
       require_columns("id_index", id_index, 1, columns)
       require_columns("score_index", score_index, 1, columns)
       return Tensor([batch], "int32"), data, Tensor([batch, count], "int32")
+    kernel: GetValidCounts
     examples:
+      - call: >-
+          vision.get_valid_counts([[[0.0, 0.25], [1.0, 0.75]]], 0.5)
+        result: ([1], [[[1.0, 0.75], [-1.0, -1.0]]], [[1, -1]])
       - call: vision.get_valid_counts(float32[n, 100, 6], 0.5)
         result: (int32[n], float32[n, 100, 6], int32[n, 100])
       - call: vision.get_valid_counts(float32[1, 100, 5], 0.5, score_index=5)
@@ -128,7 +132,9 @@ ops:
       Go through boxes from the best score down, and drop each that overlaps one already kept.
 
       With `return_indices`, the result is the indices of the boxes kept, padded with -1, and their
-      number in each image. Otherwise it is the boxes, with those dropped set to -1.
+      number in each image. Otherwise it is the boxes, with those dropped set to -1. A box whose
+      score is not positive is not compared. If `iou_threshold` is not positive, the valid boxes
+      stay as they are.
     attrs: NonMaximumSuppressionAttrs
     inputs:
       data: {dtype: float, doc: "Boxes, as `[batch, boxes, values]`, with the valid ones first."}
@@ -156,7 +162,12 @@ ops:
           return data
       expect(indices, Tensor([batch, count], "int32"))
       return Tensor([batch, count], "int32"), Tensor([batch, 1], "int32")
+    kernel: NonMaxSuppression
     examples:
+      - call: >-
+          vision.non_max_suppression([[[0.0, 0.5, 0.0, 0.0, 2.0, 2.0], [0.0, 0.75, 0.0, 0.0, 2.0, 1.0]]],
+          [2], [[7, 8]], -1, 0.5)
+        result: ([[8, -1]], [[1]])
       - call: vision.non_max_suppression(float32[n, 5, 6], int32[n], int32[n, 5], -1, 0.5)
         result: (int32[n, 5], int32[n, 1])
       - call: >-
@@ -172,12 +183,12 @@ ops:
       Suppress overlapping boxes for each class on its own, as ONNX's `NonMaxSuppression` does.
 
       The result has room for every pair of a class and a box, and ends with the number of rows
-      that are valid.
+      that are valid. The others are zero.
     attrs: AllClassNonMaximumSuppressionAttrs
     inputs:
       boxes: {dtype: float, doc: "Two opposite corners of each box, as `[batch, boxes, 4]`."}
       scores: {dtype: float, doc: "Scores, as `[batch, classes, boxes]`."}
-      max_output_boxes_per_class: {dtype: integer, doc: The most boxes to keep of one class.}
+      max_output_boxes_per_class: {dtype: integer, doc: "The most boxes to keep of one class, if positive."}
       iou_threshold:
         dtype: number
         like: scores
@@ -198,7 +209,12 @@ ops:
           return Tensor([batch * pairs, 3], "int64"), Tensor([1], "int64")
       kept_scores = Tensor([batch, pairs], "float32")
       return Tensor([batch, pairs, 2], "int64"), kept_scores, Tensor([batch], "int64")
+    kernel: AllClassNonMaxSuppression
     examples:
+      - call: >-
+          vision.all_class_non_max_suppression([[[0.0, 0.0, 2.0, 2.0], [0.0, 0.0, 2.0, 1.5]]],
+          [[[0.5, 0.75]]], 2, 0.5, 0.1)
+        result: (int64([[0, 0, 1], [0, 0, 0]]), int64([1]))
       - call: vision.all_class_non_max_suppression(float32[2, 5, 4], float32[2, 3, 5], 2, 0.5, 0.1)
         result: (int64[30, 3], int64[1])
       - call: >-
@@ -231,7 +247,13 @@ ops:
       assert num_classes <= classes, f"num_classes is {num_classes}, but scores has {classes}"
       per_box = Tensor([batch, max_detections], "float32")
       return Tensor(per_box.shape + [4], "float32"), per_box, per_box, Tensor([batch], "int32")
+    kernel: RegularNonMaxSuppression
     examples:
+      - call: >-
+          vision.regular_non_max_suppression([[[0.0, 0.0, 2.0, 2.0]]], [[[0.9, 0.25, 0.5]]],
+          max_detections_per_class=1, max_detections=1, num_classes=2, iou_threshold=0.5,
+          score_threshold=0.1)
+        result: ([[[0.0, 0.0, 2.0, 2.0]]], [[1.0]], [[0.5]], [1])
       - call: >-
           vision.regular_non_max_suppression(float32[n, 100, 4], float32[n, 100, 4],
           max_detections_per_class=5, max_detections=10, num_classes=3, iou_threshold=0.5,

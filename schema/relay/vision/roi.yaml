@@ -64,7 +64,12 @@ ops:
       Scale regions of a feature map to one size, by sampling a grid of bins with bilinear
       interpolation, as Mask R-CNN does.
     attrs: ROIAlignAttrs
+    kernel: RoiAlign
     examples:
+      - call: >-
+          vision.roi_align([[[[0.0, 2.0], [4.0, 6.0]]]], [[0.0, 0.0, 0.0, 1.0, 1.0]],
+          pooled_size=[1, 2], spatial_scale=1.0)
+        result: [[[[2.5, 3.5]]]]
       - call: >-
           vision.roi_align(float32[2, 16, 32, 32], float32[r, 5], pooled_size=[7, 7],
           spatial_scale=0.25)
@@ -80,7 +85,12 @@ ops:
       Scale regions of a feature map to one size, by taking the largest value in each of a grid of
       bins that are rounded to whole cells, as Fast R-CNN does.
     attrs: ROIPoolAttrs
+    kernel: RoiPool
     examples:
+      - call: >-
+          vision.roi_pool([[[[0.0, 2.0], [4.0, 1.0]]]], [[0.0, 0.0, 0.0, 1.0, 1.0]],
+          pooled_size=[1, 2], spatial_scale=1.0)
+        result: [[[[4.0, 2.0]]]]
       - call: >-
           vision.roi_pool(float32[2, 16, 32, 32], float32[r, 5],
           pooled_size=[7, 7], spatial_scale=1.0)
