@@ -1,5 +1,6 @@
 """Faults of rules and messages that users of Relay have met, ruled out for every built-in op."""
 
+import collections
 import re
 from dataclasses import replace
 from random import Random
@@ -96,4 +97,6 @@ def test_a_negative_axis_counts_from_the_end(name):
         if allowed := re.search(r"allows -(\d+) to", refusal):
             count = int(allowed[1])
             flipped = with_axes(call, field, lambda a, n=count: a - n if a >= 0 else a + n)
-            assert of.structural_equal(calls.outcome(flipped), calls.outcome(call)), flipped
+            sizes = collections.defaultdict(lambda: 12)
+            types = [calls.plain(calls.outcome(one), sizes) for one in (flipped, call)]
+            assert types[0] == types[1], flipped
