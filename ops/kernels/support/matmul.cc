@@ -4,11 +4,9 @@
 #include <cmath>
 #include <cstdint>
 
-#include "hwy/detect_targets.h"
-#include "hwy/per_target.h"
 #include "opforge/core/cancel.h"
 #include "opforge/eval/parallel.h"
-#include "ops/kernels/support/matmul_eigen.h"
+#include "ops/kernels/support/instruction_sets.h"
 #include "ops/kernels/support/scalar_ops.h"
 
 namespace opforge::kernels {
@@ -21,17 +19,6 @@ constexpr int64_t kUninterrupted = int64_t{1} << 31;
 // Threads take rows or columns in multiples of this, which Eigen's register blocks divide.
 constexpr int64_t kPanel = 48;
 
-template <typename T>
-auto ChooseProduct() {
-#ifdef __x86_64__
-  // Highway gives better targets lower numbers.
-  const int64_t target = hwy::DispatchedTarget();
-  if (target <= HWY_AVX3) return &avx512::AddProduct<T>;
-  if (target <= HWY_AVX2) return &avx2::AddProduct<T>;
-#endif
-  return &baseline::AddProduct<T>;
-}
-
 // The part of `view` that starts at a given row and column of the factor.
 template <typename T>
 MatrixView<Wrapping<T>> Corner(const MatrixView<T>& view, int64_t row, int64_t column) {
@@ -42,7 +29,7 @@ MatrixView<Wrapping<T>> Corner(const MatrixView<T>& view, int64_t row, int64_t c
 template <typename T>
 void MultiplyPart(const MatrixProduct<T>& whole, int64_t row, int64_t rows, int64_t column,
                   int64_t columns) {
-  const auto add_product = ChooseProduct<Wrapping<T>>();
+  const auto add_product = OPFORGE_FOR_THIS_CPU(AddProduct<Wrapping<T>>);
   auto* c = reinterpret_cast<Wrapping<T>*>(whole.c + row * whole.c_stride + column);
   if (!whole.accumulate) {
     for (int64_t i = 0; i < rows; ++i) std::fill_n(c + i * whole.c_stride, columns, 0);

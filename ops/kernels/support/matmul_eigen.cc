@@ -1,11 +1,10 @@
-// Eigen picks its vector code when it is compiled, so BUILD.bazel compiles this file once per
-// instruction set. Each copy has its own OPFORGE_ISA, and its own name for the namespace Eigen,
+// The matrix product of each instruction set. Each copy has its own name for the namespace Eigen,
 // so that the linker cannot swap a function of one copy for that of another.
-
-#include "ops/kernels/support/matmul_eigen.h"
 
 #include <Eigen/Core>
 #include <cstdint>
+
+#include "ops/kernels/support/instruction_sets.h"
 
 namespace opforge::kernels::OPFORGE_ISA {
 namespace {

@@ -4,9 +4,9 @@
 #include <cmath>
 #include <cstdint>
 #include <limits>
-#include <numbers>
-#include <type_traits>
 #include <utility>
+
+#include "ops/kernels/support/instruction_sets.h"
 
 // Highway compiles the rest of this file once per instruction set.
 #undef HWY_TARGET_INCLUDE
@@ -95,30 +95,6 @@ constexpr Interval<T> VectorDomain(MathFunction function) {
   }
 }
 
-template <typename D, typename V, typename... Rest>
-HWY_INLINE V Polynomial(D d, V x, hn::TFromD<D> highest, Rest... rest) {
-  V sum = hn::Set(d, highest);
-  ((sum = hn::MulAdd(sum, x, hn::Set(d, rest))), ...);
-  return sum;
-}
-
-// For float only. Below 1 the polynomial fits erf(x) / x, and from 1 to 4 it fits log(erfc(x)).
-// Past 4, erf rounds to 1.
-template <typename D, typename V>
-HWY_INLINE V Erf(D d, V x) {
-  const V one = hn::Set(d, 1);
-  const V magnitude = hn::Min(hn::Abs(x), hn::Set(d, 4));
-  const V near =
-      Polynomial(d, hn::Mul(magnitude, magnitude), 7.87587508e-5F, -8.01686429e-4F, 5.18908742e-3F,
-                 -0.026854212F, 0.112835947F, -0.376126267F, 1.12837917F);
-  const V far =
-      Polynomial(d, hn::Sub(magnitude, one), 1.7156866e-4F, -1.77282405e-3F, 9.81768356e-3F,
-                 -0.0414559871F, -0.843130425F, -2.63896558F, -1.84960555F);
-  return hn::CopySignToAbs(hn::IfThenElse(hn::Lt(magnitude, one), hn::Mul(magnitude, near),
-                                          hn::Sub(one, hn::Exp(d, far))),
-                           x);
-}
-
 template <MathFunction kFunction, typename D, typename V>
 HWY_INLINE V VectorMath(D d, V x) {
   [[maybe_unused]] const V one = hn::Set(d, 1);
@@ -138,8 +114,6 @@ HWY_INLINE V VectorMath(D d, V x) {
   } else if constexpr (kFunction == kSigmoid) {
     const V small = VectorMath<kExp>(d, hn::Neg(hn::Abs(x)));
     return hn::Div(hn::IfThenElse(hn::Lt(x, hn::Zero(d)), small, one), hn::Add(one, small));
-  } else if constexpr (kFunction == kErf) {
-    return Erf(d, x);
   } else if constexpr (kFunction == kSin) {
     return hn::Sin(d, x);
   } else if constexpr (kFunction == kCos) {
@@ -196,31 +170,26 @@ HWY_INLINE void StoreSome(hn::Vec<D> values, D d, hn::TFromD<D>* out, size_t cou
 
 template <MathFunction kFunction, typename T>
 void MathLoop(const T* in, T* out, int64_t count) {
-  if constexpr (kFunction == kErf && std::is_same_v<T, double>) {
-    for (int64_t i = 0; i < count; ++i) out[i] = std::erf(in[i]);
-  } else {
-    const hn::ScalableTag<T> d;
-    const auto lanes = static_cast<int64_t>(hn::Lanes(d));
-    constexpr Interval<T> kDomain = VectorDomain<T>(kFunction);
-    for (int64_t i = 0; i < count; i += lanes) {
-      const int64_t used = std::min(lanes, count - i);
-      const auto x = LoadSome(d, in + i, used);
-      auto y = VectorMath<kFunction>(d, x);
-      auto inside =
-          hn::And(hn::Ge(x, hn::Set(d, kDomain.low)), hn::Le(x, hn::Set(d, kDomain.high)));
-      if constexpr (kFunction == kLog || kFunction == kLog2 || kFunction == kLog10) {
-        // Zeros and negative numbers are too common to leave to the slow path.
-        const auto zero = hn::Zero(d);
-        const auto special = hn::IfThenElse(hn::Eq(x, zero), hn::Neg(hn::Inf(d)), hn::NaN(d));
-        y = hn::IfThenElse(hn::Le(x, zero), special, y);
-        inside = hn::Or(inside, hn::Le(x, zero));
-      }
-      StoreSome(y, d, out + i, used);
-      if (HWY_UNLIKELY(!hn::AllTrue(d, inside))) {
-        HWY_ALIGN T arguments[hn::MaxLanes(d)];
-        hn::Store(x, d, arguments);
-        Repair(kFunction, arguments, out + i, used);
-      }
+  const hn::ScalableTag<T> d;
+  const auto lanes = static_cast<int64_t>(hn::Lanes(d));
+  constexpr Interval<T> kDomain = VectorDomain<T>(kFunction);
+  for (int64_t i = 0; i < count; i += lanes) {
+    const int64_t used = std::min(lanes, count - i);
+    const auto x = LoadSome(d, in + i, used);
+    auto y = VectorMath<kFunction>(d, x);
+    auto inside = hn::And(hn::Ge(x, hn::Set(d, kDomain.low)), hn::Le(x, hn::Set(d, kDomain.high)));
+    if constexpr (kFunction == kLog || kFunction == kLog2 || kFunction == kLog10) {
+      // Zeros and negative numbers are too common to leave to the slow path.
+      const auto zero = hn::Zero(d);
+      const auto special = hn::IfThenElse(hn::Eq(x, zero), hn::Neg(hn::Inf(d)), hn::NaN(d));
+      y = hn::IfThenElse(hn::Le(x, zero), special, y);
+      inside = hn::Or(inside, hn::Le(x, zero));
+    }
+    StoreSome(y, d, out + i, used);
+    if (HWY_UNLIKELY(!hn::AllTrue(d, inside))) {
+      HWY_ALIGN T arguments[hn::MaxLanes(d)];
+      hn::Store(x, d, arguments);
+      Repair(kFunction, arguments, out + i, used);
     }
   }
 }
@@ -233,6 +202,7 @@ void RunMath(MathFunction function, const T* in, T* out, int64_t count,
   kLoops[static_cast<int>(function)](in, out, count);
 }
 
+// All but kErf, which is SLEEF's.
 using AllFunctions = std::make_index_sequence<static_cast<size_t>(kAtanh) + 1>;
 
 void FloatMath(MathFunction function, const float* in, float* out, int64_t count) {
@@ -243,48 +213,25 @@ void DoubleMath(MathFunction function, const double* in, double* out, int64_t co
   RunMath(function, in, out, count, AllFunctions());
 }
 
-// A float power is 2^(y * log2(x)). That loses as many bits as the result's exponent has, so the
-// steps below work in double, but only to the precision that a float needs. Each step is a loop of
-// its own: as one long chain of dependent instructions they would leave most of the CPU idle.
+// A float power is exp(y * log(x)). That loses as many bits as the result's exponent has, so both
+// steps work in double, which is still faster than SLEEF's power of floats. Each is a loop of its
+// own: as one long chain of dependent instructions they would leave most of the CPU idle.
 constexpr int64_t kPowerBlock = 256;
 
 void PowerMagnitudes(const float* base, const float* exponent, float* out, int64_t count) {
   const hn::ScalableTag<double> d;
-  const hn::RebindToSigned<decltype(d)> di;
   const hn::Rebind<float, decltype(d)> narrow;
   const auto lanes = static_cast<int64_t>(hn::Lanes(d));
-  const auto one = hn::Set(d, 1);
-  HWY_ALIGN double wholes[kPowerBlock];
-  HWY_ALIGN double parts[kPowerBlock];
-  // With x = m * 2^e and m near 1, keep e and s = (m - 1) / (m + 1).
+  HWY_ALIGN double logarithms[kPowerBlock];
   for (int64_t i = 0; i < count; i += lanes) {
-    const auto x = hn::Abs(LoadSome(narrow, base + i, std::min(lanes, count - i)));
-    const auto bits = hn::BitCast(di, hn::PromoteTo(d, x));
-    const auto least = hn::BitCast(di, hn::Set(d, std::numbers::sqrt2 / 2));
-    const auto e = hn::ShiftRight<52>(hn::Sub(bits, least));
-    const auto m = hn::BitCast(d, hn::Sub(bits, hn::ShiftLeft<52>(e)));
-    hn::Store(hn::ConvertTo(d, e), d, wholes + i);
-    hn::Store(hn::Div(hn::Sub(m, one), hn::Add(m, one)), d, parts + i);
+    const int64_t used = std::min(lanes, count - i);
+    const auto x = hn::PromoteTo(d, hn::Abs(LoadSome(narrow, base + i, used)));
+    const auto y = hn::PromoteTo(d, LoadSome(narrow, exponent + i, used));
+    hn::Store(hn::Clamp(hn::Mul(y, hn::Log(d, x)), hn::Set(d, -200), hn::Set(d, 200)), d,
+              logarithms + i);
   }
-  // The polynomial fits log2(m) / s.
   for (int64_t i = 0; i < count; i += lanes) {
-    const auto y = hn::PromoteTo(d, LoadSome(narrow, exponent + i, std::min(lanes, count - i)));
-    const auto s = hn::Load(d, parts + i);
-    const auto ratio = Polynomial(d, hn::Mul(s, s), 0.3407137422446, 0.4116736807823,
-                                  0.5770835673009, 0.9617966734457, 2.88539008179);
-    const auto logarithm = hn::Mul(y, hn::MulAdd(s, ratio, hn::Load(d, wholes + i)));
-    hn::Store(hn::Clamp(logarithm, hn::Set(d, -300), hn::Set(d, 300)), d, parts + i);
-  }
-  // Adding `rounder` leaves the nearest integer in the low bits. The polynomial fits 2^rest.
-  const auto rounder = hn::Set(d, 0x1.8p52);
-  for (int64_t i = 0; i < count; i += lanes) {
-    const auto logarithm = hn::Load(d, parts + i);
-    const auto whole = hn::Add(logarithm, rounder);
-    const auto rest = hn::Sub(logarithm, hn::Sub(whole, rounder));
-    const auto fraction = Polynomial(d, rest, 1.5461444725e-4, 1.3400428178e-3, 9.6180566784e-3,
-                                     0.055503272267, 0.24022650922, 0.6931472067, 1.0);
-    const auto bits = hn::Add(hn::BitCast(di, fraction), hn::ShiftLeft<52>(hn::BitCast(di, whole)));
-    hn::Store(hn::DemoteTo(narrow, hn::BitCast(d, bits)), narrow, out + i);
+    hn::Store(hn::DemoteTo(narrow, hn::Exp(d, hn::Load(d, logarithms + i))), narrow, out + i);
   }
 }
 
@@ -328,10 +275,12 @@ HWY_EXPORT(DoubleMath);
 HWY_EXPORT(FloatPower);
 
 void ApplyMath(MathFunction function, const float* in, float* out, int64_t count) {
+  if (function == MathFunction::kErf) return OPFORGE_FOR_THIS_CPU(SleefErf<float>)(in, out, count);
   HWY_DYNAMIC_DISPATCH(FloatMath)(function, in, out, count);
 }
 
 void ApplyMath(MathFunction function, const double* in, double* out, int64_t count) {
+  if (function == MathFunction::kErf) return OPFORGE_FOR_THIS_CPU(SleefErf<double>)(in, out, count);
   HWY_DYNAMIC_DISPATCH(DoubleMath)(function, in, out, count);
 }
 
@@ -340,7 +289,7 @@ void ApplyPower(const float* base, const float* exponent, float* out, int64_t co
 }
 
 void ApplyPower(const double* base, const double* exponent, double* out, int64_t count) {
-  for (int64_t i = 0; i < count; ++i) out[i] = std::pow(base[i], exponent[i]);
+  OPFORGE_FOR_THIS_CPU(SleefPower)(base, exponent, out, count);
 }
 
 }  // namespace opforge::kernels

@@ -20,7 +20,6 @@ enum class MathFunction : uint8_t {
   kLog2,
   kLog10,
   kSigmoid,
-  kErf,
   kSin,
   kCos,
   kTan,
@@ -33,6 +32,7 @@ enum class MathFunction : uint8_t {
   kAsinh,
   kAcosh,
   kAtanh,
+  kErf,
 };
 
 // Sets out[i] = function(in[i]), on the calling thread. `out` may be `in`.

@@ -158,7 +158,7 @@ template <typename T>
 void CheckMath() {
   const Tensor in = EdgeValues(DTypeOf<T>());
   const Tensor out = Blank({in.dim(0)}, in.dtype());
-  for (int code = 0; code <= static_cast<int>(MathFunction::kAtanh); ++code) {
+  for (int code = 0; code <= static_cast<int>(MathFunction::kErf); ++code) {
     SCOPED_TRACE(code);
     const auto function = static_cast<MathFunction>(code);
     ExpectSameOnEveryTarget(

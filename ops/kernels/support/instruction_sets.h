@@ -1,0 +1,40 @@
+// What Eigen and SLEEF compute. Both pick their vector code when they are compiled, so BUILD.bazel
+// compiles matmul_eigen.cc and math_sleef.cc once per instruction set, each in its own namespace.
+//
+//   OPFORGE_FOR_THIS_CPU(SleefErf<float>)(in, out, count);
+
+#ifndef OPFORGE_OPS_KERNELS_SUPPORT_INSTRUCTION_SETS_H_
+#define OPFORGE_OPS_KERNELS_SUPPORT_INSTRUCTION_SETS_H_
+
+#include <cstdint>
+
+#include "hwy/detect_targets.h"
+#include "hwy/per_target.h"
+#include "ops/kernels/support/matmul.h"
+
+// All run on the calling thread. AddProduct adds a * b to c, and its integers are unsigned so that
+// overflow is defined. SLEEF's functions are within one unit in the last place.
+#define OPFORGE_DECLARE_FOR(isa)                                                           \
+  namespace opforge::kernels::isa {                                                        \
+  template <typename T>                                                                    \
+  void AddProduct(const MatrixProduct<T>& product);                                        \
+  template <typename T>                                                                    \
+  void SleefErf(const T* in, T* out, int64_t count);                                       \
+  void SleefPower(const double* base, const double* exponent, double* out, int64_t count); \
+  }
+OPFORGE_DECLARE_FOR(baseline)
+OPFORGE_DECLARE_FOR(avx2)
+OPFORGE_DECLARE_FOR(avx512)
+#undef OPFORGE_DECLARE_FOR
+
+#ifdef __x86_64__
+// Highway gives better targets lower numbers.
+#define OPFORGE_FOR_THIS_CPU(name)                       \
+  (hwy::DispatchedTarget() <= HWY_AVX3   ? &avx512::name \
+   : hwy::DispatchedTarget() <= HWY_AVX2 ? &avx2::name   \
+                                         : &baseline::name)
+#else
+#define OPFORGE_FOR_THIS_CPU(name) (&baseline::name)
+#endif
+
+#endif  // OPFORGE_OPS_KERNELS_SUPPORT_INSTRUCTION_SETS_H_
