@@ -86,6 +86,8 @@ def test_outputs(name):
 
 def spelled_as_ours(attribute, kind):
     value = onnx.helper.get_attribute_value(attribute)
+    if kind is Kind.DTYPE and value == onnx.TensorProto.UNDEFINED:
+        return None
     convert = {Kind.DTYPE: dtype_name, Kind.STR: bytes.decode, Kind.ENUM: bytes.decode}.get(kind)
     if convert is None:
         return tuple(value) if isinstance(value, list) else value

@@ -29,7 +29,10 @@ def onnxruntime():
 def definition(name, opset):
     """ONNX's schema of an op at that opset, or None if it has none or has withdrawn it."""
     schema = onnx.defs.get_schema(name, opset) if onnx.defs.has(name, opset) else None
-    return schema if schema and not schema.deprecated else None
+    # One that only a later version replaced is still in files.
+    return (
+        None if schema and schema.deprecated and onnx.defs.get_schema(name).deprecated else schema
+    )
 
 
 def dtype_name(code):
