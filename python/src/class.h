@@ -3,6 +3,10 @@
 // An instance is a Box: the object header and one C++ value, with none of nanobind's bookkeeping.
 // Construction and properties are direct calls. Methods are ordinary nanobind functions.
 //
+// Use nb::class_ unless a row of benchmarks/objects.py needs this. The rows cover attrs, builders,
+// expressions, types, tensors and prepared programs. DType is here too, as it is a subclass of str,
+// which nanobind cannot make.
+//
 //   Class({.name = "opforge.Var", .doc = "...", .base = expr,
 //          .constructor = ConstructorOf<MakeVar>("Var", {"name", "type"}, 1)})
 //       .Property<VarName>("name", "...")
