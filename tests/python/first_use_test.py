@@ -55,3 +55,8 @@ def test_an_op_of_an_absent_set_says_what_to_import():
     with pytest.raises(KeyError) as raised:
         of.Op.get("nn.rellu")
     assert "import" not in str(raised.value)
+
+
+@pytest.mark.parametrize("code", ["of.onnx.ops.Relu", "of.Op.get('onnx.Squeeze', version=11)"])
+def test_onnx_loads_without_relay_or_the_onnx_package(code):
+    assert loaded_by(f"import sys; {code}; assert 'onnx' not in sys.modules") == ["onnx"]

@@ -20,8 +20,8 @@ STUB = ast.parse(Path(_native.__file__).with_name("_native.pyi").read_text())
 SCOPES = [(_native, STUB)]
 SCOPES += [(getattr(_native, n.name), n) for n in STUB.body if isinstance(n, ast.ClassDef)]
 
-# Only the subclasses of Attrs have the first two, and Python 3.11 has no name for the last.
-ONLY_IN_STUB = {"Attrs.type_key", "Attrs.__new__", "Tensor.__buffer__"}
+# Only the subclasses of Attrs have the first two. The others are slots that go by no such name.
+ONLY_IN_STUB = {"Attrs.type_key", "Attrs.__new__", "Call.__getattr__", "Tensor.__buffer__"}
 
 
 def declarations(scope):
@@ -77,7 +77,7 @@ def test_the_stub_matches_the_module(owner, scope):
 def test_the_package_exports_every_class():
     classes = {node.name for node in STUB.body if isinstance(node, ast.ClassDef)}
     errors = {name for name in vars(of.errors) if name.endswith("Error")}
-    assert classes | errors <= set(of.__all__) <= set(vars(of))
+    assert classes | errors <= set(of.__all__) <= set(dir(of))
 
 
 def test_mypy_catches_mistakes_and_nothing_else(tmp_path):
