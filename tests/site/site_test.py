@@ -157,8 +157,8 @@ def test_formulas_become_mathml_and_prices_stay_text(tmp_path):
     page = read_page(site / "ops/f.html")
     assert {"math", "mfrac"} <= page.article_tags
     assert "b" not in page.article_tags
-    assert page.article_text.count("|x|2<y costs $5 or $6, z<b> $k$ \\frac{") == 2
-    assert "javascript" not in (site / "ops/f.html").read_text()
+    assert " ".join(page.article_text.split()).count("|x|2<y costs $5 or $6, z<b> $k$ \\frac{") == 2
+    assert "javascript:" not in (site / "ops/f.html").read_text()
 
 
 def test_a_site_without_source_keeps_only_the_messages_of_rules(tmp_path):

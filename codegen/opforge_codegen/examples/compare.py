@@ -84,7 +84,7 @@ def show_values(value: Any) -> str:
     return "Optional()" if value is None else f"{value.dtype}({_show_numbers(value.tolist())})"
 
 
-def _tensor_matches(call: of.Expr, actual: of.TensorType, expected: of.Type) -> bool:
+def _tensor_matches(call: of.Expr, actual: of.TensorType, expected: of.Type | None) -> bool:
     """A dim may be any that the conditions of the call make equal, and a new name is None."""
     if not isinstance(expected, of.TensorType) or actual.shape is None or expected.shape is None:
         return actual == expected

@@ -46,7 +46,7 @@ def build_site(
         sources |= {root + path: page for path, page in pages.items()}
         # Every page repeats the navigation, so that holds only the indexes, which list the ops.
         indexes = [root + path for path in pages if "/" not in path]
-        navigation.append({f"Reference: {each.name}": indexes})
+        navigation += [{f"Reference: {each.name}": indexes}] if root else indexes
     if manual:
         navigation = [*_manual_navigation(manual_files), *navigation]
         if not {"README.md", "index.md"} & manual_files.keys():
