@@ -30,7 +30,9 @@ def run(args: argparse.Namespace) -> int:
             return 0
     # People often leave out the `nn.` of `nn.conv2d`.
     hint = suggest(args.item, [n for n in known if n.endswith(f".{args.item}")] or known)
-    if not hint and not args.paths:
+    prefix = args.item.rpartition(".")[0]
+    is_of_another_set = prefix and not any(name.startswith(f"{prefix}.") for name in known)
+    if (is_of_another_set or not hint) and not args.paths:
         hint = "; for one of your own, give its schemas after the name"
     raise UsageError(f"there is no op or struct '{args.item}'{hint}")
 

@@ -7,7 +7,8 @@ from opforge_codegen.conventions import DEFAULT_SET
 from opforge_codegen.diagnostics import Snippet
 from opforge_codegen.emit import prose
 from opforge_codegen.emit.python_stubs import Parameter, parameter_list, signature
-from opforge_codegen.model import Example, Field, Op, Struct
+from opforge_codegen.model import Example, Field, Op, OpSet, Struct
+from opforge_codegen.packages import used_sets
 
 
 def family_of(op: Op) -> str:
@@ -15,19 +16,21 @@ def family_of(op: Op) -> str:
     return op.origin.stem.split("/")[0]
 
 
-def python_signature(op: Op) -> str:
+def python_signature(op: Op, op_set: OpSet) -> str:
     inputs = [
         Parameter(names.python_name(item.name), "", "None" if place >= op.least_inputs else None)
         for place, item in enumerate(op.inputs)
     ]
-    path = ".".join([*_package(op.origin.set_name), "ops", *names.python_builder(op)])
+    path = ".".join([*_package(op.origin.set_name, op_set), "ops", *names.python_builder(op)])
     if op.is_earlier:
         path = f'opforge.Op.get("{op.name}", version={op.since})'
     return signature(path, parameter_list(inputs + [_parameter(f) for f in op.fields]), "")
 
 
-def python_constructor(struct: Struct) -> str:
-    path = ".".join([*_package(struct.origin.set_name), "attrs", names.python_name(struct.name)])
+def python_constructor(struct: Struct, op_set: OpSet) -> str:
+    path = ".".join(
+        [*_package(struct.origin.set_name, op_set), "attrs", names.python_name(struct.name)]
+    )
     return signature(path, parameter_list([_parameter(field) for field in struct.fields]), "")
 
 
@@ -93,5 +96,6 @@ def _parameter(field: Field) -> Parameter:
     return Parameter(names.python_name(field.name), "", default_of(field))
 
 
-def _package(set_name: str) -> list[str]:
-    return [] if set_name == DEFAULT_SET else [set_name]
+def _package(set_name: str, op_set: OpSet) -> list[str]:
+    packages = {other.name: other.package for other in (op_set, *used_sets(op_set))}
+    return [] if set_name == DEFAULT_SET else [packages[set_name] or set_name]

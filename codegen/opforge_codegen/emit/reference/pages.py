@@ -180,14 +180,14 @@ class Reference:
             name=op.name,
             doc=markup.text(op.doc, self._linker("../", op)),
             summary=[(label, value) for label, value in summary if value],
-            python=markup.block(facts.python_signature(op), "python"),
+            python=markup.block(facts.python_signature(op, self._set), "python"),
             cpp=markup.block(f"{_include(op)}\n\n{self._builders.signature(op)}", "cpp"),
             sections=sections,
             earlier=[
                 (
                     _title(form),
                     markup.text(form.doc, self._linker("../", form)),
-                    markup.block(facts.python_signature(form), "python"),
+                    markup.block(facts.python_signature(form, self._set), "python"),
                     self._sections(form),
                 )
                 for form in reversed(op.earlier)
@@ -251,7 +251,7 @@ class Reference:
             name=struct.name,
             doc=markup.text(struct.doc, linker),
             summary=[(label, value) for label, value in summary if value],
-            python=markup.block(facts.python_constructor(struct), "python"),
+            python=markup.block(facts.python_constructor(struct, self._set), "python"),
             cpp=markup.block(cpp, "cpp"),
             fields=self._fields(struct.fields, "../", linker),
             check=self._code(struct.check),

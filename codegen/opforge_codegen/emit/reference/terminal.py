@@ -43,7 +43,7 @@ def _form_page(op: Op, op_set: OpSet) -> str:
         )
         examples.append("\n".join(filter(None, parts)))
     sections = {
-        "Python": facts.python_signature(op),
+        "Python": facts.python_signature(op, op_set),
         "C++": "" if op.is_earlier else Builders(op_set).signature(op),
         "Inputs": "\n".join(inputs),
         "Results": "\n".join(outputs),
@@ -71,7 +71,7 @@ def struct_page(struct: Struct, op_set: OpSet) -> str:
         ("Former names", ", ".join(struct.former_names)),
     ]
     sections = {
-        "Python": facts.python_constructor(struct),
+        "Python": facts.python_constructor(struct, op_set),
         "C++": names.cpp_struct(struct)[2:],
         "Fields": _fields(struct.fields),
         "Check": _code(struct.check),
