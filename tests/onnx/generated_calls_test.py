@@ -4,6 +4,8 @@ Where that has no kernel, `onnx.reference` stands in. Set OPFORGE_ONNX_DRAWS for
 """
 
 import contextlib
+import functools
+import itertools
 import os
 import warnings
 import zlib
@@ -12,6 +14,7 @@ from collections import Counter
 import numpy as np
 import onnx
 import pytest
+from differences import ACCEPTED, REFUSED, WITHOUT_PEER, is_listed, is_skipped
 from generated_nodes import draw
 from onnx.reference import ReferenceEvaluator
 from onnx_cases import (
@@ -26,12 +29,14 @@ from onnx_cases import (
     onnxruntime,
     output_types,
 )
-from peer_faults import is_peer_fault
 
 import opforge as of
 
-DRAWS = int(os.environ.get("OPFORGE_ONNX_DRAWS", "8"))
-NO_KERNEL = ("NOT_IMPLEMENTED", "official support for domain", "Unsupported type", "not supported")
+DRAWS = int(os.environ.get("OPFORGE_ONNX_DRAWS", "12"))
+NO_KERNEL = ("NOT_IMPLEMENTED", "official support for domain", "Unsupported type", "_inlfunc_")
+# The runtime's Python interface has no arrays of these.
+UNREADABLE = ("bfloat16", "float8", "float6", "float4", "int4", "int2")
+TOLERANCES = {"bfloat16": 5e-2, "float16": 1e-2}
 
 
 class Refusal(str):
@@ -43,13 +48,13 @@ def versions(name):
     return sorted({max(schema.since_version, OLDEST_OPSET) for schema in schemas if schema})
 
 
+def mentions(text, words):
+    return any(word in str(text) for word in words)
+
+
 def run_runtime(node):
-    """None if ONNX Runtime has no kernel for the call, or Python cannot pass it the tensors."""
-    if any(
-        x.dtype.kind == "V" or x.dtype.name == "float8_e5m2"
-        for x in node.inputs
-        if isinstance(x, np.ndarray)
-    ):
+    """None if ONNX Runtime has no kernel for the call."""
+    if mentions([x.dtype.name for x in node.tensors], UNREADABLE):
         return None
     ort = onnxruntime()
     options = ort.SessionOptions()
@@ -57,37 +62,32 @@ def run_runtime(node):
     options.intra_op_num_threads = 1
     try:
         session = ort.InferenceSession(node.model().SerializeToString(), options)
-        if any(word in x.type for x in session.get_outputs() for word in UNREADABLE):
+        if mentions([x.type for x in session.get_outputs()], UNREADABLE):
             return None
         return as_arrays(session.run(None, node.feed))
     except Exception as error:
-        return None if any(word in str(error) for word in NO_KERNEL) else Refusal(error)
-
-
-UNREADABLE = ("bfloat16", "float8", "float6", "float4", "int4", "int2")
+        return None if mentions(error, NO_KERNEL) else Refusal(error)
 
 
 def run_reference(node):
+    context = onnx.checker.C.CheckerContext()
+    context.ir_version, context.opset_imports = onnx.IR_VERSION, {"": node.opset}
     try:
         model = onnx.shape_inference.infer_shapes(node.model(), check_type=True, strict_mode=True)
-        onnx.checker.check_node(model.graph.node[0], context_for(node.opset))
-        return as_arrays(ReferenceEvaluator(model).run(None, node.feed))
+        onnx.checker.check_node(model.graph.node[0], context)
+        results = as_arrays(ReferenceEvaluator(model).run(None, node.feed))
     except Exception as error:
         return Refusal(error)
-
-
-def context_for(opset):
-    context = onnx.checker.C.CheckerContext()
-    context.ir_version, context.opset_imports = onnx.IR_VERSION, {"": opset}
-    return context
+    # It lets NumPy widen some results.
+    for i, output in enumerate(model.graph.output):
+        if (code := output.type.tensor_type.elem_type) not in (0, onnx.TensorProto.STRING):
+            results[i] = results[i].astype(onnx.helper.tensor_dtype_to_np_dtype(code))
+    return results
 
 
 def has_values(node):
-    arrays = [x for x in node.inputs if isinstance(x, np.ndarray)]
-    text = node.attributes.get("to") == onnx.TensorProto.STRING or any(
-        x.dtype.kind in "OU" for x in arrays
-    )
-    return node.form.runs and not text
+    gives_text = node.attributes.get("to") == onnx.TensorProto.STRING
+    return node.form.runs and not gives_text and all(x.dtype.kind != "O" for x in node.tensors)
 
 
 def run_ours(node):
@@ -100,7 +100,7 @@ def run_ours(node):
 
 def assert_types_fit(types, wanted, sizes):
     for type_, value in zip(types, wanted, strict=True):
-        if isinstance(value, np.ndarray) and type_.shape is not None:
+        if isinstance(type_, of.TensorType) and type_.shape is not None:
             for dim, size in zip(type_.shape, value.shape, strict=True):
                 # A size that depends on the data has a name of its own.
                 with contextlib.suppress(NameError):
@@ -115,72 +115,79 @@ def assert_symbolic_types_fit(node, wanted):
         sizes.update({f"n{size}": size for size in value.shape})
         return [f"n{size}" for size in value.shape]
 
-    small = [
-        name
-        for name, x in node.feed.items()
-        if isinstance(x, np.ndarray) and x.ndim < 2 and name != "x0"
-    ]
+    small = [name for name, x in node.feed.items() if name != "x0" and getattr(x, "ndim", 2) < 2]
     module = load(node.model(named, small))
-    assert all(
-        eval(str(condition), {}, dict(sizes))
-        for condition in of.constraints(module)
-        if "_d" not in str(condition)
-    )
+    with contextlib.suppress(NameError):
+        failed = [str(x) for x in of.constraints(module) if not eval(str(x), {}, dict(sizes))]
+        if failed:
+            # Only at a size of 0 may a type rest on more than the call needs.
+            assert 0 in sizes.values(), f"{failed} at {sizes}"
+            return
     assert_types_fit(output_types(module), wanted, sizes)
 
 
 def assert_same_results(node, ours, theirs):
     if not has_values(node):
         assert_types_fit(ours, theirs, {})
-    elif node.form.effects is True or (node.form.effects and len(node.inputs) > 2):
+    elif node.form.effects is True or (node.form.effects and len(node.tensors) > 1):
         assert [(x.dtype, x.shape) for x in ours] == [(x.dtype, x.shape) for x in theirs]
     else:
-        arrays = [x for x in [*node.inputs, *theirs] if isinstance(x, np.ndarray)]
-        tolerance = max(
-            [{"bfloat16": 5e-2, "float16": 1e-2}.get(x.dtype.name, 5e-4) for x in arrays], default=0
-        )
+        arrays = [x for x in [*node.tensors, *theirs] if isinstance(x, np.ndarray)]
+        tolerance = max((TOLERANCES.get(x.dtype.name, 5e-4) for x in arrays), default=0)
         for got, wanted in zip(ours, theirs, strict=True):
             floats = isinstance(wanted, np.ndarray) and "float" in wanted.dtype.name
             finite = np.nan_to_num(wanted.astype("f8"), posinf=0, neginf=0) if floats else 0
-            assert_close(
-                got, wanted, tolerance, tolerance * max(np.abs(finite).max(initial=0), 0.01)
-            )
+            assert_close(got, wanted, tolerance, tolerance * np.abs(finite).max(initial=0.01))
 
 
 def compare(node):
-    """Asserts that we treat the call as the peer does, and says how that was."""
+    """Asserts that we treat the call as a peer does, and says how that was."""
+    if is_skipped(node):
+        return "skipped"
     ours, theirs, peer = run_ours(node), run_runtime(node), "runtime"
-    if theirs is None:
-        theirs, peer = run_reference(node), "reference"
     if isinstance(ours, Refusal):
-        # The reference checks little, and computes whatever NumPy lets it.
-        assert isinstance(theirs, Refusal) or peer == "reference", f"refused: {ours}"
-        return "refused" if isinstance(theirs, Refusal) else "stricter than the reference"
-    if isinstance(theirs, Refusal) and peer == "runtime":
-        # Its kernels have limits of their own, so the reference gets a say.
+        if theirs is None:
+            # The reference checks little, and computes whatever NumPy lets it.
+            return "refused" if isinstance(run_reference(node), Refusal) else "stricter"
+        assert isinstance(theirs, Refusal) or is_listed(REFUSED, node, ours), f"refused: {ours}"
+        return "refused" if isinstance(theirs, Refusal) else "stricter"
+    if theirs is None or isinstance(theirs, Refusal):
+        # The runtime's kernels have limits of their own, so the reference gets a say.
         reason, theirs, peer = theirs, run_reference(node), "reference"
-        assert not isinstance(theirs, Refusal), f"accepted: {reason}"
-    if isinstance(theirs, Refusal):
-        return "no peer runs it"
+        if isinstance(theirs, Refusal):
+            assert reason is None or is_listed(ACCEPTED, node, reason), f"accepted: {reason}"
+            return "no peer runs it"
     assert_same_results(node, ours, theirs)
     assert_symbolic_types_fit(node, theirs)
     return f"same as the {peer}"
 
 
-@pytest.mark.parametrize("name", OP_NAMES)
-def test_calls_agree(name, record_property):
+@functools.cache
+def outcomes_of(name):
+    """How many of the op's calls ended in each way, and what went wrong with the rest."""
     outcomes, faults = Counter(), []
-    for opset in versions(name):
-        for number in range(DRAWS):
-            rng = np.random.default_rng([zlib.crc32(name.encode()), opset, number])
-            with warnings.catch_warnings(action="ignore"):
-                node = draw(name, opset, rng, variations=number % 4)
-                try:
-                    outcomes["peer is at fault" if is_peer_fault(node) else compare(node)] += 1
-                except (AssertionError, ValueError) as error:
-                    faults.append(f"{node}: {' '.join(str(error).split())[:300]}")
-    record_property("outcomes", dict(outcomes))
+    for opset, number in itertools.product(versions(name), range(DRAWS)):
+        rng = np.random.default_rng([zlib.crc32(name.encode()), opset, number])
+        with warnings.catch_warnings(action="ignore"):
+            node = draw(name, opset, rng, variations=number % 4)
+            try:
+                outcomes[compare(node)] += 1
+            except AssertionError as error:
+                faults.append(f"{node}: {' '.join(str(error).split())[:300]}")
+    return outcomes, faults
+
+
+@pytest.mark.parametrize("name", OP_NAMES)
+def test_calls_agree(name):
+    outcomes, faults = outcomes_of(name)
     assert not faults, "\n".join(faults)
-    assert outcomes["same as the runtime"] + outcomes["same as the reference"] >= len(
-        versions(name)
-    ), outcomes
+    agreed = outcomes["same as the runtime"] + outcomes["same as the reference"]
+    assert agreed >= len(versions(name)) or name in WITHOUT_PEER, outcomes
+
+
+def test_most_calls_are_compared_and_some_are_invalid():
+    total = sum((outcomes_of(name)[0] for name in OP_NAMES), Counter())
+    print(total)
+    assert total["same as the runtime"] > total.total() / 3
+    assert total["refused"] > total.total() / 20
+    assert total["skipped"] + total["stricter"] + total["no peer runs it"] < total.total() / 8

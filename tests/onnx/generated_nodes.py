@@ -13,7 +13,7 @@ import onnx
 from onnx import helper, numpy_helper
 from onnx_cases import OP_SET, as_arrays, definition, dtype_name, dtypes_in, node_tests
 
-from opforge_codegen.model import Kind, TensorSpec
+from opforge_codegen.model import ContainerSpec, Kind, TensorSpec
 
 LARGEST_INPUT = 5000
 CODES = {dtype_name(code): code for code in helper.get_all_tensor_dtypes()}
@@ -42,12 +42,19 @@ class Node:
     def feed(self):
         return {f"x{i}": value for i, value in enumerate(self.inputs) if value is not None}
 
+    @property
+    def tensors(self):
+        return [value for value in self.inputs if isinstance(value, np.ndarray)]
+
     def formal(self, index):
         return self.schema.inputs[min(index, len(self.schema.inputs) - 1)]
 
     def model(self, shape_of=np.shape, constants=()):
         """The inputs named in `constants` become initializers."""
         names = ["" if value is None else f"x{i}" for i, value in enumerate(self.inputs)]
+        # ONNX Runtime's DFT crashes on an empty name at the end.
+        while names and not names[-1]:
+            names.pop()
         node = helper.make_node(self.op, names, self.outputs)
         for name, value in self.attributes.items():
             kind = self.schema.attributes[name].type
@@ -101,17 +108,28 @@ def _from_node_test(case):
 
 
 def _array(spec):
+    if isinstance(spec, ContainerSpec):
+        return list(map(_array, spec.items))
     dtype = helper.tensor_dtype_to_np_dtype(CODES[spec.dtype])
     if spec.values is not None:
         return np.array(spec.values, dtype).reshape(spec.shape)
     sizes = defaultdict(lambda: 4, min=min, max=max)
     shape = [eval(str(dim or 0), {}, sizes) for dim in spec.shape]
-    return (np.arange(math.prod(shape)) % 7 / 4).astype(dtype).reshape(shape)
+    numbers = np.arange(math.prod(shape)).reshape(shape) % 7 / 4
+    return np.asarray(numbers.astype(str) if spec.dtype == "string" else numbers).astype(dtype)
+
+
+def _is_plain(spec):
+    if isinstance(spec, ContainerSpec):
+        return spec.kind == "sequence" and spec.items
+    return spec is None or (isinstance(spec, TensorSpec) and spec.shape is not None)
 
 
 def _from_example(form, example, opset):
     specs = [x for item in example.inputs for x in (item if isinstance(item, tuple) else [item])]
-    if not all(x is None or (isinstance(x, TensorSpec) and x.shape is not None) for x in specs):
+    if not all(map(_is_plain, specs)) or any(
+        isinstance(x, dict) for x in example.arguments.values()
+    ):
         return None
     attributes = {}
     for field in form.fields:
@@ -167,8 +185,6 @@ def at_opset(seed, opset):
                 x.name for x in schema.inputs
             }
             node.inputs.append(seed.inputs[i] if renamed else None)
-    while node.inputs and node.inputs[-1] is None:
-        node.inputs.pop()
     del node.outputs[schema.max_output :]
     return node
 

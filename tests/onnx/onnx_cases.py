@@ -88,12 +88,15 @@ def assert_close(got, wanted, rtol, atol):
     if wanted is None:
         assert got is None
     elif isinstance(wanted, list):
+        assert len(got) == len(wanted)
         for pair in zip(got, wanted, strict=True):
             assert_close(*pair, rtol, atol)
     else:
-        assert (got.dtype, got.shape) == (wanted.dtype, wanted.shape)
+        assert (got.dtype, got.shape) == (wanted.dtype, wanted.shape), (
+            f"{got.dtype}{got.shape} is not {wanted.dtype}{wanted.shape}"
+        )
         if "float" in wanted.dtype.name:
             rtol = max(rtol, {"bfloat16": 2**-6, "float16": 2**-9}.get(wanted.dtype.name, 0))
             np.testing.assert_allclose(got.astype("f8"), wanted.astype("f8"), rtol, atol)
         else:
-            assert got.tolist() == wanted.tolist()
+            assert got.tolist() == wanted.tolist(), f"{got} is not {wanted}"

@@ -6,6 +6,7 @@
 
 #include "onnx/math/cast.decl.h"
 #include "opforge/core/errors.h"
+#include "opforge/core/storage_dtypes.h"
 #include "ops/kernels/math/elementwise.h"
 #include "ops/kernels/support/convert.h"
 #include "ops/kernels/support/map.h"
@@ -39,14 +40,27 @@ void PowerOfTwoLoop(const void* const* inputs, void* output, int64_t count, cons
   });
 }
 
+// ONNX leaves a float outside the range undefined. Its reference, through ml_dtypes 0.7, gives 0.
+void SmallIntegerLoop(const void* const* inputs, void* output, int64_t count, const void* attrs) {
+  const DType to = static_cast<const CastAttrs*>(attrs)->to;
+  const FiniteRange range = RangeOf(to);
+  const auto* values = static_cast<const double*>(inputs[0]);
+  std::transform(values, values + count, static_cast<uint8_t*>(output), [&](double value) {
+    return EncodeStored(to, value > range.lowest - 1 && value < range.highest + 1 ? value : 0);
+  });
+}
+
 }  // namespace
 
 absl::Status Cast(const Tensor& input, const CastAttrs& attrs, Results& results) {
   const DType to = results[0].dtype();
   if (input.dtype() == to) return results.Share(0, input);
+  const bool to_float = KindOf(to) == DTypeKind::kFloat;
   if (to == DType::kFloat8E8M0Fnu) {
     Map({{input, DType::kFloat64}}, {PowerOfTwoLoop, to, &attrs}, results[0]);
-  } else if (attrs.saturate && KindOf(to) == DTypeKind::kFloat && BitsOf(to) == 8) {
+  } else if (KindOf(input.dtype()) == DTypeKind::kFloat && !to_float && BitsOf(to) < 8) {
+    Map({{input, DType::kFloat64}}, {SmallIntegerLoop, to, &attrs}, results[0]);
+  } else if (attrs.saturate && to_float && BitsOf(to) == 8) {
     SaturateInto(input, results[0]);
   } else {
     return MapCast(input, results[0]);

@@ -75,6 +75,11 @@ functions: |
           assert tensor.ndim <= 1, f"{name} must be a vector, but has shape {tensor.shape}"
       return dims_in(tensor)
 
+  def require_vector(name: str, tensor: Tensor | None) -> bool:
+      if tensor is not None and has_rank(tensor):
+          require_rank(name, tensor, 1)
+      return True
+
   # The dtype in which a body of several steps computes, so that it rounds only once.
   def working_dtype(dtype: DType) -> DType:
       return (

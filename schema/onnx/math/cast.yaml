@@ -51,9 +51,12 @@ attrs:
 
 ops:
   onnx.Cast:
-    doc: >-
+    doc: |
       Convert each element to another dtype. Floats round to the nearest float, or toward zero to
       an integer. An integer keeps the low bits of another, and anything but zero is true.
+
+      ONNX leaves open what becomes of a float that an integer cannot hold. Here it becomes the
+      nearest that can be held, but 0 if it is NaN or the integer has 2 or 4 bits.
     attrs: CastAttrs
     inputs:
       input: {dtype: cast_28, doc: The tensor to convert.}

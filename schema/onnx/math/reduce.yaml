@@ -20,9 +20,8 @@ functions: |
           return Tensor(
               [1 if every or certainly(size == 1) else UNKNOWN for size in data.shape], data.dtype
           )
-      if axes is None:
+      if axes is None or len(axes) > data.ndim:
           return Tensor(None, data.dtype)
-      assert len(axes) <= data.ndim, f"there are {len(axes)} axes, but data has rank {data.ndim}"
       return Tensor(unknown_shape(data.ndim - len(axes)), data.dtype)
 
   def axes_input(axes: Tensor | None) -> list[Dim] | None:
@@ -137,8 +136,9 @@ families:
       reduced: {doc: "The indices along `axis`, as int64."}
     rule: |
       at = wrap_axis(axis, data.ndim)
-      assert data.shape[at] > 0, f"axis {at} is empty"
-      return Tensor(reduced_shape(data.shape, [at], keepdims), "int64")
+      shape = reduced_shape(data.shape, [at], keepdims)
+      assert data.shape[at] > 0 or prod(shape) == 0, f"axis {at} is empty"
+      return Tensor(shape, "int64")
 
 ops:
   onnx.ReduceSum:

@@ -136,11 +136,13 @@ ops:
     attrs: TopKAttrs
     inputs:
       X: &ranked {dtype: rankable, doc: The candidates.}
-      K: {dtype: int64, doc: "How many to take, as a tensor of one element."}
+      K: {dtype: int64, doc: "How many to take, as a vector of one element."}
     outputs:
       Values: {doc: The elements that were taken.}
       Indices: {doc: "Where each was along `axis`, as int64."}
-    rule: return top_types(X, axis, dim_in("K", K))
+    rule: |
+      require_vector("K", K)
+      return top_types(X, axis, dim_in("K", K))
     kernel: TopK
     earlier:
       1:

@@ -145,7 +145,6 @@ ops:
     outputs:
       output: {doc: The slices that are kept.}
     rule: |
-      require_rank("condition", condition, 1)
       shape = require_min_rank("input", input, 1) if axis is not None else [prod(input.shape)]
       at = 0 if axis is None else wrap_axis(axis, input.ndim)
       flags = elements(condition)
@@ -155,8 +154,9 @@ ops:
     body: |
       source = input if axis is not None else ops.onnx.Reshape(input, const([-1], "int64"))
       at, zero = 0 if axis is None else axis, const([0], "int64")
+      flags = ops.onnx.Reshape(condition, const([-1], "int64"))
       flags = ops.onnx.Slice(
-          condition, zero, ops.onnx.Gather(ops.onnx.Shape(source), const([at], "int64"))
+          flags, zero, ops.onnx.Gather(ops.onnx.Shape(source), const([at], "int64"))
       )
       return ops.onnx.Gather(source, ops.onnx.Squeeze(ops.onnx.NonZero(flags), zero), axis=at)
     examples:

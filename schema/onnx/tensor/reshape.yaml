@@ -165,7 +165,8 @@ ops:
     outputs:
       reshaped: {doc: The same elements in the new shape.}
     rule: |
-      entries = listed_in("shape", shape)
+      require_vector("shape", shape)
+      entries = dims_in(shape)
       if entries is None:
           return Tensor(None, data.dtype)
       return Tensor(reshaped(data, entries, allowzero), data.dtype)
@@ -218,7 +219,9 @@ ops:
           The axes to remove, or all of size 1 if there are none. Negative ones count from the end.
     outputs:
       squeezed: {doc: The same elements without those axes.}
-    rule: return squeezed_type(data, axes_input(axes))
+    rule: |
+      require_vector("axes", axes)
+      return squeezed_type(data, axes_input(axes))
     elements: return real_elements(data)
     kernel: Squeeze
     earlier:

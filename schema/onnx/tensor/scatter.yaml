@@ -20,8 +20,9 @@ groups:
         none: The update replaces it. No two updates may go to one place.
         add: Their sum.
         mul: Their product.
-        max: {doc: The largest., since: 18}
-        min: {doc: The smallest., since: 18}
+        # These two came with opset 18, but PyTorch writes them from 16 and runtimes take them.
+        max: The largest.
+        min: The smallest.
         mean: {doc: "Their mean, which for integers is rounded down.", since: 29}
       default: none
       since: 16

@@ -153,7 +153,9 @@ ops:
       require_dtype(
           "ends", ends, require_dtype("axes", axes, require_dtype("steps", steps, starts.dtype))
       )
-      firsts = listed_in("starts", starts)
+      for bounds in [starts, ends, axes, steps]:
+          require_vector("each of starts, ends, axes and steps", bounds)
+      firsts = dims_in(starts)
       if firsts is None:
           return Tensor(unknown_shape(data.ndim), data.dtype)
       count = len(firsts)
@@ -293,6 +295,7 @@ ops:
       output_data: {doc: The tensor in its new shape.}
     rule: |
       cut = field_axes(axes, input_data.ndim, input_data.ndim)
+      require_vector("shape", shape)
       sizes = input_data.shape
       for axis, size in zip(cut, require_sizes("shape", counted_dims_in("shape", shape, len(cut)))):
           sizes[axis] = size

@@ -1,2 +1,0 @@
-def is_peer_fault(node):
-    return False
