@@ -23,6 +23,7 @@ OPERATORS = {
     "divide": "a / b",
     "matmul": "a @ b",
     "negate": "-a",
+    "dims": "a + dim",
 }
 """The keys of a set's `operators`, each with its use in Python."""
 
@@ -171,6 +172,8 @@ class Field:
     dtypes: tuple[str, ...] = ()
     """The values that a field of dtypes may have, given as for an Input."""
     dtype_versions: tuple[DTypeVersions, ...] = ()
+    zero_code: int | None = None
+    """What a named dim becomes when it is bound to 0, in a field where 0 is itself a code."""
 
 
 @dataclass(frozen=True, eq=False)

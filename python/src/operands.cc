@@ -1,12 +1,16 @@
 #include "python/src/operands.h"
 
+#include <algorithm>
 #include <bit>
 #include <optional>
+#include <span>
 #include <utility>
+#include <vector>
 
 #include "absl/container/inlined_vector.h"
 #include "opforge/core/limits.h"
 #include "opforge/core/reflection.h"
+#include "opforge/ir/builder.h"
 #include "opforge/ir/offered_sets.h"
 #include "opforge/ir/op.h"
 #include "python/src/arrays.h"
@@ -19,13 +23,13 @@ namespace {
 
 bool IsListOrTuple(PyObject* value) { return PyList_Check(value) || PyTuple_Check(value); }
 
-// Whether it is a number of Python's own, or lists that start with one.
+// Whether it is a number of Python's own or a Dim, or lists that start with one.
 bool LooksBare(PyObject* value) {
   for (int depth = 0; depth <= kMaxRank && IsListOrTuple(value); ++depth) {
     if (PySequence_Fast_GET_SIZE(value) == 0) return true;
     value = PySequence_Fast_GET_ITEM(value, 0);
   }
-  return IsBareNumber(value);
+  return IsBareNumber(value) || IfDim(value) != nullptr;
 }
 
 // That of the first tensor in it.
@@ -86,13 +90,23 @@ std::optional<DType> DTypeForBare(const OpDescriptor& op, size_t index, PyObject
 
 using Member = const char* Operators::*;
 
-const char* OperatorIn(const OpSetDescriptor* set, Member member) {
-  if (set == nullptr) return nullptr;
-  const char* name = set->operators.*member;
-  for (size_t i = 0; name == nullptr && i < set->deps.size(); ++i) {
-    name = OperatorIn(set->deps[i], member);
+// A Dim, or a list of integers and Dims, as a tensor. Null for anything else.
+Expr FromDims(const OpDescriptor& op, PyObject* value, const Place& place,
+              std::optional<DType> dtype) {
+  std::vector<Dim> dims;
+  std::vector<int64_t> shape;
+  if (IsListOrTuple(value)) {
+    const std::span items(PySequence_Fast_ITEMS(value), PySequence_Fast_GET_SIZE(value));
+    if (std::ranges::none_of(items, [](PyObject* item) { return IfDim(item); })) return nullptr;
+    dims = ToVector(value, place, ToDim);
+    shape.push_back(std::ssize(dims));
+  } else if (const Dim* dim = IfDim(value)) {
+    dims.push_back(*dim);
+  } else {
+    return nullptr;
   }
-  return name;
+  return ValueOrRaiseAt(
+      place, BuildDims(Op::Find(op.name)->op_set(), dims, shape, dtype.value_or(DType::kInt32)));
 }
 
 // The set of the op that gave `value`, or null.
@@ -109,7 +123,7 @@ nb::object Operate(Member member, const char* symbol, absl::Span<PyObject* const
   const char* name = nullptr;
   for (PyObject* operand : operands) {
     if (IfExpr(operand) == nullptr && !IsNumber(operand) && !IsListOrTuple(operand) &&
-        !PyComplex_Check(operand) && !IsArray(operand)) {
+        !PyComplex_Check(operand) && IfDim(operand) == nullptr && !IsArray(operand)) {
       return nb::not_implemented();
     }
     if (name == nullptr) name = OperatorIn(SetThatGave(operand), member);
@@ -141,7 +155,10 @@ void ToOperands(const OpDescriptor& op, PyObject* const* values, const Attrs& at
       if (inputs[i] || value == nullptr || (value == Py_None && input.optional)) continue;
       if (LooksBare(value) != bare) continue;
       const std::optional<DType> dtype = DTypeForBare(op, i, values, attrs, inputs);
-      made.emplace_back(i, ToExpr(value, {op.name, input.name}, input.form, dtype));
+      const Place place = {op.name, input.name};
+      const Expr sizes =
+          bare && input.form == InputForm::kTensor ? FromDims(op, value, place, dtype) : nullptr;
+      made.emplace_back(i, sizes ? sizes : ToExpr(value, place, input.form, dtype));
     }
     for (auto& [index, expr] : made) inputs[index] = std::move(expr);
   }

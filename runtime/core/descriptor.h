@@ -168,6 +168,8 @@ struct Bounds {
   std::span<const DTypeVersions> dtypes = {};
   // The versions in which the field may differ from its default.
   Versions versions = {};
+  // If not 0, the field's dims below 1 are codes, and a named dim that is bound to 0 becomes this.
+  int64_t zero_code = 0;
 };
 
 struct Field {
@@ -342,6 +344,8 @@ struct Operators {
   const char* divide = nullptr;
   const char* matmul = nullptr;
   const char* negate = nullptr;
+  // Makes a tensor of dims, where they are given in place of an expression.
+  const char* dims = nullptr;
 };
 
 struct RewriteTable;

@@ -7,6 +7,7 @@
 
 #include "opforge/core/facts.h"
 #include "runtime/core/dim_rules.h"
+#include "runtime/core/prover.h"
 #include "runtime/core/remembered.h"
 
 namespace opforge {
@@ -46,13 +47,36 @@ Dim Tidy(const Dim& dim) {
   const auto tidy = [&] {
     Dim current = dim;
     for (int step = 0; step < kMaxTidySteps; ++step) {
-      Dim next = TidyExtremes(TidyDivisions(current));
-      if (next == current) break;
+      Dim next = TidyExtremes(TidyDivisions(TidyProducts(current)));
+      if (next == current || next.is_unknown()) break;
       current = std::move(next);
     }
     return current;
   };
   return Remembered(tidy, dim);
+}
+
+// A choice is written as a product with a flag, which is 0 or 1 and may say what another factor is:
+// s * min(s, 1) is s, and s * max(1 - s, 0) is 0.
+Dim TidyProducts(const Dim& dim) {
+  for (const Term& term : VariableTerms(dim)) {
+    for (const Ref<Atom>& flag : term.factors) {
+      if (flag->range.low() != 0 || flag->range.high() != 1) continue;
+      for (const Ref<Atom>& other : term.factors) {
+        if (&other == &flag || (other->names & flag->names) == 0) continue;
+        const auto implies = [&](int64_t state, int64_t value) {
+          const Condition otherwise[] = {{Comparison::Equal(DimOf(*flag), state)},
+                                         {!Comparison::Equal(DimOf(*other), value)}};
+          return Refutes(otherwise);
+        };
+        const Dim rest = Minus(dim, DimOf(term));
+        if (implies(1, 0)) return rest;
+        if (implies(0, 0)) return Plus(rest, DimOf(*DivideTerm(term, {1, {flag}})));
+        if (implies(1, 1)) return Plus(rest, DimOf(*DivideTerm(term, {1, {other}})));
+      }
+    }
+  }
+  return dim;
 }
 
 absl::StatusOr<Dim> ApplyOperation(Atom::Kind kind, std::span<const Dim> operands) {

@@ -26,6 +26,7 @@ Dim Tidy(const Dim& dim);
 // One step of Tidy each. They return the dim itself if they find nothing to do.
 Dim TidyDivisions(const Dim& dim);
 Dim TidyExtremes(const Dim& dim);
+Dim TidyProducts(const Dim& dim);
 
 // The min or max of `operands`, without those that never decide it where `known` holds.
 absl::StatusOr<Dim> Extreme(Atom::Kind kind, std::span<const Dim> operands,

@@ -133,18 +133,30 @@ void DestroyStored(const ValueType& type, void* data) {
   }
 }
 
-void ForEachDim(const ValueType& type, void* data, absl::FunctionRef<void(Dim&)> visit) {
+namespace {
+
+void VisitDims(const ValueType& type, void* data, const Field& field,
+               absl::FunctionRef<void(const Field&, Dim&)> visit) {
   if (type.kind == ValueKind::kDim) {
-    visit(StoredAs<Dim>(data));
+    visit(field, StoredAs<Dim>(data));
   } else if (type.kind == ValueKind::kStruct) {
-    for (const Field& field : type.struct_type->fields) {
-      ForEachDim(*field.type, FieldOf(data, field), visit);
-    }
+    ForEachDim(*type.struct_type, data, visit);
   } else if (IsContainer(type) && type.element->kind >= ValueKind::kDim) {
     for (size_t i = 0; i < SizeOf(type, data); ++i) {
-      ForEachDim(*type.element, ElementAt(type, data, i), visit);
+      VisitDims(*type.element, ElementAt(type, data, i), field, visit);
     }
   }
+}
+
+}  // namespace
+
+void ForEachDim(const ValueType& type, void* data, absl::FunctionRef<void(Dim&)> visit) {
+  VisitDims(type, data, {"", "", &type}, [&](const Field&, Dim& dim) { visit(dim); });
+}
+
+void ForEachDim(const AttrsType& type, void* data,
+                absl::FunctionRef<void(const Field&, Dim&)> visit) {
+  for (const Field& field : type.fields) VisitDims(*field.type, FieldOf(data, field), field, visit);
 }
 
 }  // namespace opforge

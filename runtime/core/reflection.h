@@ -86,6 +86,9 @@ constexpr ValueType StructOf(const AttrsType& type) {
 
 // Calls `visit` on each dim in the storage, however deep in lists and structs it lies.
 void ForEachDim(const ValueType& type, void* data, absl::FunctionRef<void(Dim&)> visit);
+// The same for the storage of a struct. `visit` also gets the innermost field that holds the dim.
+void ForEachDim(const AttrsType& type, void* data,
+                absl::FunctionRef<void(const Field&, Dim&)> visit);
 
 }  // namespace opforge
 

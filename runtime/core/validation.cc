@@ -39,6 +39,7 @@ absl::Status CheckRange(T number, const std::optional<T>& min, const std::option
 }
 
 absl::Status CheckDim(const Dim& dim, const Bounds& bounds) {
+  if (bounds.zero_code != 0 && dim == bounds.zero_code) return absl::OkStatus();
   if ((bounds.min && dims::Less(dim, *bounds.min) == Truth::kTrue) ||
       (bounds.max && dims::Less(*bounds.max, dim) == Truth::kTrue)) {
     return OutOfBounds(bounds.min, bounds.max, dim);

@@ -4,6 +4,7 @@
 #include <span>
 #include <vector>
 
+#include "opforge/core/value.h"
 #include "opforge/ir/op_set.h"
 
 namespace opforge {
@@ -46,6 +47,31 @@ absl::StatusOr<Expr> OutputOf(const Call& call, size_t index) {
   if (tuple == nullptr) return index == 0 ? whole : nullptr;
   if (place >= count || IsOmitted(tuple->fields()[index].get())) return Expr();
   return TupleGetItem::Make(whole, place);
+}
+
+const char* OperatorIn(const OpSetDescriptor* op_set, const char* Operators::* member) {
+  if (op_set == nullptr) return nullptr;
+  const char* name = op_set->operators.*member;
+  for (size_t i = 0; name == nullptr && i < op_set->deps.size(); ++i) {
+    name = OperatorIn(op_set->deps[i], member);
+  }
+  return name;
+}
+
+absl::StatusOr<Expr> BuildDims(const OpSetDescriptor* op_set, absl::Span<const Dim> dims,
+                               absl::Span<const int64_t> shape, DType dtype) {
+  const char* name = OperatorIn(op_set, &Operators::dims);
+  if (name == nullptr) {
+    return ValueError("a dimension must be a number here, as the op set has no op that makes a ",
+                      "tensor of named sizes");
+  }
+  OPFORGE_ASSIGN_OR_RETURN(const Ref<Op> op, Op::Get(name));
+  OPFORGE_ASSIGN_OR_RETURN(
+      Attrs attrs,
+      Attrs::Make(*op->attrs_type(), {{"dims", Value::List(dims.begin(), dims.end())},
+                                      {"shape", Value::List(shape.begin(), shape.end())},
+                                      {"dtype", dtype}}));
+  return Call::Make(op, {}, std::move(attrs));
 }
 
 }  // namespace opforge

@@ -20,6 +20,13 @@
 
 namespace opforge {
 
+// The op that `op_set`, or else a set that it uses, names for an operator. Null if there is none.
+const char* OperatorIn(const OpSetDescriptor* op_set, const char* Operators::* member);
+
+// A tensor of this shape whose elements are `dims`, made by the set's op for that.
+absl::StatusOr<Expr> BuildDims(const OpSetDescriptor* op_set, absl::Span<const Dim> dims,
+                               absl::Span<const int64_t> shape, DType dtype);
+
 // Calls the op `name` of `op_set`, which is registered first if its static initialiser has not run.
 // Null arguments stand for optional inputs that are left out. `fields` is used up; it is
 // null for an op without attrs.

@@ -48,7 +48,12 @@ struct Checked {
   Ref<Knowledge> knowledge = nullptr;
 };
 
-// Floats that are computed from inputs are only known if some input is.
+bool HasElements(const Expr& arg) {
+  return arg->kind() == ExprKind::kConstant || (arg->knowledge() && arg->knowledge()->value);
+}
+
+// Most calls on small tensors of floats are on data, so theirs are only looked for if the first
+// input has some.
 bool MayHaveKnownElements(const Type& result, absl::Span<const Expr> args) {
   if (const auto* tuple = result->As<TupleType>()) {
     return std::ranges::any_of(tuple->fields(), [](const Type& field) {
@@ -56,12 +61,13 @@ bool MayHaveKnownElements(const Type& result, absl::Span<const Expr> args) {
     });
   }
   const auto* tensor = result->As<TensorType>();
-  const auto has_elements = [](const Expr& arg) {
-    return arg->kind() == ExprKind::kConstant || arg->kind() == ExprKind::kTuple ||
-           (arg->knowledge() != nullptr && arg->knowledge()->value);
-  };
-  return CanHaveKnownElements(tensor) && (KindOf(tensor->dtype()) != DTypeKind::kFloat ||
-                                          args.empty() || std::ranges::any_of(args, has_elements));
+  if (tensor != nullptr && KindOf(tensor->dtype()) == DTypeKind::kFloat && !args.empty() &&
+      !HasElements(args[0]) &&
+      (args[0]->kind() != ExprKind::kTuple ||
+       std::ranges::none_of(args[0]->children(), HasElements))) {
+    return false;
+  }
+  return CanHaveKnownElements(tensor);
 }
 
 absl::Status CheckOpCall(const Op& op, absl::Span<const Expr> args, const Attrs& attrs,

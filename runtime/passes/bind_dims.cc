@@ -27,19 +27,30 @@ absl::Status CheckBindings(const Topology& graph, const DimBindings& bindings) {
   return absl::OkStatus();
 }
 
+// A named dim is a size, so it must not turn into a code.
+absl::StatusOr<Dim> BindField(const Field& field, const Dim& dim, const DimBindings& bindings) {
+  OPFORGE_ASSIGN_OR_RETURN(Dim bound, dims::Substitute(dim, bindings));
+  if (field.bounds == nullptr || field.bounds->zero_code == 0 || !dim.is_symbolic() ||
+      !bound.is_number() || bound.number() > 0) {
+    return bound;
+  }
+  if (bound.number() == 0) return field.bounds->zero_code;
+  return ValueError(field.name, ": the size ", dim, " cannot be ", bound);
+}
+
 }  // namespace
 
 absl::StatusOr<Attrs> BindDims(const Attrs& attrs, const DimBindings& bindings) {
   if (!attrs.has_named_dims()) return attrs;
   AttrsBuilder builder(attrs);
   absl::Status status;
-  for (size_t i = 0; i < attrs.type().fields.size(); ++i) {
-    ForEachDim(*attrs.type().fields[i].type, builder.Mutable(i), [&](Dim& dim) {
-      const absl::StatusOr<Dim> bound = dims::Substitute(dim, bindings);
-      status.Update(bound.status());
-      if (bound.ok()) dim = *bound;
-    });
-  }
+  // The builder holds a copy, which is its to change.
+  void* data = static_cast<char*>(builder.Mutable(0)) - attrs.type().fields[0].offset;
+  ForEachDim(attrs.type(), data, [&](const Field& field, Dim& dim) {
+    const absl::StatusOr<Dim> bound = BindField(field, dim, bindings);
+    status.Update(bound.status());
+    if (bound.ok()) dim = *bound;
+  });
   if (!status.ok()) return status;
   return std::move(builder).Finish();
 }

@@ -1,5 +1,6 @@
 // The elements of tensors: reading them with value(), and writing them with const().
 
+#include <algorithm>
 #include <cmath>
 #include <cstdint>
 #include <span>
@@ -11,6 +12,7 @@
 #include "opforge/core/dtype_dispatch.h"
 #include "opforge/core/storage_dtypes.h"
 #include "opforge/core/tensor.h"
+#include "opforge/ir/builder.h"
 #include "opforge/ir/expr.h"
 #include "opforge/rule/body.h"
 #include "opforge/rule/dims.h"
@@ -142,6 +144,15 @@ Tensor MakeConstant(Item value, DType dtype) {
   }
   Vector<Item> numbers;
   Flatten(value, shape, numbers);
+  const auto is_named = [](const Item& number) {
+    return number.kind == Item::Kind::kDim && Owned(Dim(number.number)).is_symbolic();
+  };
+  const OpDescriptor* op = Run::Current().op();
+  if (op != nullptr && std::any_of(numbers.begin(), numbers.end(), is_named)) {
+    std::vector<opforge::Dim> dims;
+    for (const Item& number : numbers) dims.push_back(Owned(Dim(number.number)));
+    return OperandOf(OrFault(BuildDims(Op::Find(op->name)->op_set(), dims, shape, dtype)));
+  }
   return OperandOf(Constant::Make(Filled(numbers, shape, dtype)));
 }
 

@@ -1,5 +1,6 @@
 """Calls as plain data, which can be built for real or handed to the oracle."""
 
+import collections
 import functools
 import math
 import re
@@ -81,7 +82,11 @@ def plain(type_, sizes=None):
         if isinstance(dim, of.Dim):
             if re.search(r"\b_d\d", str(dim)):  # A generated name.
                 return None
-            return eval(str(dim), {"min": min, "max": max}, sizes)
+            return eval(
+                str(dim),
+                {},
+                collections.ChainMap({"min": min, "max": max}, {} if sizes is None else sizes),
+            )
         return dim if isinstance(dim, int) else None
 
     return [str(type_.dtype), *map(number, type_.shape)]
@@ -136,6 +141,9 @@ def compare_with_names(call, random):
         assert is_excused, f"{named_call} is refused, though {call} is not: {symbolic}"
         return False
     assert agree(plain(symbolic, sizes), plain(concrete)), f"{named_call}: {symbolic}, {concrete}"
+    for condition in of.constraints(named_call.function()):
+        if not re.search(r"\b_d\d", condition):
+            assert eval(condition, {"min": min, "max": max}, sizes), f"{named_call}: {condition}"
     return True
 
 

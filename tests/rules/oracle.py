@@ -120,6 +120,16 @@ def value(tensor):
     return tensor.elements if tensor.dtype.kind == "float" else int_value(tensor)
 
 
+def elements(tensor):
+    return None if tensor.dtype.kind == "float" else real_elements(tensor)
+
+
+def real_elements(tensor):
+    if tensor.dtype == "uint64" and any(element >= 2**63 for element in tensor.elements or ()):
+        raise UndecidedError
+    return value(tensor)
+
+
 def wrap_axis(axis, ndim):
     return range(ndim)[axis]
 
@@ -191,6 +201,7 @@ def _copied(item):
 _BUILTINS = {
     **{f.__name__: f for f in (Tensor, DType, expect, unify, is_known, known, value, int_value)},
     **{f.__name__: f for f in (wrap_axis, broadcast, relayout, map_shape, ceil_div, fail)},
+    **{f.__name__: f for f in (elements, real_elements)},
     **{f.__name__: f for f in (_fitting, _copied, _multiply)},
     **{
         name: getattr(math, name)

@@ -92,6 +92,7 @@ def _field(field: Field) -> Data:
         "type": _type(field.type),
         "required": field.required,
         "default": _value(field.default),
+        "zero_code": field.zero_code,
         "min": _value(field.min),
         "max": _value(field.max),
         "lengths": list(field.lengths),

@@ -78,6 +78,8 @@ def describe_bounds(field: Field) -> str:
         )
     if field.dtypes:
         parts.append(f"{each}one of {describe_dtypes(field)}")
+    if field.zero_code is not None:
+        parts.append(f"a named size that is bound to 0 becomes {field.zero_code}")
     if copies := field.type.from_int or (field.type.element and field.type.element.from_int):
         parts.append(f"a lone integer stands for a list of {copies}")
     return " ".join(map(sentence, filter(None, [*parts, describe_versions(field.versions)])))

@@ -82,7 +82,11 @@ class CallMaker:
                 inputs.append(None)
             else:
                 inputs.append(self.input(operand, item.name if item else f"extra_{i}", scope))
-        return _builder(op)(*inputs, **make_keywords(spec.arguments, op.fields))
+        call = _builder(op)(*inputs, **make_keywords(spec.arguments, op.fields))
+        # A program must bind the names that its attrs use, and no input need have them.
+        if names := sorted(_names_in(call.attrs)):
+            self.variables.append(of.Var("sizes", of.TensorType(names, "bool")))
+        return call
 
     def input(self, operand: Operand, name: str, scope: Mapping[str, of.Var]) -> of.Expr:
         """`scope` holds the parameters of the functions around it."""
@@ -114,6 +118,14 @@ def _builder(op: Op) -> Callable[..., of.Call]:
         return of.Op.get(op.name, version=op.since)
     builder: Callable[..., of.Call] = reduce(getattr, map(python_name, op_path(op)), ops)
     return builder
+
+
+def _names_in(value: object) -> set[str]:
+    if isinstance(value, of.Attrs):
+        value = tuple(of.field_values(value).values())
+    if isinstance(value, tuple | list):
+        return {name for item in value for name in _names_in(item)}
+    return set(value.names) if isinstance(value, of.Dim) else set()
 
 
 def _datum(spec: TensorSpec | ContainerSpec) -> object:

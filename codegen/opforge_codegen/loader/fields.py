@@ -71,6 +71,7 @@ def read_field(
         versions=reader.versions(node),
         dtypes=dtypes,
         dtype_versions=dtype_versions,
+        zero_code=as_integer(node.get("zero_code")),
     )
     copies = as_integer(node.get("from_int"))
     if copies and field.lengths and copies not in field.lengths:
@@ -135,6 +136,7 @@ def _check_keys_apply(entry: Entry, type_: FieldType, diagnostics: Diagnostics) 
         ("length", type_.may_be_list, "a list"),
         ("dtype", type_.innermost.kind is Kind.DTYPE, "the type dtype"),
         ("from_int", _is_list_of_integers(type_), "a list of integers or dims"),
+        ("zero_code", type_.innermost.kind is Kind.DIM, "dims"),
     ):
         if not applies and entry.node.get(key):
             message = f"'{key}' is for {needs}, but '{entry.name}' has type {type_}"

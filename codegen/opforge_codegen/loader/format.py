@@ -165,6 +165,11 @@ FIELD = Record(
         "from_int": Key(
             Integer(1, limits.FROM_INT), "A lone integer stands for a list of this many copies."
         ),
+        "zero_code": Key(
+            Integer(-(2**31), -1),
+            "For dims among which 0 and negative numbers are codes: the code for the size zero, "
+            "which a named dim becomes when it is bound to 0.",
+        ),
         "former_names": _former_names(NAME),
         **_versions("the field"),
     },
@@ -174,7 +179,7 @@ FIELD = Record(
     },
 )
 _FIELDS = MapOf("field", NAME, FIELD)
-_NOT_FOR_TRAITS = ("former_names", "from_int", "since", "until")
+_NOT_FOR_TRAITS = ("former_names", "from_int", "zero_code", "since", "until")
 _TRAIT = Record({name: key for name, key in FIELD.keys.items() if name not in _NOT_FOR_TRAITS})
 
 STRUCT = Record(

@@ -10,6 +10,8 @@ from opforge_codegen.loader.nodes import Mapping, Scalar
 from opforge_codegen.loader.scalars import as_integer
 from opforge_codegen.model import OPERATORS, OpSet
 
+_FIELDS_FOR_DIMS = {"dims": "list[dim]", "shape": "list[int]", "dtype": "dtype"}
+
 
 class Settings:
     def __init__(self, documents: Sequence[Mapping], diagnostics: Diagnostics) -> None:
@@ -33,6 +35,12 @@ class Settings:
             if op is None and node.text not in unreadable:
                 known = (name for visible in op_set.visible_sets() for name in visible.ops)
                 self._error(node.location, f"unknown op '{node.text}'{suggest(node.text, known)}")
+            elif op and key == "dims":
+                fields = {field.name: str(field.type) for field in op.fields}
+                if op.inputs or fields != _FIELDS_FOR_DIMS:
+                    wanted = ", ".join(f"{name}: {kind}" for name, kind in _FIELDS_FOR_DIMS.items())
+                    message = f"'{op.name}' must have no inputs, and just the fields {wanted}"
+                    self._error(node.location, message)
             elif op and (
                 len(op.inputs) < count
                 or not all(item.optional for item in op.inputs[count:])

@@ -16,7 +16,7 @@ _RANGES = {
     Kind.INT: _INT64,
     Kind.INT_OR_LIST: _INT64,
     Kind.INT32: range(-(2**31), 2**31),
-    Kind.DIM: range(2**62),
+    Kind.DIM: range(-(2**62), 2**62),
 }
 _EXPECTED = {
     Kind.INT: "an int",
@@ -88,6 +88,8 @@ def _read(node: Node, type_: FieldType, field: Field) -> Value:
         raise BadValue(node.location, f"must be {_EXPECTED[kind]}, not null{hint}")
     if kind is Kind.DIM and node.text in ("UNKNOWN", UNKNOWN_DIM):
         return UNKNOWN_DIM
+    if kind is Kind.DIM and field.min is None and read_number(node, kind) < 0:
+        raise BadValue(node.location, f"must be {_EXPECTED[kind]}, not {node.text}")
     if is_numeric(kind):
         return _within_bounds(read_number(node, kind), node, field)
     if type_.enum or kind is Kind.DTYPE:

@@ -16,15 +16,6 @@
 namespace opforge::kernels {
 namespace {
 
-// The size that two broadcast to, if they can. Whatever is not a number may turn out to be 1.
-std::optional<Dim> Broadcast(const Dim& a, const Dim& b) {
-  if (a == 1 || a == b) return b;
-  if (b == 1) return a;
-  if (a.is_number() && b.is_number()) return std::nullopt;
-  if (a.is_number()) return a;
-  return b.is_number() ? b : Dim::Unknown();
-}
-
 // Sets `size` to `merged`, which is what it and `other` come to.
 absl::Status Merge(std::optional<Dim> merged, char letter, const Dim& other, Dim& size) {
   if (!merged) {
@@ -47,7 +38,7 @@ absl::Status AddOperand(const EinsumEquation& equation, const std::vector<int>& 
       OPFORGE_RETURN_IF_ERROR(Merge(dims::Unify(size, shape[other]), letter, shape[other], size));
     }
     Dim& total = sizes[labels[axis]];
-    OPFORGE_RETURN_IF_ERROR(Merge(Broadcast(total, size), letter, size, total));
+    OPFORGE_RETURN_IF_ERROR(Merge(dims::Broadcast(total, size), letter, size, total));
   }
   return absl::OkStatus();
 }

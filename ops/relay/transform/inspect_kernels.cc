@@ -1,6 +1,7 @@
 // Kernels that report on a tensor's type, or keep its bits.
 
 #include <cstdint>
+#include <vector>
 
 #include "absl/status/status.h"
 #include "opforge/core/dtype.h"
@@ -14,6 +15,15 @@ namespace opforge::relay::kernels {
 absl::Status ShapeOf(const Tensor& data, const ShapeOfAttrs& /*attrs*/, Results& results) {
   Convert(data.shape().data(), DType::kInt64, results[0].mutable_data(), results[0].dtype(),
           data.rank());
+  return absl::OkStatus();
+}
+
+absl::Status FromDims(const FromDimsAttrs& attrs, Results& results) {
+  std::vector<int64_t> numbers;
+  numbers.reserve(attrs.dims.size());
+  for (const Dim& dim : attrs.dims) numbers.push_back(dim.number());
+  Convert(numbers.data(), DType::kInt64, results[0].mutable_data(), results[0].dtype(),
+          std::ssize(numbers));
   return absl::OkStatus();
 }
 

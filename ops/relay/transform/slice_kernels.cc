@@ -32,8 +32,12 @@ absl::Status CopyInMode(const Tensor& data, Numbers begin, Numbers steps, Number
 }  // namespace
 
 absl::Status StridedSlice(const Tensor& data, const StridedSliceAttrs& attrs, Results& results) {
-  return CopyInMode(data, OrEmpty(attrs.begin), OrEmpty(attrs.strides), OrEmpty(attrs.axes),
-                    attrs.slice_mode, results[0]);
+  std::vector<int64_t> begin;
+  for (size_t i = 0; attrs.begin && i < attrs.begin->size(); ++i) {
+    begin.push_back((*attrs.begin)[i].number());
+  }
+  return CopyInMode(data, begin, OrEmpty(attrs.strides), OrEmpty(attrs.axes), attrs.slice_mode,
+                    results[0]);
 }
 
 absl::Status DynStridedSlice(const Tensor& data, const Tensor& begin, const Tensor& /*end*/,

@@ -69,7 +69,7 @@ void TypePrinter::PrintTensor(const TensorType& type) {
     } else if (dim.is_unknown()) {
       put("?");
     } else {
-      out_.append(buffer, end - buffer).append(dim.ToString());
+      out_.append(buffer, end - buffer).append(AsShown(dim).ToString());
       end = buffer;
     }
   }
@@ -120,6 +120,17 @@ void TypePrinter::PrintComment(const TypeNode& type) {
   Print(type);
   comment_end_ = 0;
   out_ += " */";
+}
+
+Dim TypePrinter::AsShown(const Dim& dim) {
+  if (!in_comment() || !dims::HasGeneratedName(dim)) return dim;
+  DimNames names;
+  dims::CollectNames(dim, names);
+  for (const std::string& name : names) {
+    if (!IsGeneratedName(name) || shown_.contains(name)) continue;
+    shown_.emplace(name, *Dim::Named(absl::StrCat("_d", shown_.size())));
+  }
+  return dims::Substitute(dim, shown_).value_or(dim);
 }
 
 void TypePrinter::StartOver() {

@@ -9,6 +9,7 @@
 #include <string_view>
 
 #include "absl/container/flat_hash_map.h"
+#include "opforge/core/dim_math.h"
 #include "opforge/core/type.h"
 
 namespace opforge::files {
@@ -42,12 +43,15 @@ class TypePrinter {
 
  private:
   bool in_comment() const { return comment_end_ != 0; }
+  // Comments number generated names from 0, so that equal programs print alike.
+  Dim AsShown(const Dim& dim);
   void PrintTensor(const TensorType& type);
   void PrintList(std::span<const Type> types);
   // Puts `if_new` or `if_known` in front of the label.
   void PrintVar(const TypeVar& var, std::string_view if_new, std::string_view if_known);
 
   std::string& out_;
+  DimBindings shown_;
   Labels names_;
   absl::flat_hash_map<const TypeVar*, std::string> labels_;
   // The size of the output at which the comment that is being printed is cut short, or 0.

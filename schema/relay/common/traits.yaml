@@ -9,6 +9,7 @@ operators:
   divide: divide
   matmul: nn.matmul
   negate: negative
+  dims: from_dims
 
 traits:
   TOpPattern:

@@ -1,8 +1,8 @@
 # The `dyn` ops take as an input what their namesakes take as an attr. The length of that input
-# fixes the rank of the result, and its elements give the sizes as soon as they are constant.
+# fixes the rank of the result, and its elements give the sizes as far as they are known.
 
 functions: |
-  def sizes_from(name: str, vector: Tensor, values: list[int] | None) -> list[Dim]:
+  def sizes_from(name: str, vector: Tensor, values: list[Dim] | None) -> list[Dim]:
       length = vector_length(name, vector)
       if values is None:
           return [UNKNOWN] * length
@@ -18,7 +18,7 @@ families:
     support_level: 3
     traits: {TOpPattern: elemwise}
     rule: |
-      return Tensor(sizes_from("shape", shape, value(shape)), dtype_or(dtype, "float32"))
+      return Tensor(sizes_from("shape", shape, elements(shape)), dtype_or(dtype, "float32"))
 
 ops:
   dyn.zeros:
@@ -56,7 +56,7 @@ ops:
     traits: {TOpPattern: elemwise}
     rule: |
       require_rank("fill_value", fill_value, 0)
-      return Tensor(sizes_from("shape", shape, value(shape)), dtype_or(dtype, fill_value.dtype))
+      return Tensor(sizes_from("shape", shape, elements(shape)), dtype_or(dtype, fill_value.dtype))
     kernel: DynFull
     examples:
       - call: dyn.full(7, [2, 2])
@@ -78,7 +78,7 @@ ops:
     traits: {TOpPattern: out_elemwise_fusable}
     rule: |
       require_single("depth", depth)
-      given = value(depth)
+      given = elements(depth)
       classes = UNKNOWN if given is None else given[0]
       assert classes >= 0, f"depth must not be negative, but is {classes}"
       return encoded(indices, on_value, off_value, classes, axis, dtype_or(dtype, on_value.dtype))
@@ -103,7 +103,7 @@ ops:
     support_level: 3
     traits: {TOpPattern: opaque}
     rule: |
-      shape = sizes_from("output_shape", output_shape, value(output_shape))
+      shape = sizes_from("output_shape", output_shape, elements(output_shape))
       return densified(sparse_indices, sparse_values, default_value, shape)
     kernel: DynSparseToDense
     examples:

@@ -9,7 +9,9 @@ ops:
     doc: |
       Reshape a tensor as `reshape` does, to a shape that is computed at run time.
 
-      Each entry must give exactly one axis, so the codes -2 and -4 are not allowed.
+      Each entry must give exactly one axis, so the codes -2 and -4 are not allowed. An entry
+      that comes from a named size gives that size. Where the size is 0 it is the code 0 unless
+      `allowzero` is set, so the call has the condition that this makes no difference.
     attrs: ReshapeAttrs
     unused: [newshape]
     inputs:
@@ -19,11 +21,15 @@ ops:
     traits: {TOpPattern: injective}
     rule: |
       ndim = vector_length("newshape", newshape)
-      codes = value(newshape)
+      codes = elements(newshape)
       if codes is None:
           return Tensor([UNKNOWN] * ndim, data.dtype)
-      assert -2 not in codes and -4 not in codes, f"newshape must not hold -2 or -4, but is {codes}"
-      return Tensor(reshaped(data.shape, codes, allowzero), data.dtype)
+      for code in [known(code) for code in codes if is_known(code)]:
+          assert code != -2 and code != -4, f"newshape must not hold -2 or -4, but is {codes}"
+          assert code > -4, f"{code} is not a code of newshape, which has 0 and -1 to -4"
+      if any(code is UNKNOWN for code in codes):
+          return Tensor([code if certainly(code > 0) else UNKNOWN for code in codes], data.dtype)
+      return Tensor(reshaped(data.shape, codes, allowzero, from_input=True), data.dtype)
     kernel: DynReshape
     examples:
       - call: dyn.reshape([1, 2, 3, 4, 5, 6], [-1, 2])
@@ -89,7 +95,7 @@ ops:
     support_level: 4
     traits: {TOpPattern: broadcast}
     rule: |
-      return Tensor(stretched(data.shape, sizes_from("shape", shape, value(shape))), data.dtype)
+      return Tensor(stretched(data.shape, sizes_from("shape", shape, elements(shape))), data.dtype)
     kernel: DynBroadcastTo
     examples:
       - call: dyn.broadcast_to([1, 2], [2, 2])
@@ -107,7 +113,10 @@ ops:
     support_level: 3
     traits: {TOpPattern: injective}
     rule: |
-      return Tensor(tiled(data.shape, sizes_from("reps", reps, int_value(reps))), data.dtype)
+      counts = elements(reps)
+      if counts is None:
+          counts = int_value(reps)
+      return Tensor(tiled(data.shape, sizes_from("reps", reps, counts)), data.dtype)
     kernel: DynTile
     examples:
       - call: dyn.tile([1, 2], [3])
@@ -128,7 +137,7 @@ ops:
     traits: {TOpPattern: injective}
     rule: |
       count = cut_axes(data.ndim, begin, end, strides)
-      first, last, steps = value(begin), value(end), value(strides)
+      first, last, steps = elements(begin), elements(end), value(strides)
       if first is None or last is None or steps is None:
           return Tensor([UNKNOWN] * count + data.shape[count:], data.dtype)
       shape = sliced(data.shape, list(range(count)), first, last, steps, slice_mode == "size")

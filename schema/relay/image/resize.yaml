@@ -168,10 +168,10 @@ ops:
       expect(size, Tensor([2], size.dtype))
       expect(roi, Tensor([4], roi.dtype))
       extents = [UNKNOWN, UNKNOWN]
-      given = value(size)
+      given = real_elements(size)
       if given is not None:
-          assert min(given) >= 1, f"size must be at least 1, not {given}"
           extents = [int(length) for length in given]
+          assert min(extents) >= 1, f"size must be at least 1, not {extents}"
       return Tensor(resized_shape(data.shape, layout, extents), result_dtype(data, out_dtype))
     kernel: DynResize2d
     examples:

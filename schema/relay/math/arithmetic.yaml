@@ -1,8 +1,10 @@
 ops:
   add:
     family: binary
+    commutative: true
     doc: Add two tensors. Integers wrap around on overflow, and the sum of bools is their "or".
     support_level: 1
+    elements: return _arithmetic("add", lhs, rhs, result)
     kernel: Add
     examples:
       - call: add([[1, 2], [3, 4]], [10, 20])
@@ -15,6 +17,7 @@ ops:
   subtract:
     family: number_binary
     doc: Subtract `rhs` from `lhs`. Integers wrap around on overflow.
+    elements: return _arithmetic("subtract", lhs, rhs, result)
     kernel: Subtract
     examples:
       - call: subtract([5.0, 1.0], 1.5)
@@ -24,10 +27,12 @@ ops:
 
   multiply:
     family: binary
+    commutative: true
     doc: >-
       Multiply two tensors, element by element. Integers wrap around on overflow, and the product
       of bools is their "and".
     support_level: 1
+    elements: return _arithmetic("multiply", lhs, rhs, result)
     kernel: Multiply
     examples:
       - call: multiply([[1], [2]], [3, 4])
@@ -49,6 +54,7 @@ ops:
   maximum:
     family: binary
     doc: Take the larger of each pair of elements. If either is NaN, so is the result.
+    elements: return _arithmetic("maximum", lhs, rhs, result)
     kernel: Maximum
     examples:
       - call: maximum([-1.0, 2.0, nan], 0.0)
@@ -57,6 +63,7 @@ ops:
   minimum:
     family: binary
     doc: Take the smaller of each pair of elements. If either is NaN, so is the result.
+    elements: return _arithmetic("minimum", lhs, rhs, result)
     kernel: Minimum
     examples:
       - call: minimum([1, 5, 9], [4, 4, 4])

@@ -19,6 +19,7 @@ ops:
     attrs: CastAttrs
     support_level: 3
     rule: return Tensor(data.shape, dtype)
+    elements: return real_elements(data)
     kernel: Cast
     examples:
       - call: cast([-1.9, 2.9, 1000.0, nan], dtype="int8")
@@ -36,6 +37,7 @@ ops:
       dtype_like: {doc: Gives the dtype. Its shape and values do not matter.}
     support_level: 3
     rule: return Tensor(data.shape, dtype_like.dtype)
+    elements: return real_elements(data)
     kernel: CastLike
     examples:
       - call: cast_like([1.5, -2.5], int64([7]))

@@ -25,7 +25,7 @@ ops:
   collapse_sum_to:
     doc: >-
       Sum a tensor down to a given shape, over the axes that broadcasting that shape would add or
-      stretch. It adds as `sum` does. The result's sizes are unknown unless `shape` is a constant.
+      stretch. It adds as `sum` does. The result's sizes are unknown unless those of `shape` are known.
     attrs: InitOpAttrs
     unused: [shape, dtype]
     inputs:
@@ -34,7 +34,7 @@ ops:
     support_level: 4
     traits: {TOpPattern: reduce}
     rule: |
-      target = sizes_from("shape", shape, value(shape))
+      target = sizes_from("shape", shape, elements(shape))
       stretched(target, data.shape)
       return Tensor(target, data.dtype)
     kernel: CollapseSumTo

@@ -96,6 +96,9 @@ ops:
     doc: >-
       Multiply the elements along some axes. The product of none is 1. Integers keep their dtype
       and wrap around on overflow, and the product of bools is their "and".
+    elements: |
+      found = elements(data)
+      return None if found is None else [prod(found)]
     kernel: Prod
     examples:
       - call: prod([[1, 2, 3], [4, 5, 6]], axis=[0])

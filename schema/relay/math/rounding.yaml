@@ -2,6 +2,11 @@ ops:
   floor:
     family: number_unary
     doc: Round down to a whole number, in the same dtype. Integers are unchanged.
+    elements: |
+      found = real_elements(data)
+      if found is None or any(certainly(x <= 0) for x in found):
+          return None  # An integer has no negative zero.
+      return [floor(x) for x in found]
     kernel: Floor
     examples:
       - call: floor([-1.5, 0.5, 2.0])
@@ -10,6 +15,11 @@ ops:
   ceil:
     family: number_unary
     doc: Round up to a whole number, in the same dtype. Integers are unchanged.
+    elements: |
+      found = real_elements(data)
+      if found is None or any(certainly(x <= 0) for x in found):
+          return None  # An integer has no negative zero.
+      return [ceil(x) for x in found]
     kernel: Ceil
     examples:
       - call: ceil([-1.5, 0.5, 2.0])

@@ -12,6 +12,9 @@ ops:
   negative:
     family: number_unary
     doc: Change the sign of each element. Unsigned integers and the most negative one wrap around.
+    elements: |
+      found = real_elements(data)
+      return None if found is None else [-x for x in found]
     kernel: Negative
     examples:
       - call: negative([1, 0, -2])

@@ -78,6 +78,10 @@ ops:
       size = data.shape[wrap_axis(axis, data.ndim)]
       given = int_value(k)
       count = UNKNOWN if given is None else top_count(given[0], size)
+      named = elements(k)
+      if named is not None and certainly(named[0] >= 1):
+          assert named[0] <= size, f"k is {named[0]}, but the axis has only {size} elements"
+          count = named[0]
       values = Tensor(replace_dim(data.shape, axis, count), data.dtype)
       if ret_type == "values":
           return values

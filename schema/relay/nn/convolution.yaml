@@ -50,15 +50,10 @@ functions: |
       assert channels == count, f"channels is {channels}, but the weight makes {count}"
       return unify(channels, count)
 
-  def is_depthwise_form(inputs: Dim, plain: list[Dim], groups: int, channels: Dim | None) -> bool:
-      if channels is None or groups == 1 or not is_known(channels):
+  def is_depthwise_form(plain: list[Dim], groups: int, channels: Dim | None) -> bool:
+      if channels is None or groups == 1:
           return False
-      # Where a size of the weight is named, the others must rule the plain form out.
-      if not is_known(plain[0]):
-          return is_known([inputs, plain[1]]) and known(inputs) == groups and known(plain[1]) > 1
-      if not is_known(plain[1]):
-          return known(plain[0]) == groups and known(channels) != groups
-      return known(plain[0]) == groups and known(channels) == groups * known(plain[1])
+      return plain[0] == groups and channels == groups * plain[1]
 
   def conv_shape(
       image: list[Dim],
@@ -72,8 +67,16 @@ functions: |
       padding: list[int],
   ) -> list[Dim]:
       plain = plain_weight(weight, kernel_layout, len(strides), groups, False)
-      if is_depthwise_form(image[1], plain, groups, channels):
+      is_depthwise = is_depthwise_form(plain, groups, channels)
+      if certainly(is_depthwise):
           plain = [plain[0] * plain[1], 1] + plain[2:]
+      elif channels is not None and not certainly(not is_depthwise):
+          # Named sizes leave it open which form the weight has.
+          is_plain = image[1] == plain[1] * groups and plain[0] == channels
+          assert is_plain or (is_depthwise and image[1] == groups), (
+              f"data has {image[1]} channels, but weight takes {plain[1] * groups}"
+          )
+          plain = [channels, image[1] // groups] + plain[2:]
       assert image[1] == plain[1] * groups, (
           f"data has {image[1]} channels, but weight takes {plain[1] * groups}"
       )

@@ -1,5 +1,5 @@
 functions: |
-  def padded_shape(shape: list[Dim], pad_width: list[list[int]], copies: bool) -> list[Dim]:
+  def padded_shape(shape: list[Dim], pad_width: list[list[Dim]], copies: bool) -> list[Dim]:
       assert len(pad_width) == len(shape), (
           f"pad_width must have a pair for each of the {len(shape)} axes, not {len(pad_width)}"
       )
@@ -8,8 +8,8 @@ functions: |
           assert len(pair) == 2, f"each entry of pad_width must be a pair, not {pair}"
           added = pair[0] + pair[1]
           assert extent + added >= 0, f"pad_width {pair} removes more than {extent} elements"
-          if copies and added > 0:
-              assert extent >= 1, "an empty axis has no elements to pad with"
+          if copies:
+              assert added <= 0 or extent >= 1, "an empty axis has no elements to pad with"
           padded.append(extent + added)
       return padded
 
@@ -94,7 +94,7 @@ ops:
     rule: |
       expect(pad_width, Tensor([data.ndim, 2], pad_width.dtype))
       require_single("pad_value", pad_value)
-      widths = value(pad_width)
+      widths = elements(pad_width)
       if widths is None:
           return Tensor([UNKNOWN] * data.ndim, data.dtype)
       pairs = [widths[2 * i : 2 * i + 2] for i in range(data.ndim)]

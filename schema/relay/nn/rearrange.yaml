@@ -192,7 +192,7 @@ ops:
     body: |
       along = wrap_axis(axis, buffer.ndim)
       joined = ops.concatenate([buffer, data], axis=along)
-      first, last = known(data.shape[along]), known(joined.shape[along])
+      first, last = data.shape[along], joined.shape[along]
       return ops.strided_slice(joined, begin=[first], end=[last], strides=[1], axes=[along])
     examples:
       - call: nn.fifo_buffer(float32[n, 2, 40], float32[n, 16, 40], axis=1)

@@ -13,7 +13,10 @@ functions: |
       channels: Dim, groups: int, scale: Tensor, zero_point: Tensor
   ) -> None:
       require_per_channel("weight_scale", scale, channels)
-      if zero_point.ndim == 1 and is_known(zero_point.shape[0]) and zero_point.shape[0] == groups:
+      if zero_point.ndim == 1 and not certainly(zero_point.shape[0] != groups):
+          assert zero_point.shape[0] in [1, groups, channels], (
+              f"weight_zero_point must hold 1, {groups} or {channels} elements"
+          )
           return
       require_per_channel("weight_zero_point", zero_point, channels)
 

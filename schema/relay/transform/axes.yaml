@@ -56,6 +56,7 @@ ops:
     traits: {TOpPattern: broadcast}
     rule: |
       return Tensor(expanded(data.shape, axis, num_newaxis), data.dtype)
+    elements: return real_elements(data)
     kernel: ExpandDims
     examples:
       - call: expand_dims([1, 2], axis=-1)
@@ -77,6 +78,7 @@ ops:
           f"axis must be given, as it is not known which sizes of {data.shape} are 1"
       )
       return Tensor([size for size in data.shape if known(size) != 1], data.dtype)
+    elements: return real_elements(data)
     kernel: Squeeze
     examples:
       - call: squeeze([[[1], [2]]])

@@ -59,6 +59,8 @@ ops:
         result: [[1, 1, 1], [2, 2, 2]]
       - call: broadcast_to(float32[4, 1], shape=[2, 4, 5])
         result: float32[2, 4, 5]
+      - call: broadcast_to(float32[n, 1, t], shape=[n, n, t])
+        result: float32[n, n, t]
       - call: broadcast_to(float32[3], shape=[2, 4])
         error: cannot broadcast
 

@@ -1,7 +1,11 @@
 functions: |
-  def given_shape(shape: list[int] | None) -> list[int]:
+  def _given(name: str, dims: list[Dim]) -> list[Dim]:
+      assert not any(dim is UNKNOWN for dim in dims), f"{name} must not hold an unknown size"
+      return dims
+
+  def given_shape(shape: list[Dim] | None) -> list[Dim]:
       assert shape is not None, "shape must be given"
-      return shape
+      return _given("shape", shape)
 
   def dtype_or(dtype: DType | None, fallback: DType) -> DType:
       return fallback if dtype is None else dtype
@@ -11,7 +15,7 @@ attrs:
     doc: The shape and element type of a tensor that an op builds.
     fields:
       shape:
-        type: list[int] | None
+        type: list[dim] | None
         default: null
         min: 0
         from_int: 1
@@ -136,7 +140,7 @@ ops:
       Count from `start` up to, but not including, `stop`.
 
       The result has `ceil((stop - start) / step)` elements, or none if `step` leads away from
-      `stop`. Its length is part of the type when all three inputs are constants.
+      `stop`. Its length is part of the type when all three are constants or come from shapes.
     attrs: ArangeAttrs
     unused: [start, stop, step]
     inputs:
@@ -153,16 +157,14 @@ ops:
       expect(start, scalar)
       expect(stop, scalar)
       expect(step, scalar)
-      first, last, by = value(start), value(stop), value(step)
+      first, last, by = real_elements(start), real_elements(stop), real_elements(step)
       if first is None or last is None or by is None:
           return Tensor([UNKNOWN], scalar.dtype)
       assert by[0] != 0, "step must not be zero"
       if scalar.dtype.kind == "float":
           return Tensor([max(ceil((last[0] - first[0]) / by[0]), 0)], scalar.dtype)
-      # Floats hold only 53 bits of an integer.
-      low, high, stride = int_value(start), int_value(stop), int_value(step)
-      assert low is not None and high is not None and stride is not None, "inputs must be integers"
-      return Tensor([max(-((low[0] - high[0]) // stride[0]), 0)], scalar.dtype)
+      count = ceil_div(int(last[0]) - int(first[0]), int(by[0]))
+      return Tensor([max(count, 0)], scalar.dtype)
     kernel: Arange
     examples:
       - call: arange(1, 10, 3)

@@ -85,6 +85,16 @@ ops:
           shape += data.shape[batch:picked] + indices.shape[batch:] + data.shape[picked + 1:]
       assert extent > 0 or prod(shape) == 0, "data has no elements to take"
       return Tensor(shape, data.dtype)
+    elements: |
+      found = real_elements(data)
+      if found is None or batch_dims != 0 or (axis is not None and data.ndim != 1):
+          return None
+      picked = value(indices)
+      if picked is None:
+          return None
+      if mode == "clip":
+          return [found[min(max(i, 0), len(found) - 1)] for i in picked]
+      return [found[i % len(found) if mode == "wrap" else i] for i in picked]
     kernel: Take
     examples:
       - call: take([[1, 2], [3, 4], [5, 6]], [2, 0], axis=0)

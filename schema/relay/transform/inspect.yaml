@@ -6,6 +6,9 @@ functions: |
       if chosen.kind != "float" and chosen.bits < 64:
           limit = 2 ** (chosen.bits - 1 if chosen.kind == "int" else chosen.bits)
           for size in sizes:
+              # A named size is taken to fit in 32 bits, so that this is no condition on it.
+              if chosen.bits == 32 and not is_known(size):
+                  continue
               assert size < limit, f"the size {size} does not fit in {chosen}"
       return chosen
 
@@ -14,6 +17,13 @@ attrs:
     doc: Options of `shape_of`.
     fields:
       dtype: {type: dtype | None, default: null, doc: Element type of the result. Null is int32.}
+
+  FromDimsAttrs:
+    doc: Options of `from_dims`.
+    fields:
+      dims: {type: "list[dim]", doc: "The elements, in row-major order."}
+      shape: {type: "list[int]", min: 0, doc: Shape of the result.}
+      dtype: {type: dtype, default: int32, doc: Element type of the result.}
 
   NdarraySizeAttrs:
     doc: Options of `ndarray_size`.
@@ -29,6 +39,7 @@ ops:
     traits: {TOpPattern: opaque}
     rule: |
       return Tensor([data.ndim], size_dtype(data.shape, dtype))
+    elements: return data.shape
     kernel: ShapeOf
     examples:
       - call: shape_of([[1, 2, 3], [4, 5, 6]])
@@ -38,6 +49,26 @@ ops:
       - call: shape_of(float32[300], dtype="int8")
         error: does not fit in int8
 
+  from_dims:
+    doc: |
+      Make a tensor whose elements are named sizes, or are computed from them.
+
+      It is seldom called by name: a dim that is given as an input, as in `arange(0, seq, 1)`,
+      becomes a call of it. Relay itself has no such op.
+    attrs: FromDimsAttrs
+    traits: {TOpPattern: opaque}
+    rule: |
+      assert len(dims) == prod(shape), f"the shape {shape} does not hold {len(dims)} elements"
+      assert dtype.kind != "uint" or all(dim >= 0 for dim in dims), f"{dtype} cannot hold {dims}"
+      return Tensor(shape, size_dtype([abs(dim) for dim in _given("dims", dims)], dtype))
+    elements: return dims
+    kernel: FromDims
+    examples:
+      - call: from_dims(dims=[2, -3], shape=[2], dtype="int64")
+        result: int64([2, -3])
+      - call: from_dims(dims=[n + 1], shape=[])
+        result: int32[]
+
   ndarray_size:
     doc: Count the elements of a tensor.
     attrs: NdarraySizeAttrs
@@ -46,6 +77,7 @@ ops:
     traits: {TOpPattern: injective}
     rule: |
       return Tensor([], size_dtype([prod(data.shape)], dtype))
+    elements: return [prod(data.shape)]
     kernel: NdarraySize
     examples:
       - call: ndarray_size([[1, 2, 3], [4, 5, 6]])
@@ -61,6 +93,7 @@ ops:
     traits: {TOpPattern: elemwise}
     rule: |
       return data
+    elements: return real_elements(data)
     kernel: Copy
     examples:
       - call: copy([1, 2, 3])

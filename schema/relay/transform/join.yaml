@@ -69,6 +69,7 @@ ops:
     traits: {TOpPattern: injective}
     rule: |
       return concatenated(data, axis)
+    elements: return _end_to_end(data) if wrap_axis(axis, result.ndim) == 0 else None
     kernel: Concatenate
     examples:
       - call: concatenate(([[1, 2], [3, 4]], [[5], [6]]), axis=1)
@@ -90,6 +91,7 @@ ops:
       shape = common_shape(data, -1)
       position = wrap_axis(axis, len(shape) + 1)
       return Tensor(shape[:position] + [len(data)] + shape[position:], dtype)
+    elements: return _end_to_end(data) if wrap_axis(axis, result.ndim) == 0 else None
     kernel: Stack
     examples:
       - call: stack(([1, 2, 3], [4, 5, 6]), axis=1)
@@ -116,6 +118,14 @@ ops:
       assert starts[-1] <= extent, f"cannot cut at {starts[-1]}, as the axis has size {extent}"
       sizes = [end - start for start, end in zip(starts[:-1], starts[1:])] + [extent - starts[-1]]
       return [Tensor(replace_dim(data.shape, axis, size), data.dtype) for size in sizes]
+    elements: |
+      found = real_elements(data)
+      if found is None or data.ndim != 1:
+          return None
+      ends = [0]
+      for part in result:
+          ends.append(ends[-1] + known(part.shape[0]))
+      return [found[start:end] for start, end in zip(ends[:-1], ends[1:])]
     kernel: Split
     examples:
       - call: split([1, 2, 3, 4, 5, 6], indices_or_sections=[1, 4])

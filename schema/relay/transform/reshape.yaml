@@ -5,16 +5,29 @@ functions: |
       )
       return shape[position]
 
-  def factor_dim(size: Dim, first: int, second: int) -> list[Dim]:
-      assert (first > 0 or first == -1) and (second > 0 or second == -1) and first + second > -2, (
+  # The size that an entry states, or None for a code that stands for other sizes.
+  def _stated_size(code: Dim, allowzero: bool) -> Dim | None:
+      if not is_known(code) or code > 0 or (code == 0 and allowzero):
+          return code
+      return 0 if code == -100 else None
+
+  def factor_dim(size: Dim, first: Dim, second: Dim) -> list[Dim]:
+      outer, inner = _stated_size(first, False), _stated_size(second, False)
+      if inner is not None and certainly(first == -1):
+          outer = size // inner
+      elif outer is not None and certainly(second == -1):
+          inner = size // outer
+      assert outer is not None and inner is not None, (
           f"the two values after -4 must be positive, or one of them -1, not {first} and {second}"
       )
-      outer = size // second if first == -1 else first
-      inner = size // first if second == -1 else second
       assert outer * inner == size, f"{size} does not split into {first} and {second}"
       return [outer, inner]
 
-  def reshaped(shape: list[Dim], newshape: list[int], allowzero: bool) -> list[Dim]:
+  # `from_input` says that the entries are the elements of a tensor, in which a named size that is 0
+  # cannot be told from the code 0.
+  def reshaped(
+      shape: list[Dim], newshape: list[Dim], allowzero: bool, from_input: bool = False
+  ) -> list[Dim]:
       # Dims that a code carries over stay out of the arithmetic for -1, which is then
       # exact even if they are unknown or zero.
       result = []
@@ -23,14 +36,21 @@ functions: |
       position = 0
       resume = 0
       free_axis = -1
-      for i, code in enumerate(newshape):
+      for i, item in enumerate(newshape):
           if i < resume:
               continue
-          if code > 0 or (code == 0 and allowzero):
-              result.append(code)
-              stated *= code
+          given = _stated_size(item, allowzero)
+          if given is not None:
+              if from_input and not allowzero:
+                  assert given > 0 or (position < len(shape) and shape[position] == 0), (
+                      f"the size {given} in newshape would be read as a code"
+                  )
+              result.append(given)
+              stated *= given
               position += 1
-          elif code == -1:
+              continue
+          code = known(item)
+          if code == -1:
               assert free_axis == -1, f"newshape {newshape} has more than one -1"
               free_axis = len(result)
               result.append(1)
@@ -62,8 +82,11 @@ functions: |
               f"the {prod(shape)} elements of data do not divide evenly into newshape {newshape}"
           )
           result[free_axis] = rest // stated
-      elif not any(is_known(shape[axis]) and known(shape[axis]) == 0 for axis in carried):
-          assert rest == stated, (
+      elif not certainly(rest == stated):
+          # Any sizes fit beside one that is 0, but a call that needs that of a name is a mistake.
+          kept = [shape[axis] for axis in carried]
+          is_meant = not certainly(rest != stated) or any(certainly(size == 0) for size in kept)
+          assert is_meant and (rest == stated or any(size == 0 for size in kept)), (
               f"data has {prod(shape)} elements, but the shape {result} has {prod(result)}"
           )
       return result
@@ -83,8 +106,9 @@ attrs:
     doc: Options of the ops that give a tensor a new shape.
     fields:
       newshape:
-        type: list[int]
+        type: list[dim]
         min: -4
+        zero_code: -100
         from_int: 1
         doc: The new shape. Besides sizes it may hold the codes 0 and -1 to -4 of `reshape`.
       allowzero:
@@ -115,7 +139,7 @@ ops:
 
       | entry | result | axes of `data` passed |
       | --- | --- | --- |
-      | above 0 | that size | one |
+      | above 0, or named | that size, even where a name is 0 | one |
       | 0 | the size of the current axis | one |
       | -1 | whatever size keeps the number of elements; allowed once | one |
       | -2 | the current axis and all that follow | the rest |
@@ -127,7 +151,8 @@ ops:
     support_level: 3
     traits: {TOpPattern: injective}
     rule: |
-      return Tensor(reshaped(data.shape, newshape, allowzero), data.dtype)
+      return Tensor(reshaped(data.shape, _given("newshape", newshape), allowzero), data.dtype)
+    elements: return real_elements(data)
     kernel: Reshape
     examples:
       - call: reshape([1, 2, 3, 4, 5, 6], newshape=[2, -1])
@@ -138,6 +163,8 @@ ops:
         result: float32[3 * n, 4, 5]
       - call: reshape(float32[n, 12], newshape=[0, -4, -1, 4])
         result: float32[n, 3, 4]
+      - call: reshape(float32[b, 4, s, 8], newshape=[4 * b, s, -1])
+        result: float32[4 * b, s, 8]
       - call: reshape(float32[2, 3], newshape=[7])
         error: data has 6 elements, but the shape [7] has 7
 
@@ -152,7 +179,8 @@ ops:
       data: {doc: The tensor to reshape.}
     traits: {TOpPattern: injective}
     rule: |
-      mirrored = reshaped(list(reversed(data.shape)), list(reversed(newshape)), allowzero)
+      entries = list(reversed(_given("newshape", newshape)))
+      mirrored = reshaped(list(reversed(data.shape)), entries, allowzero)
       return Tensor(list(reversed(mirrored)), data.dtype)
     kernel: Reshape
     examples:

@@ -2,17 +2,27 @@ functions: |
   # A slice covers the positions from its lower edge up to its upper one. Each edge is clamped on
   # its own side only, which keeps symbolic lengths short. People write the extremes of int64 to
   # mean an end of the axis, and arithmetic on those would overflow.
-  def lower_edge(index: int | None, extent: Dim, lowest: int) -> Dim:
-      if index is None or index <= -(2**60):
+  def lower_edge(index: Dim | None, extent: Dim, lowest: int) -> Dim:
+      if index is None or certainly(index <= -(2**60)):
           return lowest
-      return max(extent + index, lowest) if index < 0 else min(index, 2**60)
+      return max(_from_front(index, extent), lowest)
 
-  def upper_edge(index: int | None, extent: Dim, highest: Dim) -> Dim:
-      if index is None or index >= 2**60:
+  def upper_edge(index: Dim | None, extent: Dim, highest: Dim) -> Dim:
+      if index is None or certainly(index >= 2**60):
           return highest
-      return extent + max(index, -(2**60)) if index < 0 else min(index, highest)
+      return min(_from_front(index, extent), highest)
 
-  def slice_length(extent: Dim, begin: int | None, end: int | None, stride: int) -> Dim:
+  def _from_front(index: Dim, extent: Dim) -> Dim:
+      bounded = min(max(index, -(2**60)), 2**60) if is_known(index) else index
+      return bounded + extent * _is_negative(bounded)
+
+  # 1 or 0.
+  def _is_negative(index: Dim) -> Dim:
+      if certainly(index >= 0):
+          return 0
+      return 1 if certainly(index < 0) else min(max(-index, 0), 1)
+
+  def slice_length(extent: Dim, begin: Dim | None, end: Dim | None, stride: int) -> Dim:
       assert stride != 0, "strides must not hold a zero"
       if stride > 0:
           covered = upper_edge(end, extent, extent) - lower_edge(begin, extent, 0)
@@ -20,7 +30,7 @@ functions: |
           covered = upper_edge(begin, extent, extent - 1) - lower_edge(end, extent, -1)
       return ceil_div(max(covered, 0), abs(min(max(stride, -(2**60)), 2**60)))
 
-  def entry(values: list[int] | None, position: int) -> int | None:
+  def entry(values: list[Dim] | None, position: int) -> Dim | None:
       if values is None or position >= len(values):
           return None
       return values[position]
@@ -28,8 +38,8 @@ functions: |
   def sliced(
       shape: list[Dim],
       axes: list[int],
-      begin: list[int] | None,
-      end: list[int] | None,
+      begin: list[Dim] | None,
+      end: list[Dim] | None,
       strides: list[int] | None,
       by_size: bool,
   ) -> list[Dim]:
@@ -42,10 +52,12 @@ functions: |
           first, last, stride = entry(begin, i), entry(end, i), entry(strides, i)
           if by_size:
               result[axis] = slice_length(shape[axis], first, None, 1)
-              if last is not None and last >= 0:
-                  result[axis] = upper_edge(last, result[axis], result[axis])
+              if last is not None and not certainly(last < 0):
+                  rest = result[axis]
+                  result[axis] = min(max(last, 0) + rest * _is_negative(last), rest)
           else:
-              result[axis] = slice_length(shape[axis], first, last, 1 if stride is None else stride)
+              step = 1 if stride is None else known(stride)
+              result[axis] = slice_length(shape[axis], first, last, step)
       return result
 
   # How many leading axes the inputs `begin`, `end` and `strides` cut.
@@ -60,12 +72,12 @@ attrs:
     doc: Options of `strided_slice`. Where a list has no entry for an axis, its default holds.
     fields:
       begin:
-        type: list[int] | None
+        type: list[dim] | None
         default: null
         from_int: 1
         doc: For each axis, the first index taken. The default is the end that the stride leaves.
       end:
-        type: list[int] | None
+        type: list[dim] | None
         default: null
         from_int: 1
         doc: For each axis, where the slice stops, as `slice_mode` says. The default takes the rest.
@@ -132,8 +144,21 @@ ops:
     support_level: 4
     traits: {TOpPattern: injective}
     rule: |
+      for bounds in [begin, end]:
+          if bounds is not None:
+              _given("begin and end", bounds)
       cut = list(range(data.ndim)) if axes is None else wrap_axes(axes, data.ndim)
       return Tensor(sliced(data.shape, cut, begin, end, strides, slice_mode == "size"), data.dtype)
+    elements: |
+      found = real_elements(data)
+      if found is None or data.ndim != 1:
+          return None
+      first, stride = entry(begin, 0), entry(strides, 0)
+      step = 1 if stride is None or slice_mode == "size" else known(stride)
+      if first is not None and not is_known(first):
+          return None
+      ahead = found[::step] if first is None else found[known(first)::step]
+      return ahead[: known(result.shape[0])]
     kernel: StridedSlice
     examples:
       - call: strided_slice([[1, 2, 3], [4, 5, 6]], begin=[0, -1], end=[2, -9], strides=[1, -2])
@@ -144,6 +169,8 @@ ops:
         result: float32[n, 6]
       - call: strided_slice(float32[n], begin=[1], end=[-1])
         result: float32[max(n - 2, 0)]
+      - call: strided_slice(float32[n, 512], begin=[0], end=[n], axes=[1])
+        result: float32[n, min(n, 512)]
       - call: strided_slice(float32[100], begin=[0], end=[9223372036854775807], strides=[1])
         result: float32[100]
 
@@ -159,7 +186,7 @@ ops:
     traits: {TOpPattern: injective}
     rule: |
       count = cut_axes(data.ndim, begin, end, strides)
-      first, last, steps = value(begin), value(end), value(strides)
+      first, last, steps = elements(begin), elements(end), value(strides)
       shape = [UNKNOWN] * count + data.shape[count:]
       if first is not None and last is not None and steps is not None:
           shape = sliced(data.shape, list(range(count)), first, last, steps, False)

@@ -212,6 +212,9 @@ class Tables:
         if field.versions != ALWAYS:
             members.append(f".versions = {versions(field.versions)}")
             label += f"Since{field.versions.since}"
+        if field.zero_code is not None:
+            members.append(f".zero_code = {field.zero_code}")
+            label += "Zero" + _label(field.zero_code)
         if not members:
             return ""
         return "&" + self.define(
