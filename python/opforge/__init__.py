@@ -59,7 +59,11 @@ from opforge._native import (
     apply_rewrites,
     assert_structural_equal,
     bind_dims,
+    compare,
     donate,
+    eliminate_common_subexpressions,
+    eliminate_dead_code,
+    evaluate,
     expand_bodies,
     explain_rewrite,
     field_values,
@@ -69,10 +73,12 @@ from opforge._native import (
     get_attrs_type,
     get_num_threads,
     infer_type,
+    inline_functions,
     known_elements,
     list_attrs_types,
     load,
     parse,
+    partition,
     post_order,
     prepare,
     rewrite,
@@ -84,9 +90,11 @@ from opforge._native import (
     to_json,
     to_text,
     upgrade,
+    users,
 )
 from opforge.errors import (
     BadAttributeError,
+    DifferenceError,
     Error,
     ExportError,
     FileError,
@@ -106,11 +114,9 @@ _native.offer_op_sets(_os.fsencode(_os.path.join(_os.path.dirname(__file__), "li
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
-
     from opforge import attrs, ops
     from opforge._sets import *  # noqa: F403
-    from opforge.typing import DatumLike, DTypeLike, TensorLike
+    from opforge.typing import DTypeLike, TensorLike
 else:
     _ON_FIRST_USE = ("attrs", "ops", *_sets.NAMES)
 
@@ -135,6 +141,7 @@ __all__ = [
     "Constant",
     "DType",
     "DictAttrs",
+    "DifferenceError",
     "Dim",
     "Donation",
     "Dot",
@@ -182,9 +189,12 @@ __all__ = [
     "assert_structural_equal",
     "attrs",
     "bind_dims",
+    "compare",
     "const",
     "constraints",
     "donate",
+    "eliminate_common_subexpressions",
+    "eliminate_dead_code",
     "errors",
     "evaluate",
     "expand_bodies",
@@ -196,12 +206,14 @@ __all__ = [
     "get_attrs_type",
     "get_num_threads",
     "infer_type",
+    "inline_functions",
     "known_elements",
     "list_attrs_types",
     "load",
     "op_sets",
     "ops",
     "parse",
+    "partition",
     "post_order",
     "prepare",
     "rewrite",
@@ -214,6 +226,7 @@ __all__ = [
     "to_json",
     "to_text",
     "upgrade",
+    "users",
 ]
 
 
@@ -224,15 +237,6 @@ def const(value: TensorLike, dtype: DTypeLike | None = None) -> Constant:
     says otherwise. A value that the dtype cannot hold is an error; floats are rounded.
     """
     return Constant(value, dtype)
-
-
-def evaluate(program: Expr | Module, /, *args: DatumLike, **kwargs: DatumLike) -> Any:
-    """Runs a function, or a module's `main`, on an array for each parameter.
-
-    A tuple is a tuple, a sequence is a list, and an empty optional is None, in the arguments and in
-    the result. To run a program often, `prepare` it once.
-    """
-    return prepare(program)(*args, **kwargs)
 
 
 def _unpickle(

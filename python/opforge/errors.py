@@ -56,6 +56,10 @@ class LoadError(Error, ImportError):
     """An op set that cannot be loaded. The registry is as it was."""
 
 
+class DifferenceError(Error, AssertionError):
+    """Two programs that `compare` has run give different results."""
+
+
 def _describe(value: object) -> str:
     """`value` for a message: its repr, cut short."""
     import reprlib

@@ -10,6 +10,7 @@ namespace opforge::python {
 void BindAttrs(nanobind::module_& module);
 void BindBuilder(nanobind::module_& module);
 void BindCallbacks(nanobind::module_& module);
+void BindCompare(nanobind::module_& module);
 void BindData(nanobind::module_& module);
 void BindDim(nanobind::module_& module);
 void BindDType(nanobind::module_& module);
@@ -28,6 +29,7 @@ void BindRegistry(nanobind::module_& module);
 void BindRewrites(nanobind::module_& module);
 void BindSpan(nanobind::module_& module);
 void BindTensor(nanobind::module_& module);
+void BindTransforms(nanobind::module_& module);
 void BindType(nanobind::module_& module);
 
 // A parameter that takes any object, None too, so that the function refuses it in its own words.

@@ -121,6 +121,28 @@ nb::object DatumToPython(const Datum& datum, Access access) {
   return datum.is_tuple() ? tuple : Own(PySequence_List(tuple.ptr()));
 }
 
+size_t ParameterNames::Find(nb::handle name, const char* owner) {
+  constexpr size_t kSeveral = SIZE_MAX;
+  const size_t count = function_->params().size();
+  if (positions_.empty()) {
+    for (size_t i = 0; i < count; ++i) {
+      const auto [entry, is_new] = positions_.try_emplace(function_->param(i).name(), i);
+      if (!is_new) entry->second = kSeveral;
+    }
+  }
+  const std::string_view text = ToText(name, {owner, "a name"});
+  const auto found = positions_.find(text);
+  if (found == positions_.end()) {
+    std::vector<std::string_view> names;
+    for (size_t i = 0; i < count; ++i) names.push_back(function_->param(i).name());
+    Raise(WrongKindError(owner, ": there is no parameter '", text, "'", DidYouMean(text, names)));
+  }
+  if (found->second == kSeveral) {
+    Raise(WrongKindError(owner, ": several parameters are named '", text, "'"));
+  }
+  return found->second;
+}
+
 void BindData(nb::module_& module) {
   nb::class_<Donation>(module, "Donation", nb::is_final(), "An array that `donate` has given up.")
       .def_ro("array", &Donation::array);

@@ -21,6 +21,7 @@ namespace nb = nanobind;
 
 // The classes of opforge/errors.py that no status code stands for.
 inline constexpr char kBadAttributeError[] = "BadAttributeError";
+inline constexpr char kDifferenceError[] = "DifferenceError";
 inline constexpr char kExportError[] = "ExportError";
 inline constexpr char kFileError[] = "FileError";
 inline constexpr char kLoadError[] = "LoadError";

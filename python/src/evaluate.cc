@@ -3,14 +3,16 @@
 #include "opforge/eval/evaluate.h"
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <optional>
 #include <vector>
 
-#include "absl/container/flat_hash_map.h"
 #include "absl/container/inlined_vector.h"
+#include "absl/hash/hash.h"
 #include "opforge/eval/parallel.h"
 #include "opforge/eval/seeds.h"
+#include "opforge/ir/op_registry.h"
 #include "python/src/bindings.h"
 #include "python/src/class.h"
 #include "python/src/convert.h"
@@ -28,34 +30,10 @@ struct Prepared {
   bool is_brief;
   Staging staging;
   std::optional<uint64_t> seed;
-  // Of the parameters by name, once a keyword has been used.
-  absl::flat_hash_map<std::string_view, size_t> positions = {};
+  ParameterNames names;
 };
 
 PyTypeObject* executable_class;
-
-// The position of the parameter that `keyword` names. Names need not be distinct.
-size_t FindParam(Prepared& prepared, nb::handle keyword) {
-  constexpr size_t kSeveral = SIZE_MAX;
-  const Function& function = *prepared.function;
-  if (prepared.positions.empty()) {
-    for (size_t i = 0; i < function.params().size(); ++i) {
-      const auto [entry, is_new] = prepared.positions.try_emplace(function.param(i).name(), i);
-      if (!is_new) entry->second = kSeveral;
-    }
-  }
-  const std::string_view name = ToText(keyword, {"evaluate", "a keyword"});
-  const auto found = prepared.positions.find(name);
-  if (found == prepared.positions.end()) {
-    std::vector<std::string_view> names;
-    for (size_t i = 0; i < function.params().size(); ++i) names.push_back(function.param(i).name());
-    Raise(WrongKindError("evaluate: there is no parameter '", name, "'", DidYouMean(name, names)));
-  }
-  if (found->second == kSeveral) {
-    Raise(WrongKindError("evaluate: several parameters are named '", name, "'"));
-  }
-  return found->second;
-}
 
 template <typename Work>
 absl::StatusOr<Datum> RunAs(const Prepared& prepared, const Work& work) {
@@ -107,7 +85,7 @@ nb::object ConvertAndRun(Prepared& prepared, PyObject* const* args, size_t posit
   };
   for (size_t i = 0; i < positional; ++i) take(i, args[i]);
   for (Py_ssize_t i = 0; kwnames != nullptr && i < PyTuple_GET_SIZE(kwnames); ++i) {
-    take(FindParam(prepared, PyTuple_GET_ITEM(kwnames, i)), args[positional + i]);
+    take(prepared.names.Find(PyTuple_GET_ITEM(kwnames, i), "evaluate"), args[positional + i]);
   }
   for (size_t i = positional; i < count; ++i) {
     if (!data[i].has_value() && executable.default_of(i) == nullptr) {
@@ -133,13 +111,8 @@ nb::object Run(PyObject* self, PyObject* const* args, size_t nargsf, PyObject* k
   return DatumToPython(*result);
 }
 
-nb::object Prepare(nb::handle program, nb::handle entry, nb::handle seed,
-                   nb::handle prefer_bodies) {
-  const std::string_view name = ToText(entry, {"prepare", "entry"});
-  const PrepareOptions options = {.prefer_bodies =
-                                      ToBool(prefer_bodies, {"prepare", "prefer_bodies"})};
-  std::optional<uint64_t> first_seed;
-  if (!seed.is_none()) first_seed = ToInt(seed, {"prepare", "seed"});
+nb::object PrepareWith(nb::handle program, std::string_view name, const PrepareOptions& options,
+                       std::optional<uint64_t> first_seed) {
   const Module* module = IfModule(program);
   if (module == nullptr && IfExpr(program) == nullptr) {
     RefuseKind({"evaluate", "program"}, "an expression or a Module", program);
@@ -150,8 +123,45 @@ nb::object Prepare(nb::handle program, nb::handle entry, nb::handle seed,
   }));
   const Function* function = &executable.function();
   const bool is_brief = executable.is_brief();
-  return Box<Prepared>::New(executable_class, {Slot<Run>::Call, std::move(executable), function,
-                                               is_brief, Staging(*function), first_seed});
+  return Box<Prepared>::New(executable_class,
+                            {Slot<Run>::Call, std::move(executable), function, is_brief,
+                             Staging(*function), first_seed, ParameterNames(*function)});
+}
+
+nb::object Prepare(nb::handle program, nb::handle entry, nb::handle seed,
+                   nb::handle prefer_bodies) {
+  const std::string_view name = ToText(entry, {"prepare", "entry"});
+  const PrepareOptions options = {.prefer_bodies =
+                                      ToBool(prefer_bodies, {"prepare", "prefer_bodies"})};
+  std::optional<uint64_t> first_seed;
+  if (!seed.is_none()) first_seed = ToInt(seed, {"prepare", "seed"});
+  return PrepareWith(program, name, options, first_seed);
+}
+
+// Preparing a tiny program takes several times as long as running it, so the latest are kept. They
+// hold no more than a few kilobytes of tensors each.
+nb::object PrepareOrRecall(nb::handle program) {
+  struct Recent {
+    nb::object program;
+    nb::object executable;
+    uint64_t attrs_version = 0;
+  };
+  static auto* const recent = new std::array<Recent, 16>;
+  Recent& entry = (*recent)[absl::HashOf(program.ptr()) % recent->size()];
+  const uint64_t version = OpAttrsVersion();
+  if (entry.program.is(program) && entry.attrs_version == version) return entry.executable;
+  nb::object executable = PrepareWith(program, "main", {}, std::nullopt);
+  const Module* module = IfModule(program);
+  if (Box<Prepared>::Of(executable).is_brief && (module == nullptr || module->size() == 1)) {
+    const Recent dropped = std::exchange(entry, {nb::borrow(program), executable, version});
+  }
+  return executable;
+}
+
+nb::object EvaluateOnce(PyObject* /*module*/, PyObject* const* args, Py_ssize_t count,
+                        PyObject* kwnames) {
+  if (count == 0) Raise(WrongKindError("evaluate: the program is required, by position"));
+  return Run(PrepareOrRecall(args[0]).ptr(), args + 1, count - 1, kwnames);
 }
 
 nb::object EntryFunction(PyObject* self) {
@@ -177,6 +187,15 @@ void BindEvaluate(nb::module_& module) {
       "Infers types and picks kernels once, for a function or module that will run often.\n\n"
       "With a `seed`, random ops draw the same numbers in every run. With `prefer_bodies`, an\n"
       "op that has both a kernel and a body runs its body.");
+  static PyMethodDef functions[] = {
+      {"evaluate", reinterpret_cast<PyCFunction>(reinterpret_cast<void*>(Slot<EvaluateOnce>::Call)),
+       METH_FASTCALL | METH_KEYWORDS,
+       "evaluate(program, /, *args, **kwargs)\n--\n\n"
+       "Runs a function, or a module's `main`, on an array for each parameter.\n\n"
+       "A tuple is a tuple, a sequence is a list, and an empty optional is None, in the arguments\n"
+       "and in the result. To run a program often, `prepare` it once."},
+      {}};
+  if (PyModule_AddFunctions(module.ptr(), functions) != 0) nb::raise_python_error();
   module.def("get_num_threads", NumThreads, "The threads that one kernel may use.");
   module.def(
       "set_num_threads",

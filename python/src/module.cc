@@ -119,9 +119,9 @@ void BindModule(nb::module_& module) {
           Any("name"))
       .def(
           "__contains__",
-          [](Self self, nb::handle name) { return self.functions().contains(NameOfKey(name)); },
+          [](Self self, nb::handle name) { return self.Find(NameOfKey(name)) != nullptr; },
           Any("name"))
-      .def("__len__", [](Self self) { return self.functions().size(); })
+      .def("__len__", [](Self self) { return self.size(); })
       .def("__repr__", [](Self self) { return nb::str("<Module {}>").format(AsDict(self)); })
       .def("__str__", [](nb::handle self) { return TextOf(self.ptr()); })
       .def("__copy__", [](nb::handle self) { return self; })

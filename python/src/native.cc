@@ -45,6 +45,8 @@ NB_MODULE(_native, module) {
   BindPasses(module);
   BindRewrites(module);
   BindSymbolic(module);
+  BindTransforms(module);
+  BindCompare(module);
   BindData(module);
   BindEvaluate(module);
   BindFiles(module);

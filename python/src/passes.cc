@@ -1,9 +1,7 @@
 // Inference, equality, traversal and the other passes.
 
-#include "opforge/eval/fold_constants.h"
 #include "opforge/ir/unify.h"
 #include "opforge/passes/dot.h"
-#include "opforge/passes/expand_bodies.h"
 #include "opforge/passes/infer_type.h"
 #include "opforge/passes/structural.h"
 #include "opforge/passes/substitute.h"
@@ -26,16 +24,6 @@ nb::list ToPythonList(const Range& range) {
 
 nb::object Infer(nb::handle program) {
   return Transform(program, "infer_type", [](const auto& given) { return InferType(given); });
-}
-
-nb::object Expand(nb::handle program) {
-  return Transform(program, "expand_bodies", [](const auto& given) { return ExpandBodies(given); });
-}
-
-nb::object Fold(nb::handle program) {
-  return Transform(program, "fold_constants", [](const auto& given) {
-    return WithoutGil([&] { return FoldConstants(given); });
-  });
 }
 
 nb::object UpgradeTo(nb::handle program, nb::handle versions) {
@@ -86,13 +74,7 @@ nb::object SubstituteVars(nb::handle expr, nb::handle replacements) {
 }
 
 nb::object Bind(nb::handle program, nb::handle sizes) {
-  DimBindings bindings;
-  for (const nb::handle entry : ToEntries(sizes, {"bind_dims", "sizes"})) {
-    const Dim* dim = IfDim(entry[0]);
-    const std::string name =
-        dim != nullptr ? dim->ToString() : std::string(ToText(entry[0], {"bind_dims", "a name"}));
-    bindings[name] = ToDim(entry[1], {"bind_dims", name.c_str()});
-  }
+  const DimBindings bindings = ToDimBindings(sizes, "bind_dims");
   return Transform(program, "bind_dims",
                    [&](const auto& given) { return BindDims(given, bindings); });
 }
@@ -142,10 +124,6 @@ void BindPasses(nb::module_& module) {
              "The expression or module with a type on every node.\n\n"
              "A variable that had no type is replaced by one that has. What stays unsolved is an "
              "error.");
-  module.def("expand_bodies", Expand, Any("program"),
-             "Replaces each call of an op that has a body by that body, until none is left.");
-  module.def("fold_constants", Fold, Any("program"),
-             "Replaces each call whose arguments are all constant by its value.");
   module.def("upgrade", UpgradeTo, Any("program"), Any("versions") = nb::none(),
              "The same program in the newest version of each op set.\n\n"
              "`versions` maps the names of sets to other versions to arrive at, older ones too.");

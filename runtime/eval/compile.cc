@@ -2,13 +2,13 @@
 
 #include <algorithm>
 #include <map>
-#include <string>
 #include <utility>
 
 #include "absl/container/flat_hash_map.h"
 #include "opforge/core/cancel.h"
 #include "opforge/passes/expand_bodies.h"
-#include "opforge/passes/scopes.h"
+#include "opforge/passes/infer_type.h"
+#include "opforge/passes/scoped_pass.h"
 #include "runtime/eval/program.h"
 
 namespace opforge {
@@ -44,6 +44,7 @@ class GraphCompiler {
         options_(options),
         program_(program),
         globals_(globals),
+        naming_(graph),
         slots_(graph.size()) {}
 
   absl::Status Run(Routine& top) {
@@ -62,11 +63,6 @@ class GraphCompiler {
       }
     }
     for (Id id = 0; id < graph_.size(); ++id) {
-      if (const auto* call = graph_.node(id).As<Call>()) {
-        CollectNamesInAttrs(call->attrs(), names_in_attrs_);
-      }
-    }
-    for (Id id = 0; id < graph_.size(); ++id) {
       OPFORGE_RETURN_IF_ERROR(CheckCancelled());
       OPFORGE_RETURN_IF_ERROR(AtSpan(AddNode(id), graph_.node(id).span()));
     }
@@ -82,15 +78,6 @@ class GraphCompiler {
   };
 
   Id OwnerOf(Id id) const { return owners_[graph_.scope_of(id)]; }
-
-  // Whether checking a value against this type may tell the size of a name that attrs use.
-  bool NamesAttrs(const Type& type) const {
-    if (names_in_attrs_.empty()) return false;
-    DimNames names;
-    CollectDimNames(type, names);
-    return std::ranges::any_of(
-        names, [&](const std::string& name) { return names_in_attrs_.contains(name); });
-  }
 
   static Slot AddStep(Routine& routine, Step step) {
     routine.steps.push_back(std::move(step));
@@ -132,7 +119,7 @@ class GraphCompiler {
     } else if (const auto* let = node.As<Let>()) {
       const Type& declared = let->var().checked_type();
       step.needs_check =
-          !TypesEqual(declared, let->value()->checked_type()) || NamesAttrs(declared);
+          !TypesEqual(declared, let->value()->checked_type()) || naming_.Contains(*let);
     } else if (const auto* function = node.As<Function>()) {
       Unit& unit = units_.at(id);
       unit.routine->result = Use(id, operands.back());
@@ -159,7 +146,7 @@ class GraphCompiler {
   const PrepareOptions& options_;
   Program& program_;
   Globals& globals_;
-  DimNames names_in_attrs_;
+  NamingLets naming_;
   // For each scope, the Function that it lies in.
   std::vector<Id> owners_;
   absl::flat_hash_map<Id, Unit> units_;
@@ -168,12 +155,20 @@ class GraphCompiler {
 };
 
 // Expands the bodies that will be the same in every run. The others are built as they run.
-absl::StatusOr<Expr> ExpandSettledBodies(const Expr& function, const PrepareOptions& options) {
-  absl::StatusOr<Expr> expanded = ExpandBodies(function, [&](const Call& call) {
-    return RunsAsBody(*call.op(), options) && OpRunner::IsSettled(call);
-  });
-  // A body may need the value of an input although its rule does not.
-  return absl::IsInvalidArgument(expanded.status()) ? function : expanded;
+absl::StatusOr<ScopedGraph> WithSettledBodies(ScopedGraph graph, const PrepareOptions& options) {
+  const auto is_settled_body = [&](const Call& call) {
+    return call.op() != nullptr && RunsAsBody(*call.op(), options) && OpRunner::IsSettled(call);
+  };
+  for (Id id = 0; id < graph.size(); ++id) {
+    const auto* call = graph.node(id).As<Call>();
+    if (call == nullptr || !is_settled_body(*call)) continue;
+    const absl::StatusOr<Expr> expanded = ExpandBodies(graph.expr(), is_settled_body);
+    // A body may need the value of an input although its rule does not.
+    if (absl::IsInvalidArgument(expanded.status())) break;
+    OPFORGE_RETURN_IF_ERROR(expanded.status());
+    return ScopedGraph::Make(*expanded);
+  }
+  return graph;
 }
 
 // A tuple that is only ever taken apart need not hold on to the fields that have been taken.
@@ -223,25 +218,25 @@ bool IsStraight(const Routine& routine) {
 
 }  // namespace
 
-absl::Status Compile(const Module& module, std::string_view entry, const PrepareOptions& options,
+absl::Status Compile(Ref<Function> entry, const Module& module, const PrepareOptions& options,
                      Program& program) {
-  OPFORGE_ASSIGN_OR_RETURN(program.entry_function, module.Get(entry));
+  program.entry_function = std::move(entry);
   Globals globals(program);
-  program.entry = globals.Get(entry);
+  const auto compile = [&](const Ref<Function>& function, Routine& routine) -> absl::Status {
+    OPFORGE_ASSIGN_OR_RETURN(ScopedGraph graph, ScopedGraph::Make(function));
+    OPFORGE_ASSIGN_OR_RETURN(graph, WithSettledBodies(std::move(graph), options));
+    OPFORGE_RETURN_IF_ERROR(CheckClosed(graph));
+    program.roots.push_back(graph.expr());
+    return GraphCompiler(graph, options, program, globals).Run(routine);
+  };
+  Routine& top = program.routines.emplace_back();
+  program.entry = &top;
+  OPFORGE_RETURN_IF_ERROR(compile(program.entry_function, top));
   while (!globals.pending.empty()) {
     const auto [name, routine] = globals.pending.back();
     globals.pending.pop_back();
-    OPFORGE_ASSIGN_OR_RETURN(Expr function, module.Get(name));
-    OPFORGE_ASSIGN_OR_RETURN(function, ExpandSettledBodies(function, options));
-    OPFORGE_ASSIGN_OR_RETURN(const ScopedGraph graph, ScopedGraph::Make(function));
-    for (Id id = 0; id < graph.size(); ++id) {
-      if (graph.IsFreeVar(id)) {
-        return ValueError("a body uses the variable ", graph.node(id).As<Var>()->name(),
-                          ", which is not bound");
-      }
-    }
-    program.roots.push_back(graph.expr());
-    OPFORGE_RETURN_IF_ERROR(GraphCompiler(graph, options, program, globals).Run(*routine));
+    OPFORGE_ASSIGN_OR_RETURN(const Ref<Function> function, module.Get(name));
+    OPFORGE_RETURN_IF_ERROR(compile(function, *routine));
   }
   for (Routine& routine : program.routines) MarkTakenFields(routine);
   program.brief = IsBrief(program);

@@ -68,6 +68,10 @@ absl::StatusOr<Executable> Executable::Prepare(const Expr& function,
   if (!entry) {
     OPFORGE_ASSIGN_OR_RETURN(entry, Function::Make({}, function));
   }
+  if (entry->is_typed() && !entry->has_globals()) {
+    OPFORGE_ASSIGN_OR_RETURN(entry, InferType(entry));
+    return Make(std::move(entry), Module(), options);
+  }
   // Alone, a function has no globals to call, not even one called `main`.
   constexpr const char* kName = "<function>";
   OPFORGE_ASSIGN_OR_RETURN(const Module module, Module::Make({{kName, entry}}));
@@ -77,8 +81,14 @@ absl::StatusOr<Executable> Executable::Prepare(const Expr& function,
 absl::StatusOr<Executable> Executable::Prepare(const Module& module, std::string_view entry,
                                                const PrepareOptions& options) {
   OPFORGE_ASSIGN_OR_RETURN(const Module typed, InferType(module));
+  OPFORGE_ASSIGN_OR_RETURN(Ref<Function> function, typed.Get(entry));
+  return Make(std::move(function), typed, options);
+}
+
+absl::StatusOr<Executable> Executable::Make(Ref<Function> entry, const Module& module,
+                                            const PrepareOptions& options) {
   auto program = std::make_shared<Program>();
-  OPFORGE_RETURN_IF_ERROR(Compile(typed, entry, options, *program));
+  OPFORGE_RETURN_IF_ERROR(Compile(std::move(entry), module, options, *program));
   OPFORGE_RETURN_IF_ERROR(FindDefaults(*program));
   return Executable(std::move(program));
 }

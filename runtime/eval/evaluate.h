@@ -68,6 +68,9 @@ class Executable {
  private:
   explicit Executable(std::shared_ptr<const Program> program) : program_(std::move(program)) {}
 
+  static absl::StatusOr<Executable> Make(Ref<Function> entry, const Module& module,
+                                         const PrepareOptions& options);
+
   std::shared_ptr<const Program> program_;
 };
 

@@ -3,12 +3,14 @@
 
 #include <algorithm>
 #include <memory>
+#include <string>
 #include <utility>
 
 #include "absl/cleanup/cleanup.h"
 #include "absl/container/inlined_vector.h"
 #include "opforge/core/cancel.h"
 #include "opforge/core/limits.h"
+#include "opforge/core/type_dims.h"
 #include "runtime/eval/program.h"
 
 namespace opforge {
@@ -228,6 +230,13 @@ class Machine {
   absl::Status Check(const Type& declared, const Datum& datum) {
     Names& bound = frames_.back().names;
     if (!bound) bound = std::make_unique<TypeBindings>();
+    // A generated name belongs to one execution of one call, so it takes its size anew.
+    if (declared->has_generated_names()) {
+      ForEachDim(declared, [&](const Dim& dim) {
+        if (dim.is_symbolic() && IsGeneratedName(dim.name()))
+          bound->dims.erase(std::string(dim.name()));
+      });
+    }
     return MatchTypes({declared}, {TypeToMatch(datum)}, *bound);
   }
 

@@ -4,19 +4,12 @@
 #include <utility>
 
 #include "absl/container/inlined_vector.h"
-#include "opforge/core/reflection.h"
 #include "opforge/passes/substitute.h"
 
 namespace opforge {
 namespace {
 
 constexpr size_t kMostPlans = 8;
-
-bool HasNames(const Attrs& attrs) {
-  DimNames names;
-  CollectNamesInAttrs(attrs, names);
-  return !names.empty();
-}
 
 }  // namespace
 
@@ -25,19 +18,13 @@ bool RunsAsBody(const Op& op, const PrepareOptions& options) {
          Op::GetGenericAttr(kBodyAttr)[op] != nullptr;
 }
 
-void CollectNamesInAttrs(const Attrs& attrs, DimNames& names) {
-  if (!attrs) return;
-  ForEachDim(StructOf(attrs.type()), const_cast<void*>(attrs.data()),
-             [&](Dim& dim) { dims::CollectNames(dim, names); });
-}
-
 bool OpRunner::IsSettled(const Call& call) {
   absl::InlinedVector<Type, 8> types;
   for (const Expr& arg : call.args()) {
     if (!arg->checked_type()->is_static()) return false;
     types.push_back(arg->checked_type());
   }
-  if (!call.checked_type()->is_static() || HasNames(call.attrs())) return false;
+  if (!call.checked_type()->is_static() || call.attrs().has_named_dims()) return false;
   types.emplace_back();
   const auto values = ConstantValues(call.args());
   TypeReporter reporter(absl::MakeSpan(types), values);
@@ -59,7 +46,7 @@ absl::Status OpRunner::Choose(const Op& op) {
       kernel_ == nullptr ||
       std::ranges::any_of(op.outputs(), [](const Output& output) { return output.aliases >= 0; });
   if (kernel_ == nullptr || call_ == nullptr || !IsSettled(*call_)) {
-    attrs_have_names_ = HasNames(attrs_);
+    attrs_have_names_ = attrs_.has_named_dims();
     plans_ = std::make_unique<Plans>();
   }
   return absl::OkStatus();

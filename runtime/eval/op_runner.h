@@ -71,9 +71,6 @@ class OpRunner {
 // Whether a call of `op` would run through its body.
 bool RunsAsBody(const Op& op, const PrepareOptions& options);
 
-// Adds the names in the `dim` fields of `attrs`, which may be null.
-void CollectNamesInAttrs(const Attrs& attrs, DimNames& names);
-
 }  // namespace opforge
 
 #endif  // OPFORGE_EVAL_OP_RUNNER_H_

@@ -6,7 +6,9 @@
 #include "opforge/core/cancel.h"
 #include "opforge/core/limits.h"
 #include "opforge/eval/constants.h"
+#include "opforge/passes/effects.h"
 #include "opforge/passes/expand_bodies.h"
+#include "opforge/passes/infer_type.h"
 #include "runtime/eval/program.h"
 
 namespace opforge {
@@ -22,12 +24,6 @@ bool SameValue(const Datum& a, const Datum& b) {
 
 bool IsFixed(const Callee& callee, size_t index) {
   return index < callee.written_args.size() && IsConstant(callee.written_args[index]);
-}
-
-bool HoldsFunction(const Type& type) {
-  const CompoundType* compound = AsCompound(*type);
-  return type->kind() == TypeKind::kFunc ||
-         (compound != nullptr && std::ranges::any_of(compound->parts(), HoldsFunction));
 }
 
 }  // namespace
@@ -79,10 +75,8 @@ absl::Status Plan::ApplyRule(const Callee& callee, Args args) {
     return TypeCheckError(op_->name(), ": its type relation gives no result type");
   }
   if (HoldsFunction(result_)) return ValueError(op_->name(), ": an op cannot give a function");
-  TypeReporter blind(absl::MakeSpan(types), {});
-  if (op_->ApplyRelation(attrs_, blind).ok() && !blind.missed_value()) return absl::OkStatus();
   for (size_t i = 0; i < args.size(); ++i) {
-    if (args[i]->is_tensor() && !IsFixed(callee, i)) {
+    if (reporter.asked_for(i) && args[i]->is_tensor() && !IsFixed(callee, i)) {
       OPFORGE_RETURN_IF_ERROR(KeepValue(i, *args[i]));
     }
   }
@@ -136,9 +130,9 @@ absl::Status Plan::CompileBody(const Callee& callee, Args args, const Plan* prev
     function = TryBody(callee, args);
   }
   OPFORGE_RETURN_IF_ERROR(function.status());
-  OPFORGE_ASSIGN_OR_RETURN(const Module module, Module::Make({{"<body>", *function}}));
+  OPFORGE_ASSIGN_OR_RETURN(Ref<Function> typed, InferType(*function));
   auto program = std::make_shared<Program>();
-  const absl::Status status = Compile(module, "<body>", callee.options, *program);
+  const absl::Status status = Compile(std::move(typed), Module(), callee.options, *program);
   body_ = std::move(program);
   return Annotate(status, op_->name() + ": in its body: ");
 }

@@ -10,7 +10,6 @@
 #include <deque>
 #include <optional>
 #include <span>
-#include <string_view>
 #include <vector>
 
 #include "absl/status/statusor.h"
@@ -90,8 +89,8 @@ struct Program {
   bool straight = false;
 };
 
-// Compiles `entry` and the functions that it can reach. `module` must have its types.
-absl::Status Compile(const Module& module, std::string_view entry, const PrepareOptions& options,
+// Compiles `entry`, and the functions of `module` that it can reach. Both must have their types.
+absl::Status Compile(Ref<Function> entry, const Module& module, const PrepareOptions& options,
                      Program& program);
 
 // The result may share memory with arguments and constants. The second one may empty `args`.

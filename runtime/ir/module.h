@@ -6,9 +6,11 @@
 #ifndef OPFORGE_IR_MODULE_H_
 #define OPFORGE_IR_MODULE_H_
 
+#include <cstddef>
 #include <cstdint>
 #include <functional>
 #include <map>
+#include <memory>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -31,25 +33,38 @@ class Module {
                                      SetVersions versions = {});
 
   // In the order of their names.
-  const Functions& functions() const { return functions_; }
+  const Functions& functions() const;
+  size_t size() const { return size_; }
   // A DictAttrs, or null if there are no attributes.
   const Attrs& attrs() const { return attrs_; }
   // The versions that it was loaded at, which a file that is saved from it keeps if it can. A set
   // that is absent is at its newest. They take no part in equality.
   const SetVersions& versions() const { return versions_; }
 
+  // Find gives null where Get gives an error that suggests a name.
+  const Function* Find(std::string_view name) const;
   absl::StatusOr<Ref<Function>> Get(std::string_view name) const;
 
-  // A new module in which `name` is added or replaced.
+  // A new module in which `name` is added or replaced. It takes logarithmic time, as Find does.
   absl::StatusOr<Module> With(std::string name, Ref<Function> function) const;
   // A module with these functions, and this one's attributes and versions.
   absl::StatusOr<Module> WithFunctions(Functions functions) const;
 
  private:
-  Functions functions_;
+  struct Tree;
+  struct Listing;
+
+  // Modules that With has made from each other share most of the tree. The map that `functions`
+  // returns is only filled when it is asked for.
+  std::shared_ptr<const Tree> tree_;
+  std::shared_ptr<Listing> listing_;
+  size_t size_ = 0;
   Attrs attrs_;
   SetVersions versions_;
 };
+
+// A module whose `main` is `expr` or, if that is no function, returns it.
+absl::StatusOr<Module> AsModule(const Expr& expr);
 
 }  // namespace opforge
 

@@ -157,6 +157,8 @@ absl::Status Op::ApplyRelation(const Attrs& attrs, TypeReporter& reporter) const
 }
 
 absl::StatusOr<bool> Op::HasEffects(absl::Span<const Expr> args, const Attrs& attrs) const {
+  const Value* stateful = GetGenericAttr(kStatefulAttr)[*this];
+  if (stateful != nullptr && *stateful != Value(false) && *stateful != Value(0)) return true;
   if (extras().effects == nullptr) return extras().has_effects;
   const absl::StatusOr<bool> answer = info().runner->effects(*info().descriptor, attrs, args);
   if (!answer.ok()) return AsTypeCheckError(Annotate(answer.status(), name_ + ": "));

@@ -150,6 +150,11 @@ OpRegistry& OpRegistry::SetValue(std::string_view name, Value value, int32_t ple
   } else {
     status_ = Annotate(fitted.status(), op_->name() + ": ");
   }
+  if (status_.ok() && name == kStatefulAttr) {
+    OpInfo info = op_->info();
+    info.may_have_effects = true;
+    registry.Publish(op_->name(), std::move(info));
+  }
   return *this;
 }
 

@@ -75,6 +75,9 @@ class OpRegistry {
   absl::Status status_;
 };
 
+// Goes up whenever any op is given an attribute, such as a kernel that replaces another.
+uint64_t OpAttrsVersion();
+
 // The end of an OPFORGE_REGISTER_OP chain. It prints an error and keeps it for StartupStatus.
 struct StartupRegistration {
   StartupRegistration(const OpRegistry& chain);  // NOLINT(google-explicit-constructor)

@@ -63,7 +63,10 @@ OpInfo InfoOf(const OpDescriptor& op, const OpSetDescriptor& op_set, const CodeR
     OPFORGE_RETURN_IF_ERROR(CheckFit(op, reporter.num_inputs(), attrs));
     return runner->rule(op, attrs, reporter);
   };
-  info.may_have_effects = op.extras().has_effects || op.extras().effects != nullptr;
+  info.may_have_effects = op.extras().has_effects || op.extras().effects != nullptr ||
+                          std::ranges::any_of(op.traits, [](const Trait& trait) {
+                            return trait.field->name == kStatefulAttr;
+                          });
   info.descriptor = &op;
   info.op_set = &op_set;
   info.runner = runner;

@@ -6,8 +6,17 @@
 #include <cstdio>
 
 #include "opforge/core/reflection.h"
+#include "opforge/ir/op_registry.h"
 
 namespace opforge {
+
+namespace {
+
+std::atomic<uint64_t> attrs_version = 0;
+
+}  // namespace
+
+uint64_t OpAttrsVersion() { return attrs_version.load(std::memory_order_acquire); }
 
 void OpAttrColumn::Set(const Op& op, Value value, int32_t plevel) {
   levels_.insert({&op, plevel});
@@ -23,6 +32,7 @@ void OpAttrColumn::Set(const Op& op, Value value, int32_t plevel) {
   std::atomic<const Entry*>& slot = generations_.back()[op.index()];
   const Entry* before = slot.load(std::memory_order_relaxed);
   if (before == nullptr || before->plevel < plevel) slot.store(&entry, std::memory_order_release);
+  ++attrs_version;
 }
 
 Registry& Registry::Get() {

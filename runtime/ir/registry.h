@@ -22,6 +22,9 @@
 
 namespace opforge {
 
+// The op attribute by which Relay marks an op with effects, as a schema's `effects` does.
+inline constexpr std::string_view kStatefulAttr = "TOpIsStateful";
+
 // One attribute of all ops. Only Get may be called without the registry's mutex.
 class OpAttrColumn {
  public:

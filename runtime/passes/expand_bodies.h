@@ -1,7 +1,8 @@
 // ExpandBodies: replaces each call of an op that has a `body` by that body, until none is left.
 //
 // Types are inferred first. A body sees the arguments' static types, so one that needs a dim as a
-// number fails on a symbolic one: bind the dims first.
+// number fails on a symbolic one: bind the dims first. The new calls get the span and the label of
+// the old one. A call with effects stays, unless its body has effects too.
 
 #ifndef OPFORGE_PASSES_EXPAND_BODIES_H_
 #define OPFORGE_PASSES_EXPAND_BODIES_H_
@@ -12,11 +13,17 @@
 #include "opforge/ir/expr.h"
 #include "opforge/ir/module.h"
 #include "opforge/ir/op.h"
+#include "opforge/passes/traversal.h"
 
 namespace opforge {
 
-absl::StatusOr<Expr> ExpandBodies(const Expr& expr);
-absl::StatusOr<Module> ExpandBodies(const Module& module);
+struct ExpandOptions {
+  // The calls to leave as they are, also where a body makes them.
+  CallFilter keep = {};
+};
+
+absl::StatusOr<Expr> ExpandBodies(const Expr& expr, const ExpandOptions& options = {});
+absl::StatusOr<Module> ExpandBodies(const Module& module, const ExpandOptions& options = {});
 
 // Expands only the calls that `filter` accepts.
 using BodyFilter = absl::FunctionRef<bool(const Call&)>;

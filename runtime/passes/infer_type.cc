@@ -122,16 +122,6 @@ absl::StatusOr<Expr> WithTypes(const ScopedGraph& graph, size_t index, Solver& s
   return std::move(mapped.back());
 }
 
-absl::Status CheckClosed(const ScopedGraph& graph) {
-  for (Id id = 0; id < graph.size(); ++id) {
-    if (!graph.IsFreeVar(id)) continue;
-    return AtSpan(TypeCheckError("the variable ", graph.node(id).As<Var>()->name(),
-                                 " is not bound: add it to the function's parameters"),
-                  graph.node(id).span());
-  }
-  return absl::OkStatus();
-}
-
 // The names of the module's functions, each after those that it calls, recursion apart.
 std::vector<std::string_view> CalleesFirst(absl::Span<const ScopedGraph> graphs,
                                            const Solver::Globals& globals) {
@@ -166,6 +156,16 @@ absl::Status InFunction(const absl::Status& status, const Module& module, std::s
 }
 
 }  // namespace
+
+absl::Status CheckClosed(const ScopedGraph& graph) {
+  for (Id id = 0; id < graph.size(); ++id) {
+    if (!graph.IsFreeVar(id)) continue;
+    return AtSpan(TypeCheckError("the variable ", graph.node(id).As<Var>()->name(),
+                                 " is not bound: add it to the function's parameters"),
+                  graph.node(id).span());
+  }
+  return absl::OkStatus();
+}
 
 absl::StatusOr<Expr> InferType(const Expr& given) {
   OPFORGE_ASSIGN_OR_RETURN(Expr expr, DeclareGeneratedNames(given));

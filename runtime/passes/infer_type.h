@@ -16,6 +16,7 @@
 #include "absl/status/statusor.h"
 #include "opforge/ir/expr.h"
 #include "opforge/ir/module.h"
+#include "opforge/passes/scopes.h"
 
 namespace opforge {
 
@@ -24,6 +25,9 @@ absl::StatusOr<Ref<Function>> InferType(const Ref<Function>& function);
 
 // It is also an error if a function has a free variable, or names a global that the module lacks.
 absl::StatusOr<Module> InferType(const Module& module);
+
+// Fails if the graph has a free variable.
+absl::Status CheckClosed(const ScopedGraph& graph);
 
 }  // namespace opforge
 

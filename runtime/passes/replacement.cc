@@ -75,6 +75,13 @@ Labels ShareOut(const Label& label, const ExprNode& replacement) {
 
 }  // namespace
 
+Ref<Span> SpanForResult(const Ref<Span>& span, size_t index) {
+  if (!span || !span->label) return span;
+  Label label = {.name = span->label->name, .metadata = span->label->metadata};
+  if (index < span->label->results.size()) label.results = {span->label->results[index]};
+  return Span::WithLabel(span, std::move(label));
+}
+
 absl::StatusOr<Expr> RewriteAbove(const Expr& expr, absl::Span<const Expr> operands,
                                   Rewriter rewrite) {
   return MapAbove(expr, IsAmong(operands),

@@ -3,6 +3,8 @@
 #ifndef OPFORGE_PASSES_REPLACEMENT_H_
 #define OPFORGE_PASSES_REPLACEMENT_H_
 
+#include <cstddef>
+
 #include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
 #include "absl/types/span.h"
@@ -23,6 +25,9 @@ absl::StatusOr<Expr> InheritSpan(const Call& call, const Expr& replacement);
 // The same from any span, which may be null, for the nodes above those that `is_old` accepts.
 using NodeTest = absl::FunctionRef<bool(const ExprNode&)>;
 absl::StatusOr<Expr> InheritSpan(const Ref<Span>& span, const Expr& replacement, NodeTest is_old);
+
+// `span`, which may be null, with only the name of result `index` in its label.
+Ref<Span> SpanForResult(const Ref<Span>& span, size_t index);
 
 }  // namespace opforge
 

@@ -47,10 +47,19 @@ class ScopedGraph : public Topology {
   ScopeId scope_of(Id id) const { return scope_of_[id]; }
   const Scope& scope(ScopeId id) const { return scopes_[id]; }
   ScopeId num_scopes() const { return static_cast<ScopeId>(scopes_.size()); }
+  // Whether `inner` is `outer`, or lies in it.
+  bool Encloses(ScopeId outer, ScopeId inner) const {
+    return Ancestor(inner, scopes_[outer].depth) == outer;
+  }
 
   // The Let or Function that binds a Var, or kNone if it is free or no Var.
   Id binder(Id var) const { return binder_[var]; }
   bool IsFreeVar(Id id) const { return node(id).kind() == ExprKind::kVar && binder_[id] == kNone; }
+  // The value of the Let that binds a Var, or kNone if there is no such Let.
+  Id value_of(Id var) const {
+    const Id let = binder_[var];
+    return let != kNone && node(let).kind() == ExprKind::kLet ? children(let)[1] : kNone;
+  }
 
  private:
   explicit ScopedGraph(Expr expr);

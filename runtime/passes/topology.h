@@ -29,7 +29,8 @@ class Topology {
   // too.
   explicit Topology(const ExprNode& root);
   // One numbering over several graphs, which may share nodes.
-  explicit Topology(absl::Span<const Expr> roots);
+  // The nodes in `leaves` count as having no children, so nothing below them is visited.
+  explicit Topology(absl::Span<const Expr> roots, absl::Span<const Expr> leaves = {});
 
   Id size() const { return static_cast<Id>(nodes_.size()); }
   Id root() const { return roots_.back(); }
@@ -48,7 +49,8 @@ class Topology {
   std::vector<Id> roots_;
 };
 
-// Node `id` over the entries of `mapped` for its children.
+// Node `id` over the entries of `mapped` for its children. It is an error if the work has been
+// cancelled, so a pass that calls it can be stopped.
 absl::StatusOr<Expr> Rebuild(const Topology& graph, Topology::Id id, absl::Span<const Expr> mapped);
 
 }  // namespace opforge

@@ -15,6 +15,16 @@ std::vector<Expr> PostOrder(const Expr& expr) {
   return order;
 }
 
+std::vector<std::string_view> GlobalsIn(const ExprNode& expr) {
+  std::vector<std::string_view> names;
+  if (!expr.has_globals()) return names;
+  const Topology graph(expr);
+  for (Topology::Id id = 0; id < graph.size(); ++id) {
+    if (const auto* global = graph.node(id).As<GlobalVar>()) names.push_back(global->name());
+  }
+  return names;
+}
+
 absl::StatusOr<Expr> Rewrite(const Expr& expr, Rewriter rewrite) {
   if (!expr) return WrongKindError("the expression is null");
   const Topology graph(*expr);

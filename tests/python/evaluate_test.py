@@ -21,6 +21,14 @@ def test_a_prepared_program_binds_dims_on_each_call():
     assert run(run([3], [1]), of.const([1.0])).tolist() == [1]
 
 
+def test_evaluate_uses_a_kernel_that_was_registered_since_its_last_call():
+    op, x = new_op(), var("x")
+    function = of.Function([x], op(x))
+    for level in (1, 2):
+        op.set_attr("FTVMCompute", lambda args, attrs, level=level: np.float32(level), level)
+        assert [of.evaluate(function, 0).item() for _ in range(2)] == [level, level]
+
+
 def test_arguments_are_checked():
     run = of.prepare(difference())
     with refused(TypeError, "y is required"):

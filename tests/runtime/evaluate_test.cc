@@ -1,9 +1,18 @@
 #include "opforge/eval/evaluate.h"
 
+#include <atomic>
+#include <cfenv>
+#include <filesystem>
+#include <fstream>
+#include <latch>
+
+#include "opforge/core/cancel.h"
+#include "opforge/eval/cpu_quota.h"
 #include "opforge/eval/dlpack.h"
 #include "opforge/eval/fold_constants.h"
 #include "opforge/eval/kernel.h"
 #include "opforge/eval/parallel.h"
+#include "opforge/eval/prepared_op.h"
 #include "opforge/ir/op_registry.h"
 #include "opforge/passes/expand_bodies.h"
 #include "opforge/passes/structural.h"
@@ -12,9 +21,11 @@
 namespace opforge::testing {
 namespace {
 
+using ::testing::AllOf;
 using ::testing::Each;
 using ::testing::ElementsAre;
 using ::testing::HasSubstr;
+using ::testing::StartsWith;
 
 template <typename Runnable>
 std::vector<float> Computed(const Runnable& program, absl::Span<const Datum> args = {}) {
@@ -103,6 +114,95 @@ TEST(Evaluate, RunsBodiesUntilAKernelReplacesThem) {
   Ok(OpRegistry("twice").set_attr(kKernelAttr, wrong).op());
   EXPECT_EQ(ErrorOf(Evaluate(Expr(Ok(CallOp("twice", {Scalar(1)}))))),
             "twice: the kernel gives float32[2], but the rule gives float32[]");
+}
+
+TEST(Evaluate, AKernelThatThrowsOrMisreadsNamesItsOp) {
+  const auto misread = [](KernelCall& call) {
+    return *call.input(0).data<double>() > 0 ? absl::OkStatus() : absl::UnknownError("");
+  };
+  const auto odd = [](KernelCall&) -> absl::Status { throw 3; };
+  Ok(OpRegistry("misread").add_type_rel("AllAlike").set_attr(kKernelAttr, misread).op());
+  Ok(OpRegistry("odd").add_type_rel("AllAlike").set_attr(kKernelAttr, odd).op());
+  EXPECT_THAT(ErrorOf(Evaluate(Expr(Ok(CallOp("misread", {Scalar(1)}))))),
+              AllOf(StartsWith("misread: "), HasSubstr("float32")));
+  EXPECT_THAT(ErrorOf(Evaluate(Expr(Ok(CallOp("odd", {Scalar(1)}))))), StartsWith("odd: "));
+}
+
+TEST(Evaluate, FreesALongChainOfClosures) {
+  const Expr k = V("k");
+  const Expr inner = Var::Make("inner", Fn({}, Scalar(0))->checked_type());
+  const Expr again = Apply(GlobalVar::Make("wrap"), {Add(k, Scalar(-1)), Fn({}, Apply(inner, {}))});
+  const Ref<Function> wrap = Fn({k, inner}, IfPositive(k, again, k), Floats({}));
+  const Expr start = Apply(GlobalVar::Make("wrap"), {Scalar(100000), Fn({}, Scalar(0))});
+  EXPECT_THAT(Computed(Ok(Module::Make({{"wrap", wrap}, {"main", Fn({}, start)}}))),
+              ElementsAre(0));
+}
+
+TEST(PreparedOp, RunsIntoItsOwnOrTheCallersTensors) {
+  const PreparedOp add = Ok(PreparedOp::Make(*Ok(Op::Get("test.add"))));
+  const Datum args[] = {Vector({1, 2}), Vector({3, 4})};
+  EXPECT_EQ(ToString(Ok(add.ResultType(args))), "float32[2]");
+  EXPECT_THAT(ElementsOf(Ok(add.Run(args)).tensor()), ElementsAre(4, 6));
+  const Tensor result = Vector({0, 0});
+  EXPECT_EQ(ErrorOf(add.RunInto(args, {result})), "no error");
+  EXPECT_THAT(ElementsOf(result), ElementsAre(4, 6));
+  EXPECT_EQ(ErrorOf(add.RunInto(args, {Vector({0})})),
+            "result 0 is float32[2], but the tensor for it is float32[1]");
+  EXPECT_THAT(ErrorOf(add.Run({args[0]})), HasSubstr("takes 2 inputs"));
+  EXPECT_THAT(ErrorOf(add.Run({args[0], Vector({1})})), HasSubstr("test.add"));
+}
+
+TEST(CancelScope, StopsAKernelOnEveryThreadAndThenEveryPass) {
+  ASSERT_TRUE(SetNumThreads(3).ok());
+  static std::atomic<bool> stop = false;
+  static std::atomic<int64_t> done = 0;
+  const auto endless = [](KernelCall&) {
+    ParallelFor(int64_t{1} << 40, 100, [](int64_t begin, int64_t end) {
+      done += end - begin;
+      stop = true;
+    });
+    return absl::OkStatus();
+  };
+  Ok(OpRegistry("endless").add_type_rel("AllAlike").set_attr(kKernelAttr, endless).op());
+  const Expr call = Ok(CallOp("endless", {Scalar(1)}));
+  const CancelScope scope(stop);
+  EXPECT_TRUE(absl::IsCancelled(Evaluate(call).status()));
+  EXPECT_LT(done, 1 << 20);
+  EXPECT_TRUE(absl::IsCancelled(FoldConstants(call).status()));
+  EXPECT_TRUE(absl::IsCancelled(ExpandBodies(call).status()));
+}
+
+TEST(ParallelFor, UsesTheCallersRoundingMode) {
+  ASSERT_TRUE(SetNumThreads(2).ok());
+  for (const int mode : {FE_DOWNWARD, FE_TONEAREST}) {
+    std::fesetround(mode);
+    std::vector<int> seen(2);
+    // Each item waits for the other, so they are on two threads.
+    std::latch both(2);
+    ParallelFor(2, 1, [&](int64_t item, int64_t /*end*/) {
+      both.arrive_and_wait();
+      seen[item] = std::fegetround();
+    });
+    EXPECT_THAT(seen, Each(mode));
+  }
+}
+
+TEST(CpuQuota, IsTheTightestOfTheGroupAndItsAncestors) {
+  const std::filesystem::path root = ::testing::TempDir() + "/quota";
+  const auto write = [&](const char* name, const char* text) {
+    std::filesystem::create_directories((root / name).parent_path());
+    std::ofstream(root / name) << text;
+  };
+  std::filesystem::remove_all(root);
+  write("proc/self/cgroup", "0::/pod/app\n");
+  write("sys/fs/cgroup/pod/app/cpu.max", "max 100000\n");
+  EXPECT_EQ(CpuQuota(root), std::nullopt);
+  write("sys/fs/cgroup/pod/cpu.max", "250000 100000\n");
+  EXPECT_EQ(CpuQuota(root), 3);
+  write("proc/self/cgroup", "5:memory:/\n4:cpu,cpuacct:/docker/elsewhere\n");
+  write("sys/fs/cgroup/cpu/cpu.cfs_quota_us", "50000\n");
+  write("sys/fs/cgroup/cpu/cpu.cfs_period_us", "100000\n");
+  EXPECT_EQ(CpuQuota(root), 1);
 }
 
 TEST(FoldConstants, FoldsThroughLetsTuplesAndBranches) {

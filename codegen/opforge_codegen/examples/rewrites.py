@@ -46,8 +46,11 @@ def _run(rewrite: Rewrite, before: of.Function, applies: bool) -> str | None:
         return f"the rewrite does not apply: {[*reasons][-1]}"
     if not (_runs(before) and _runs(after)):
         return None
-    difference = of.compare(before, after)
-    return f"the replacement gives other values: {difference}" if difference else None
+    try:
+        of.compare(before, after)
+    except of.DifferenceError as difference:
+        return f"the replacement gives other values: {difference}"
+    return None
 
 
 def _runs(function: of.Function) -> bool:

@@ -20,6 +20,7 @@ families:
 ops:
   bitwise_and:
     family: bitwise_binary
+    commutative: true
     doc: Keep the bits that are set in both operands.
     kernel: BitwiseAnd
     examples:
@@ -28,6 +29,7 @@ ops:
 
   bitwise_or:
     family: bitwise_binary
+    commutative: true
     doc: Keep the bits that are set in either operand.
     kernel: BitwiseOr
     examples:
@@ -36,6 +38,7 @@ ops:
 
   bitwise_xor:
     family: bitwise_binary
+    commutative: true
     doc: Keep the bits that are set in exactly one operand.
     kernel: BitwiseXor
     examples:

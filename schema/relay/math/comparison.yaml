@@ -6,6 +6,7 @@ families:
 ops:
   equal:
     family: comparison
+    commutative: true
     doc: Test where `lhs == rhs`. NaN equals nothing, not even itself, and `-0.0` equals `0.0`.
     kernel: Equal
     examples:
@@ -16,6 +17,7 @@ ops:
 
   not_equal:
     family: comparison
+    commutative: true
     doc: Test where `lhs != rhs`. This is true wherever either is NaN.
     kernel: NotEqual
     examples:

@@ -8,6 +8,7 @@ families:
 ops:
   logical_and:
     family: logical_binary
+    commutative: true
     doc: True where both operands are true.
     kernel: BitwiseAnd
     examples:
@@ -16,6 +17,7 @@ ops:
 
   logical_or:
     family: logical_binary
+    commutative: true
     doc: True where at least one operand is true.
     kernel: BitwiseOr
     examples:
@@ -24,6 +26,7 @@ ops:
 
   logical_xor:
     family: logical_binary
+    commutative: true
     doc: True where exactly one operand is true.
     kernel: BitwiseXor
     examples:

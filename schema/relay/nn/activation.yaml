@@ -154,6 +154,7 @@ ops:
       mask: {doc: One for each element that is kept.}
     support_level: 1
     traits: {TOpPattern: opaque}
+    effects: true
     rule: return data, data
     body: return data, ops.ones_like(data)
     examples:

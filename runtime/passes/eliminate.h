@@ -1,0 +1,27 @@
+// Passes that remove work: what is computed twice, and what is never used.
+//
+// Both infer types first, and keep every effect and their order.
+
+#ifndef OPFORGE_PASSES_ELIMINATE_H_
+#define OPFORGE_PASSES_ELIMINATE_H_
+
+#include "absl/status/statusor.h"
+#include "opforge/ir/expr.h"
+#include "opforge/ir/module.h"
+
+namespace opforge {
+
+// Merges nodes that compute the same from the same operands, in either order if the op is
+// commutative, and equal constants of up to 64 KiB. The first one stays, with its span. Nothing
+// moves out of a branch or a function unless it is computed outside anyway.
+absl::StatusOr<Expr> EliminateCommonSubexpressions(const Expr& expr);
+absl::StatusOr<Module> EliminateCommonSubexpressions(const Module& module);
+
+// Removes each let whose variable is not used, and each function that a module's `main` cannot
+// reach. Parameters stay.
+absl::StatusOr<Expr> EliminateDeadCode(const Expr& expr);
+absl::StatusOr<Module> EliminateDeadCode(const Module& module);
+
+}  // namespace opforge
+
+#endif  // OPFORGE_PASSES_ELIMINATE_H_
