@@ -33,6 +33,7 @@ class Settings:
 
     cpu_time: bool = False
     networks: Path | None = None
+    onnx_models: Path | None = None
     relay_python: Path | None = None
 
 

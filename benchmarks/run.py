@@ -3,7 +3,7 @@
 It measures the `opforge` that this interpreter imports. Peers are optional, and one that is not
 installed is left out:
 
-    pip install apache-tvm-ffi msgspec onnx onnxruntime onnxscript
+    pip install apache-tvm-ffi msgspec onnx onnxruntime onnxscript onnxsim onnx-shape-inference
     apt install mlir-19-tools libmlir-19-dev llvm-19-dev
 
 Relay needs an apache-tvm before 0.20, in an environment of its own: see --relay-python.
@@ -24,6 +24,7 @@ import graphs
 import harness
 import networks
 import objects
+import onnx_files
 import rewriting
 import scaling
 import toolchain
@@ -43,6 +44,7 @@ SECTIONS: dict[str, tuple[str, Callable[[], None]]] = {
     "networks": ("Networks", networks.main),
     "scaling": ("Other sizes and shapes", scaling.main),
     "rewrites": ("Rewrites", rewriting.main),
+    "onnx": ("ONNX files", onnx_files.main),
     "kernels": ("Kernels beside NumPy", _kernels),
     "generator": ("The command line", toolchain.generator_main),
     "compile": ("Compiling generated code", toolchain.compile_main),
@@ -86,6 +88,9 @@ def main() -> None:
         help="also time the networks that Relay saved here, each as NAME.relay and NAME.json.gz",
     )
     parser.add_argument(
+        "--onnx-models", type=Path, metavar="DIR", help="also time the .onnx files that are here"
+    )
+    parser.add_argument(
         "--relay-python", type=Path, metavar="PYTHON", help="an interpreter that has tvm.relay"
     )
     parser.add_argument(
@@ -98,6 +103,7 @@ def main() -> None:
         parser.error(f"there is no section {unknown[0]!r}; choose from {', '.join(SECTIONS)}")
     harness.settings.cpu_time, harness.settings.networks = args.cpu_time, args.networks
     harness.settings.relay_python = args.relay_python
+    harness.settings.onnx_models = args.onnx_models
 
     _print_setting()
     for name in args.sections or SECTIONS:

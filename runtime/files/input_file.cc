@@ -7,6 +7,9 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <functional>
+#include <map>
+#include <mutex>
 #include <span>
 #include <string>
 #include <utility>
@@ -28,18 +31,35 @@ absl::StatusOr<Ref<TensorType>> BytesType(uint64_t size) {
   return TensorType::Make(std::span<const int64_t>(shape), DType::kUInt8);
 }
 
+// The files that are mapped now: where each starts, and where it ends.
+struct Mappings {
+  static Mappings& Get() {
+    static auto* const mappings = new Mappings;
+    return *mappings;
+  }
+
+  std::mutex mutex;
+  std::map<const char*, const char*, std::greater<>> ends;
+};
+
+void Unmap(void* data) {
+  auto& [mutex, ends] = Mappings::Get();
+  const std::scoped_lock lock(mutex);
+  const auto mapping = ends.extract(static_cast<char*>(data));
+  munmap(data, mapping.mapped() - mapping.key());
+}
+
 absl::StatusOr<Tensor> Map(const FileDescriptor& file, size_t size, const fs::path& path) {
   OPFORGE_ASSIGN_OR_RETURN(Ref<TensorType> type, BytesType(size));
   if (size == 0) return Tensor::Allocate(std::move(type));
   void* const data = mmap(nullptr, size, PROT_READ, MAP_PRIVATE, file.get(), 0);
   if (data == MAP_FAILED) return SystemError(path);
-  using Range = std::span<char>;
-  const auto unmap = [](void* context) {
-    const auto* range = static_cast<Range*>(context);
-    munmap(range->data(), range->size());
-    delete range;
-  };
-  return Tensor::Borrow(std::move(type), data, unmap, new Range(static_cast<char*>(data), size));
+  {
+    auto& [mutex, ends] = Mappings::Get();
+    const std::scoped_lock lock(mutex);
+    ends.emplace(static_cast<char*>(data), static_cast<char*>(data) + size);
+  }
+  return Tensor::Borrow(std::move(type), data, Unmap, data);
 }
 
 // A pipe has no size, and a file may grow, so only an empty read means the end.
@@ -60,6 +80,15 @@ absl::StatusOr<Tensor> ReadToEnd(const FileDescriptor& file, size_t guess, const
 }
 
 }  // namespace
+
+void ReleaseMappedPages(std::string_view bytes) {
+  auto& [mutex, ends] = Mappings::Get();
+  const std::scoped_lock lock(mutex);
+  const auto mapping = ends.lower_bound(bytes.data());
+  if (mapping == ends.end() || bytes.data() + bytes.size() > mapping->second) return;
+  const size_t lead = (bytes.data() - mapping->first) % getpagesize();
+  madvise(const_cast<char*>(bytes.data()) - lead, lead + bytes.size(), MADV_DONTNEED);
+}
 
 absl::StatusOr<InputFile> InputFile::Open(const fs::path& path, bool mmap) {
   InputFile input;

@@ -11,6 +11,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <string_view>
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
@@ -42,6 +43,10 @@ class InputFile {
   uint64_t size_ = 0;
   Tensor mapping_;
 };
+
+// If `bytes` lie in a mapped file, takes them out of the process's memory until they are read
+// again. So going once through a large file never holds all of it.
+void ReleaseMappedPages(std::string_view bytes);
 
 // All of a file, a pipe or a device, as a uint8 vector. A large file is mapped, so the result is
 // meant to be read once and dropped.

@@ -162,7 +162,16 @@ absl::StatusOr<std::string> OutputFile::StartWeights(std::string_view suffix) {
 }
 
 absl::Status OutputFile::WriteWeights(std::string_view piece) {
-  return WriteAll(state_->weights.file, piece, state_->path);
+  constexpr size_t kStep = size_t{16} << 20;
+  for (size_t start = 0; start < piece.size(); start += kStep) {
+    const std::string_view part = piece.substr(start, kStep);
+    OPFORGE_RETURN_IF_ERROR(WriteAll(state_->weights.file, part, state_->path));
+    ReleaseMappedPages(part);
+    // The disk starts on this part while the next is copied, which leaves Commit less to wait for.
+    if (part.size() == kStep)
+      sync_file_range(state_->weights.file.get(), 0, 0, SYNC_FILE_RANGE_WRITE);
+  }
+  return absl::OkStatus();
 }
 
 absl::Status OutputFile::Commit() && {
