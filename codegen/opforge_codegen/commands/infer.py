@@ -1,4 +1,4 @@
-"""`opforge infer`: checks a saved program, and prints it with its types."""
+"""`opforge infer`: checks a saved program, and prints it with its types or sums it up."""
 
 from __future__ import annotations
 
@@ -24,10 +24,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="NAME",
         help="of Relay's JSON, read only this function and those that it needs",
     )
+    programs.add_dim_argument(parser, "fix a named size, such as batch=1; may be repeated")
+    programs.add_opaque_argument(parser)
     parser.add_argument(
         "--format",
-        choices=("text", "json", "dot"),
-        help="what to write; by default what the name of the output says, or else text",
+        choices=("text", "json", "dot", "summary"),
+        help="what to write; by default what the name of the output says, or else a summary of an "
+        "exported model and the text of any other program",
     )
     parser.add_argument(
         "-o", "--output", metavar="FILE", type=Path, help="write here instead of printing"
@@ -37,12 +40,29 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     with programs.runtime(args):
         import opforge as of
+        from opforge_codegen import summary
 
-        program = programs.read(args.file, args.entry)
-        if not isinstance(program, of.Type | of.Attrs):
+        program = programs.read(args.file, entry=args.entry, opaque=args.opaque)
+        # A model is checked as it is read, and may have nodes whose types nothing can tell.
+        is_model = summary.is_model(program)
+        if not (is_model or isinstance(program, of.Type | of.Attrs)):
             program = of.infer_type(program)
-        _write(program, args.format, args.output)
+        if args.dim:
+            program = of.bind_dims(program, dict(args.dim))
+        if args.format == "summary" or (is_model and not args.format and not args.output):
+            _write_text(summary.summarize(program), args.output)
+        else:
+            _write(program, args.format, args.output)
     return 0
+
+
+def _write_text(text: str, output: Path | None) -> None:
+    import opforge as of
+
+    if output is None:
+        sys.stdout.write(text)
+    else:
+        of._native.write_file(output, text)
 
 
 def _write(program: Any, chosen: str | None, output: Path | None) -> None:
@@ -50,12 +70,10 @@ def _write(program: Any, chosen: str | None, output: Path | None) -> None:
 
     if chosen is None and output is not None and output.suffix.lower() in _DOT_SUFFIXES:
         chosen = "dot"
-    if output is not None and chosen == "dot":
-        of._native.write_file(output, of.to_dot(program))
+    if chosen == "dot":
+        _write_text(of.to_dot(program), output)
     elif output is not None:
         of.save(program, output, format=chosen)
-    elif chosen == "dot":
-        sys.stdout.write(of.to_dot(program))
     elif chosen == "json":
         sys.stdout.write(of.to_json(program))
     else:

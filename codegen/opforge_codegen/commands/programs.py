@@ -31,6 +31,15 @@ def add_dim_argument(parser: argparse.ArgumentParser, help: str) -> None:
     )
 
 
+def add_opaque_argument(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--opaque",
+        metavar="DIM",
+        action="append",
+        help="a dim of a model's input, such as 'past + 1', that is only a name; may be repeated",
+    )
+
+
 @contextlib.contextmanager
 def runtime(args: argparse.Namespace) -> Iterator[None]:
     """Loads the runtime and the sets of `--load`, and reports their errors as the command's."""
@@ -49,11 +58,11 @@ def runtime(args: argparse.Namespace) -> Iterator[None]:
         raise UsageError(f"{error}" + "\nTo use your own ops, pass --load." * hint) from None
 
 
-def read(file: str, entry: str | None = None) -> Any:
-    """What a file holds. `-` is standard input."""
+def read(file: str, **given: object) -> Any:
+    """What a file holds. `-` is standard input. Its format gets the options that are set."""
     import opforge as of
 
-    options = {} if entry is None else {"entry": entry}
+    options = {name: value for name, value in given.items() if value is not None}
     if file != "-":
         return of.load(file, options=options)
     return of._native.load_contents(sys.stdin.buffer.read(), "<stdin>", options=options)
