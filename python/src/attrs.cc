@@ -3,6 +3,7 @@
 #include <memory>
 
 #include "absl/container/flat_hash_map.h"
+#include "opforge/ir/offered_sets.h"
 #include "opforge/ir/op_set.h"
 #include "python/src/bindings.h"
 #include "python/src/class.h"
@@ -275,6 +276,7 @@ void BindAttrs(nb::module_& module) {
   module.def(
       "list_attrs_types",
       [] {
+        DefaultOpSet();  // Loads it.
         nb::list list;
         for (const AttrsType* type : ListAttrsTypes()) list.append(ClassOf(*type));
         return list;

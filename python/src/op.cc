@@ -2,6 +2,7 @@
 
 #include "opforge/ir/op.h"
 
+#include "opforge/ir/offered_sets.h"
 #include "opforge/ir/op_registry.h"
 #include "python/src/bindings.h"
 #include "python/src/builder.h"
@@ -44,6 +45,7 @@ nb::object Get(nb::handle name, nb::handle version) {
 }
 
 nb::object List() {
+  DefaultOpSet();  // Loads it.
   nb::list ops;
   for (const Op* op : Op::List()) ops.append(ToPython(Expr(op)));
   return ops;

@@ -3,6 +3,7 @@
 // The GIL is held throughout. That cannot deadlock with the registry's own lock, because arguments
 // are converted first, and no Python code runs while that lock is held.
 
+#include "opforge/ir/offered_sets.h"
 #include "opforge/ir/op_registry.h"
 #include "opforge/ir/op_set.h"
 #include "python/src/bindings.h"
@@ -76,7 +77,10 @@ void BindRegistry(nb::module_& module) {
       .def(
           "__init__",
           [](Entry* self, nb::handle name) {
-            new (self) Entry(Done(OpRegistry(ToText(name, {"OpRegistry", "name"}))));
+            const std::string_view text = ToText(name, {"OpRegistry", "name"});
+            // A built-in op is reopened, not made anew. If its set cannot load, the name is free.
+            LoadLikelyOpSet(text).IgnoreError();
+            new (self) Entry(Done(OpRegistry(text)));
           },
           Any("name"))
       .def("describe", Describe, Any("description"))

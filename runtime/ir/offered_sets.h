@@ -21,7 +21,7 @@
 namespace opforge {
 
 // Offers the set NAME for each libNAME_ops.so in `folder`. `default_set` is tried first for a name
-// that does not begin with a set's, and is loaded before ops or structs are listed.
+// that does not begin with a set's.
 absl::Status OfferOpSets(const std::string& folder, std::string_view default_set = {});
 
 // The set of this name, which is loaded if it is offered. The error says how to get one that is

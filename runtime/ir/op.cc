@@ -74,7 +74,6 @@ absl::StatusOr<Ref<Op>> Op::Get(std::string_view name, int64_t version) {
 }
 
 std::vector<const Op*> Op::List() {
-  DefaultOpSet();  // Loads it.
   std::vector<const Op*> all;
   Registry::Get().ops.ForEach([&](std::string_view name, const Op* op) {
     if (name == op->name()) all.push_back(op);

@@ -6,7 +6,6 @@
 
 #include "absl/strings/str_split.h"
 #include "opforge/core/literals.h"
-#include "opforge/ir/offered_sets.h"
 #include "runtime/ir/registry.h"
 
 namespace opforge {
@@ -37,8 +36,6 @@ OpRegistry::OpRegistry(std::string_view name) {
     status_ = ValueError(StringLiteral(name), " cannot name an op: join identifiers with dots");
     return;
   }
-  // An op of an offered set is reopened, not made anew. If that set cannot load, the name is free.
-  LoadLikelyOpSet(name).IgnoreError();
   Registry& registry = Registry::Get();
   const std::scoped_lock lock(registry.mutex);
   op_ = Op::Find(name);

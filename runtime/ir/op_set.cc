@@ -271,7 +271,6 @@ absl::StatusOr<const AttrsType*> GetAttrsType(std::string_view type_key) {
 }
 
 std::vector<const AttrsType*> ListAttrsTypes() {
-  DefaultOpSet();  // Loads it.
   std::vector<const AttrsType*> all;
   Registry::Get().structs.ForEach([&](std::string_view key, const Registry::StructEntry& entry) {
     if (key == entry.type->type_key) all.push_back(entry.type);

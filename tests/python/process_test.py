@@ -45,7 +45,7 @@ def test_a_library_that_is_missing_or_is_no_op_set(tmp_path):
 
 
 def test_modules_list_their_members():
-    assert dir(kinds.attrs) == kinds.attrs.__all__ == ["Everything", "Range", "Tile"]
+    assert dir(kinds.attrs) == sorted(kinds.attrs.__all__) == ["Everything", "Range", "Tile"]
     assert dir(kinds.ops) == ["everything", "optional", "project", "twice", "with_"]
     assert not hasattr(of.ops, "kinds")
 

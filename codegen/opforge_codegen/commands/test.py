@@ -71,6 +71,7 @@ def _selected(op_set: OpSet, patterns: list[str]) -> set[str]:
 
 
 def _import(name: str) -> None:
+    importlib.invalidate_caches()  # Its folder may be newer than the last search of the path.
     try:
         importlib.import_module(name)
     except ImportError as error:

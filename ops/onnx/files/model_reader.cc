@@ -4,6 +4,7 @@
 
 #include "opforge/core/cancel.h"
 #include "opforge/core/literals.h"
+#include "opforge/ir/offered_sets.h"
 #include "opforge/ir/op_set.h"
 #include "opforge/passes/structural.h"
 #include "ops/onnx/files/graph_reader.h"
@@ -47,6 +48,7 @@ const Op* FindInDomain(std::string_view domain, std::string_view type) {
   if (domain.empty()) {
     if (const Op* op = Op::Find(absl::StrCat(kSetName, ".", type))) return op;
   }
+  GetOpSet(domain).IgnoreError();  // A built-in set is loaded on first use.
   for (const Op* op : Op::List()) {
     if (op->op_set() != nullptr && DomainOf(*op->op_set()) == domain && OpTypeOf(*op) == type) {
       return op;
