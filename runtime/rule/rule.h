@@ -22,6 +22,7 @@
 #include "opforge/rule/elements.h"
 #include "opforge/rule/fields.h"
 #include "opforge/rule/lists.h"
+#include "opforge/rule/margins.h"
 #include "opforge/rule/messages.h"
 #include "opforge/rule/numbers.h"
 #include "opforge/rule/outputs.h"

@@ -201,6 +201,11 @@ SAME_SHAPE = _row("Unify", "(a: list[Dim], b: list[Dim]) -> list[Dim]", _JUDGES)
 UNIFY = _row("Unify", "(a: T, b: T) -> T", _JUDGES)
 UNIFY_BLAMING = _row("Unify", "(a: T, b: T, what: str) -> T", _JUDGES)
 RELAYOUT = _row("Relayout", "(shape: list[Dim], src: str, dst: str) -> list[Dim]", _JUDGES)
+SLICE_START = _row("SliceStart", "(extent: Dim, begin: Dim, step: int) -> Dim", _JUDGES)
+SLICE_COUNT = _row("SliceCount", "(extent: Dim, first: Dim, end: Dim, step: int) -> Dim", _JUDGES)
+PADDING_AT = _row(
+    "PaddingAt", "(padding: list[int], rank: int, axis: int, after: bool) -> int", _JUDGES
+)
 MAP_SHAPE = _row("MapShape", "(index_map: IndexMap, shape: list[Dim]) -> list[Dim]", _FAULTS)
 
 # Tensors, and the other things that ops take and give.

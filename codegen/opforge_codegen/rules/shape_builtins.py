@@ -140,5 +140,8 @@ BUILTINS: dict[str, Builtin] = {
         same_shape=intrinsics.SAME_SHAPE,
         relayout=intrinsics.RELAYOUT,
         map_shape=intrinsics.MAP_SHAPE,
+        slice_start=intrinsics.SLICE_START,
+        slice_count=intrinsics.SLICE_COUNT,
+        padding_at=intrinsics.PADDING_AT,
     ),
 }

@@ -8,6 +8,7 @@
 #include <span>
 
 #include "opforge/eval/parallel.h"
+#include "opforge/rule/margins.h"
 #include "ops/kernels/movement/elements.h"
 #include "ops/kernels/movement/strided.h"
 #include "ops/kernels/movement/tiling.h"
@@ -104,9 +105,10 @@ SliceView LocateSlice(const Tensor& whole, const Tensor& part, std::span<const i
     const size_t axis = axes.empty() ? i : AxisIndex(axes[i], whole.rank());
     const int64_t extent = whole.shape()[axis];
     const int64_t step = i < steps.size() ? steps[i] : 1;
-    int64_t first = step > 0 ? 0 : extent - 1;
-    if (i < begin.size()) first = begin[i] < 0 ? begin[i] + extent : begin[i];
-    view.start += std::clamp<int64_t>(first, 0, extent - 1) * view.strides[axis];
+    const int64_t index = i < begin.size() ? begin[i] : (step > 0 ? 0 : -1);
+    // A rule may let a backward slice from before the axis hold the first element.
+    view.start +=
+        std::max<int64_t>(rule::SliceStartAt(extent, index, step), 0) * view.strides[axis];
     // A step that is never taken may be large enough to overflow.
     if (part.shape()[axis] > 1) view.strides[axis] *= step;
   }

@@ -6,17 +6,23 @@
 #include <span>
 #include <string_view>
 
+#include "opforge/rule/margins.h"
+
 namespace opforge::kernels {
 
 WindowAxis MakeWindowAxis(const WindowSteps& steps, size_t axis, int64_t extent, int64_t count,
                           int64_t size) {
+  const auto padding = [&](bool after) {
+    return rule::PaddingAt({steps.padding.data(), std::ssize(steps.padding)}, steps.rank(),
+                           static_cast<int64_t>(axis), after);
+  };
   return {.extent = extent,
           .count = count,
           .size = size,
           .stride = steps.strides[axis],
           .dilation = steps.dilation[axis],
-          .before = steps.padding[axis % steps.padding.size()],
-          .after = steps.padding[(steps.strides.size() + axis) % steps.padding.size()]};
+          .before = padding(false),
+          .after = padding(true)};
 }
 
 Window MakeWindow(const WindowSteps& steps, std::span<const int64_t> extents,

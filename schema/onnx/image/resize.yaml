@@ -35,6 +35,7 @@ functions: |
       return [_scaled_size(size, factor) if is_known(factor) else UNKNOWN for size, factor in zip(extents, factors)]
 
   def _fitted_sizes(extents: list[Dim], sizes: Tensor, policy: str) -> list[Dim]:
+      shape_at_rank("sizes", sizes, 1)
       wanted = require_sizes("sizes", counted_dims_in("sizes", sizes, len(extents)))
       if policy == "stretch":
           return wanted

@@ -74,7 +74,8 @@ ops:
           require_rank("X", X, 4)
           return _sampled_type(X, grid)
         body: |
-          return ops.onnx.GridSample(X, grid, mode=mode.replace("bi", ""), padding_mode=padding_mode, align_corners=align_corners)
+          name = mode if mode == "nearest" else mode[2:]
+          return ops.onnx.GridSample(X, grid, mode=name, padding_mode=padding_mode, align_corners=align_corners)
         downgrade: |
           if X.ndim != 4 or X.dtype == "bfloat16" or grid.dtype == "bfloat16":
               return None
@@ -83,6 +84,8 @@ ops:
         examples:
           - call: onnx.GridSample([[[[2.0, 4.0]]]], [[[[0.0, 0.0], [1.0, 0.0]]]], mode="bilinear")
             result: [[[[3.0, 2.0]]]]
+          - call: onnx.GridSample([[[[2.0, 4.0]]]], [[[[-0.5, 0.0]]]], mode="bicubic")
+            result: [[[[2.0]]]]
     examples:
       - call: onnx.GridSample([[[[2.0, 4.0]]]], [[[[0.0, 0.0], [1.0, 0.0]]]], padding_mode="border")
         result: [[[[3.0, 4.0]]]]

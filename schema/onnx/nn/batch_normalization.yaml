@@ -9,6 +9,7 @@ functions: |
       return X.shape[1:2] if spatial else X.shape[1:]
 
   def _old_batch_norm_types(X: Tensor, parameters: list[Tensor], spatial: bool, count: int) -> list[Tensor]:
+      assert count in (1, 5), f"there must be 1 result or all 5, not {count}"
       shape = _statistics_shape(X, spatial)
       for name, parameter in zip(["scale", "B", "mean", "var"], parameters):
           require_type(name, parameter, shape, X.dtype)

@@ -204,6 +204,7 @@ ops:
       if extents is None:
           return Tensor(None, input.dtype)
       assert len(extents) >= 1, "image_shape must not be empty"
+      shape_at_rank("block_shape", block_shape, 1)
       sizes = counted_dims_in("block_shape", block_shape, len(extents))
       counts = window_counts(require_sizes("image_shape", extents), sizes, strides, dilations, pads)
       assert blocks == prod(counts), f"input has {blocks} blocks, but the image has {prod(counts)}"

@@ -167,7 +167,7 @@ ops:
     attrs: MaxUnpoolAttrs
     inputs:
       X: {dtype: floats_22, doc: The pooled elements.}
-      I: {dtype: int64, doc: "The place of each in the flattened result. Of two with one place, the last stays."}
+      I: {dtype: int64, doc: "The place of each in the flattened result. A negative one counts from the end. Of two with one place, the last stays."}
       output_shape: {dtype: int64, optional: true, doc: "The whole shape of the result, if the windows do not give it."}
     outputs:
       output: {doc: The elements in their places.}

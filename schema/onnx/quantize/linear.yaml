@@ -25,7 +25,11 @@ functions: |
       return all(certainly(size == 1) for size in tensor.shape)
 
   def _require_granularity(x: Tensor, scale: Tensor, zero_point: Tensor | None, axis: int, block_size: int) -> bool:
-      if zero_point is not None and not (is_single(scale) and is_single(zero_point)):
+      if is_single(scale):
+          require_single("the zero point", zero_point)
+      elif zero_point is not None and is_single(zero_point):
+          require_single("the scale", scale)
+      else:
           require_shape("the zero point", zero_point, scale.shape)
       if block_size > 0:
           blocks = ceil_div(x.shape[wrap_axis(axis, x.ndim)], block_size)

@@ -42,8 +42,8 @@ ops:
       mask: {optional: true, doc: Which elements were kept.}
     effects: return _may_train(training_mode)
     rule: |
-      require_single("ratio", ratio)
-      require_single("training_mode", training_mode)
+      require_shape("ratio", ratio, [])
+      require_shape("training_mode", training_mode, [])
       shares = None if ratio is None else value(ratio)
       if shares is not None and _may_train(training_mode):
           assert 0 <= shares[0] < 1, f"ratio must be at least 0 and below 1, not {shares[0]}"
@@ -54,7 +54,7 @@ ops:
       wide = working_dtype(data.dtype)
       x, zero = in_dtype(data, wide), const(0, wide)
       wanted = const(0.5, wide) if ratio is None else in_dtype(ratio, wide)
-      share = ops.onnx.Squeeze(ops.onnx.Where(training_mode, wanted, zero))
+      share = ops.onnx.Where(training_mode, wanted, zero)
       kept = ops.onnx.GreaterOrEqual(ops.onnx.RandomUniformLike(x, seed=None if seed is None else float(seed)), share)
       scaled = ops.onnx.Where(kept, ops.onnx.Div(x, ops.onnx.Sub(const(1, wide), share)), zero)
       return [in_dtype(scaled, data.dtype), kept][:num_results]

@@ -28,9 +28,10 @@ functions: |
       return from_channels_first(channels_first(shape, layout, len(extents))[:2] + extents, layout)
 
   def total_padding(padding: list[int], rank: int) -> list[int]:
-      if len(padding) == 2 * rank:
-          return [padding[i] + padding[rank + i] for i in range(rank)]
-      return [2 * padding[i % len(padding)] for i in range(rank)]
+      return [
+          padding_at(padding, rank, i, False) + padding_at(padding, rank, i, True)
+          for i in range(rank)
+      ]
 
   def window_span(size: Dim, dilation: int) -> Dim:
       assert size >= 1, "a window must not be empty"
