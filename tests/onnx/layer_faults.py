@@ -1,15 +1,7 @@
 """The calls of neural-network ops on which ONNX Runtime and `onnx.reference` cannot be trusted."""
 
 import numpy as np
-
-
-def _given(node, index):
-    return node.inputs[index] if index < len(node.inputs) else None
-
-
-def _text(node, name, default=""):
-    value = node.attributes.get(name, default)
-    return value.decode() if isinstance(value, bytes) else value
+from differences import input_of, text_of
 
 
 def _overhangs(node):
@@ -22,7 +14,7 @@ def _overhangs(node):
 
 
 def _pool(node):
-    automatic = _text(node, "auto_pad", "NOTSET") != "NOTSET"
+    automatic = text_of(node, "auto_pad") not in ("", "NOTSET")
     return (
         # The peers disagree on the size of the result.
         _overhangs(node)
@@ -55,12 +47,16 @@ def _suppression(node):
 
 
 def _resize(node):
-    mode, scales = _text(node, "mode", "nearest"), _given(node, 1)
-    coordinates = _text(node, "coordinate_transformation_mode")
+    mode, scales = text_of(node, "mode"), input_of(node, 1)
+    coordinates = text_of(node, "coordinate_transformation_mode")
     return (
         # The runtime takes the choices of other versions.
         (node.opset < 11 and mode == "cubic")
         or (node.opset >= 13 and coordinates == "tf_half_pixel_for_nn")
+        or (node.opset < 19 and coordinates == "half_pixel_symmetric")
+        # It does without a region, and takes a scalar for the scales of a vector.
+        or (coordinates == "tf_crop_and_resize" and input_of(node, 1) is None)
+        or (node.opset < 11 and np.ndim(scales) == 0)
         # It does not blend channels, and the reference does not run this version.
         or (node.opset < 11 and mode == "linear" and (np.ravel(scales)[:2] != 1).any())
         # It filters integers less exactly, and may be off by one.
@@ -72,7 +68,7 @@ def _grid_sample(node):
     """The runtime takes volumes before ONNX does, and the reference blends integers to 0."""
     x = node.inputs[0]
     return (node.opset < 20 and x.ndim == 5) or (
-        x.dtype.kind in "iu" and _text(node, "mode") != "nearest"
+        x.dtype.kind in "iu" and text_of(node, "mode") != "nearest"
     )
 
 
@@ -96,20 +92,22 @@ def _standardization(node):
 
 def _linear_quantization(node):
     """The runtime takes several scales before ONNX does. Floats' zero points are ignored."""
-    zero = _given(node, 2)
+    zero = input_of(node, 2)
     return (node.opset < 13 and node.inputs[1].size != 1) or (
         zero is not None and "float" in zero.dtype.name and zero.astype("f4").any()
     )
 
 
 def _attention(node):
-    query, mask = node.inputs[0], _given(node, 3)
+    query, mask = node.inputs[0], input_of(node, 3)
     return (
         # The runtime does not check the attributes that it does not use.
         min(node.attributes.get(name, 1) for name in ("q_num_heads", "kv_num_heads")) < 1
         or not 0 <= node.attributes.get("qk_matmul_output_mode", 0) <= 3
+        # It hides scores with the lowest number, where ONNX has infinity.
+        or (len(node.outputs) > 3 and node.attributes.get("qk_matmul_output_mode") == 2)
         # ONNX's function fails on these.
-        or query.size == 0
+        or 0 in query.shape + node.inputs[1].shape
         or query.dtype != node.inputs[2].dtype
         # The runtime needs a row for each query, and the reference counts the queries by the rows.
         or (mask is not None and (mask.ndim < 2 or mask.shape[-2] == 1))
@@ -131,6 +129,8 @@ _FAULTS = {
     },
     # The runtime leaves the mask of these versions at zero.
     "Dropout": lambda node: node.opset < 12 and len(node.outputs) > 1,
+    # It takes an empty grid of bins.
+    "RoiAlign": lambda node: 0 in map(node.attributes.get, ["output_height", "output_width"]),
     # It takes any dtype to compute in.
     "RMSNormalization": lambda node: node.attributes.get("stash_type", 1) not in (1, 10, 11, 16),
     # What 0 / 0 becomes is not defined.

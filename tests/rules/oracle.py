@@ -140,6 +140,19 @@ def broadcast(a, b):
     return [y if x == 1 else x for x, y in pairs]
 
 
+def slice_start(extent, begin, step):
+    return slice(begin, None, step).indices(extent)[0]
+
+
+def slice_count(extent, first, end, step):
+    return len(range(first, slice(None, end, step).indices(extent)[1], step))
+
+
+def padding_at(padding, rank, axis, after):
+    assert len(padding) in (1, rank, 2 * rank)
+    return padding[(wrap_axis(axis, rank) + rank * after) % len(padding)]
+
+
 def _read_layout(layout):
     assert re.fullmatch("([A-Z]|0*[1-9][0-9]*[a-z])*", layout)
     parts = re.findall("([0-9]*)([A-Za-z])", layout)
@@ -201,7 +214,7 @@ def _copied(item):
 _BUILTINS = {
     **{f.__name__: f for f in (Tensor, DType, expect, unify, is_known, known, value, int_value)},
     **{f.__name__: f for f in (wrap_axis, broadcast, relayout, map_shape, ceil_div, fail)},
-    **{f.__name__: f for f in (elements, real_elements)},
+    **{f.__name__: f for f in (elements, real_elements, slice_start, slice_count, padding_at)},
     **{f.__name__: f for f in (_fitting, _copied, _multiply)},
     **{
         name: getattr(math, name)

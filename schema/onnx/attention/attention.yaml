@@ -209,7 +209,7 @@ ops:
     outputs:
       Y: {doc: The rotated `X`.}
     rule: |
-      batch, heads, tokens, size = _shape_by_heads("X", X, num_heads if num_heads else None)
+      batch, heads, tokens, size = _shape_by_heads("X", X, num_heads if num_heads and X.ndim == 3 else None)
       rotated = size if rotary_embedding_dim == 0 else rotary_embedding_dim
       assert rotated % 2 == 0 and rotated <= size, f"{rotated} elements are not pairs within a head of {size}"
       *places, pairs = require_rank("cos_cache", cos_cache, 3 if position_ids is None else 2)

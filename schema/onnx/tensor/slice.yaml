@@ -1,35 +1,19 @@
 # Ops that cut a tensor's edges off, or add to them.
 
 functions: |
-  # An index counted from the front. Exporters write the extremes of an integer type for the ends
-  # of an axis, and arithmetic on those would overflow.
-  def from_front(index: Dim, extent: Dim) -> Dim:
-      if certainly(index >= 2**60):
-          return extent
-      if certainly(index <= -(2**60)):
-          return -1
-      return index + extent * less_flag(index, 0)
+  # Unlike Python's, a backward slice from before the axis holds its first element.
+  def _first_position(extent: Dim, start: Dim, step: int) -> Dim:
+      first = slice_start(extent, start, step)
+      return first if step > 0 or certainly(start >= -1) else min(max(first, 0), extent - 1)
 
-  def slice_start(start: Dim, extent: Dim, step: int) -> Dim:
-      if step > 0:
-          return max(from_front(start, extent), 0)
-      return (
-          extent - 1
-          if certainly(start == -1)
-          else min(max(from_front(start, extent), 0), extent - 1)
-      )
-
-  # Each edge is clamped on its own side only, which keeps a symbolic length short.
   def slice_length(extent: Dim, start: Dim, end: Dim, step: Dim) -> Dim:
       assert step != 0, "a step may not be 0"
       if not is_known(step):
           return UNKNOWN
-      stride = min(max(known(step), -(2**60)), 2**60)
-      first = slice_start(start, extent, stride)
-      if stride < 0:
-          return ceil_div(max(first - max(from_front(end, extent), -1), 0), -stride)
-      last = extent if certainly(end == 2**31 - 1) else min(from_front(end, extent), extent)
-      return ceil_div(max(last - first, 0), stride)
+      stride = known(step)
+      # Exporters also write the largest int32 for the end of an axis.
+      last: Dim = 2**60 if stride > 0 and certainly(end == 2**31 - 1) else end
+      return slice_count(extent, _first_position(extent, start, stride), last, stride)
 
   # The `count` axes that an input names, or else the leading ones. None if they are not known.
   def chosen_axes(axes: Tensor | None, count: int, ndim: int) -> list[int] | None:
@@ -61,7 +45,7 @@ functions: |
       strides = dense_strides(known(data.shape))
       first = 0
       for i, axis in enumerate(axes):
-          first += known(slice_start(starts[i], data.shape[axis], steps[i])) * strides[axis]
+          first += known(_first_position(data.shape[axis], starts[i], steps[i])) * strides[axis]
           strides[axis] *= steps[i] if sizes[axis] > 1 else 0
       return [found[at] for at in view_positions(sizes, strides, first)]
 

@@ -1,34 +1,9 @@
 functions: |
-  # A slice covers the positions from its lower edge up to its upper one. Each edge is clamped on
-  # its own side only, which keeps symbolic lengths short. People write the extremes of int64 to
-  # mean an end of the axis, and arithmetic on those would overflow.
-  def lower_edge(index: Dim | None, extent: Dim, lowest: int) -> Dim:
-      if index is None or certainly(index <= -(2**60)):
-          return lowest
-      return max(_from_front(index, extent), lowest)
-
-  def upper_edge(index: Dim | None, extent: Dim, highest: Dim) -> Dim:
-      if index is None or certainly(index >= 2**60):
-          return highest
-      return min(_from_front(index, extent), highest)
-
-  def _from_front(index: Dim, extent: Dim) -> Dim:
-      bounded = min(max(index, -(2**60)), 2**60) if is_known(index) else index
-      return bounded + extent * _is_negative(bounded)
-
-  # 1 or 0.
-  def _is_negative(index: Dim) -> Dim:
-      if certainly(index >= 0):
-          return 0
-      return 1 if certainly(index < 0) else min(max(-index, 0), 1)
-
   def slice_length(extent: Dim, begin: Dim | None, end: Dim | None, stride: int) -> Dim:
       assert stride != 0, "strides must not hold a zero"
-      if stride > 0:
-          covered = upper_edge(end, extent, extent) - lower_edge(begin, extent, 0)
-      else:
-          covered = upper_edge(begin, extent, extent - 1) - lower_edge(end, extent, -1)
-      return ceil_div(max(covered, 0), abs(min(max(stride, -(2**60)), 2**60)))
+      far: Dim = 2**60 if stride > 0 else -(2**60)
+      first = slice_start(extent, -far if begin is None else begin, stride)
+      return slice_count(extent, first, far if end is None else end, stride)
 
   def entry(values: list[Dim] | None, position: int) -> Dim | None:
       if values is None or position >= len(values):
@@ -54,7 +29,9 @@ functions: |
               result[axis] = slice_length(shape[axis], first, None, 1)
               if last is not None and not certainly(last < 0):
                   rest = result[axis]
-                  result[axis] = min(max(last, 0) + rest * _is_negative(last), rest)
+                  # A negative size takes the rest.
+                  negative: Dim = 0 if certainly(last >= 0) else min(max(-last, 0), 1)
+                  result[axis] = min(max(last, 0) + rest * negative, rest)
           else:
               step = 1 if stride is None else known(stride)
               result[axis] = slice_length(shape[axis], first, last, step)
