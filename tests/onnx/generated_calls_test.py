@@ -16,6 +16,7 @@ import onnx
 import pytest
 from differences import ACCEPTED, REFUSED, WITHOUT_PEER, is_listed, is_skipped
 from generated_nodes import draw
+from layer_faults import is_layer_fault
 from onnx.reference import ReferenceEvaluator
 from onnx_cases import (
     OLDEST_OPSET,
@@ -142,7 +143,7 @@ def assert_same_results(node, ours, theirs):
 
 def compare(node):
     """Asserts that we treat the call as a peer does, and says how that was."""
-    if is_skipped(node):
+    if is_skipped(node) or is_layer_fault(node):
         return "skipped"
     ours, theirs, peer = run_ours(node), run_runtime(node), "runtime"
     if isinstance(ours, Refusal):

@@ -1,7 +1,7 @@
 """The calls of neural-network ops on which ONNX Runtime and `onnx.reference` cannot be trusted."""
 
 import numpy as np
-from differences import input_of, text_of
+from differences import _input, _text
 
 
 def _overhangs(node):
@@ -14,7 +14,7 @@ def _overhangs(node):
 
 
 def _pool(node):
-    automatic = text_of(node, "auto_pad") not in ("", "NOTSET")
+    automatic = _text(node, "auto_pad") not in ("", "NOTSET")
     return (
         # The peers disagree on the size of the result.
         _overhangs(node)
@@ -47,15 +47,15 @@ def _suppression(node):
 
 
 def _resize(node):
-    mode, scales = text_of(node, "mode"), input_of(node, 1)
-    coordinates = text_of(node, "coordinate_transformation_mode")
+    mode, scales = _text(node, "mode"), _input(node, 1)
+    coordinates = _text(node, "coordinate_transformation_mode")
     return (
         # The runtime takes the choices of other versions.
         (node.opset < 11 and mode == "cubic")
         or (node.opset >= 13 and coordinates == "tf_half_pixel_for_nn")
         or (node.opset < 19 and coordinates == "half_pixel_symmetric")
         # It does without a region, and takes a scalar for the scales of a vector.
-        or (coordinates == "tf_crop_and_resize" and input_of(node, 1) is None)
+        or (coordinates == "tf_crop_and_resize" and _input(node, 1) is None)
         or (node.opset < 11 and np.ndim(scales) == 0)
         # It does not blend channels, and the reference does not run this version.
         or (node.opset < 11 and mode == "linear" and (np.ravel(scales)[:2] != 1).any())
@@ -68,7 +68,7 @@ def _grid_sample(node):
     """The runtime takes volumes before ONNX does, and the reference blends integers to 0."""
     x = node.inputs[0]
     return (node.opset < 20 and x.ndim == 5) or (
-        x.dtype.kind in "iu" and text_of(node, "mode") != "nearest"
+        x.dtype.kind in "iu" and _text(node, "mode") != "nearest"
     )
 
 
@@ -92,14 +92,14 @@ def _standardization(node):
 
 def _linear_quantization(node):
     """The runtime takes several scales before ONNX does. Floats' zero points are ignored."""
-    zero = input_of(node, 2)
+    zero = _input(node, 2)
     return (node.opset < 13 and node.inputs[1].size != 1) or (
         zero is not None and "float" in zero.dtype.name and zero.astype("f4").any()
     )
 
 
 def _attention(node):
-    query, mask = node.inputs[0], input_of(node, 3)
+    query, mask = node.inputs[0], _input(node, 3)
     return (
         # The runtime does not check the attributes that it does not use.
         min(node.attributes.get(name, 1) for name in ("q_num_heads", "kv_num_heads")) < 1
