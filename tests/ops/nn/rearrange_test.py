@@ -19,7 +19,7 @@ def test_padding():
                 data, widths, mode, **({"constant_values": 7} if mode == "constant" else {})
             )
             check(
-                run("nn.pad", data, 7.0, pad_width=widths.tolist(), pad_mode=mode), want, data.dtype
+                run("nn.pad", data, 7, pad_width=widths.tolist(), pad_mode=mode), want, data.dtype
             )
             check(run("dyn.nn.pad", data, widths, 7, pad_mode=mode), want, data.dtype)
         for mode in "REFLECT", "SYMMETRIC":
