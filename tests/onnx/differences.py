@@ -6,15 +6,6 @@ import numpy as np
 from onnx_cases import dtype_name
 
 
-def _input(node, index):
-    return node.inputs[index] if index < len(node.inputs) else None
-
-
-def _text(node, name):
-    value = node.attributes.get(name, "")
-    return value.decode() if isinstance(value, bytes) else value
-
-
 def _is_empty(node):
     return any(x.size == 0 for x in node.tensors)
 
@@ -33,6 +24,10 @@ def _casts_out_of_range(node):
     return not np.all((values >= 0) & (values <= (1 if to[-1] in "24" and len(to) < 6 else 127)))
 
 
+def _miscounts_its_outputs(node):
+    return node.attributes.get("num_outputs", len(node.outputs)) != len(node.outputs)
+
+
 # Calls that are not compared: ops, the test for such a call, and why.
 SKIPPED = [
     ("Cast|CastLike", _casts_out_of_range, "ONNX leaves the result undefined"),
@@ -40,6 +35,13 @@ SKIPPED = [
     ("TopK", lambda n: n.attributes.get("sorted") == 0, "ONNX leaves the order undefined"),
     ("Erf|ReduceLogSum.*", _of_integers, "ONNX withdrew integers, and never said how they round"),
     ("Einsum", _is_empty, "ONNX Runtime divides by zero"),
+    ("GatherND", lambda n: n.attributes.get("batch_dims", 0) < 0, "ONNX Runtime crashes"),
+    (
+        "STFT",
+        lambda n: any(x.ndim == 0 for x in n.tensors if x.dtype.kind == "f"),
+        "ONNX Runtime crashes",
+    ),
+    ("Split", _miscounts_its_outputs, "ONNX Runtime crashes"),
     ("Optional", lambda n: n.opset > 27, "the reference gives a list in place of an optional"),
     (
         "Hardmax|Softmax|LogSoftmax",
@@ -64,7 +66,9 @@ ACCEPTED = [
     ("CenterCropPad", r"Optype \(Max\) bound to different types"),
     ("Einsum", "Ellipsis for input"),
     ("MelWeightMatrix", "filter bank that is out of range"),
-    ("Pad", "Pad reflect: .* exceeds maximum"),
+    ("Pad", "Pad reflect|with zero effective input extent"),
+    ("OneHot", "Indices tensor must have rank >= 1"),
+    ("ReduceMax|ReduceMin", "not defined for empty set with bool"),
     ("RegexFullMatch", "No attribute with name:'pattern'"),
     ("SoftmaxCrossEntropyLoss", "Invalid Target shape product of 0"),
     ("StringNormalizer", "construct locale"),
@@ -73,9 +77,15 @@ ACCEPTED = [
 # Invalid calls for which ONNX Runtime has no check: ops, and part of our message.
 REFUSED = [
     (".*", "this call is valid from version"),
-    ("CenterCropPad", "which is negative|shape must have"),
+    ("CenterCropPad", "which is negative|shape must"),
+    (".*Window", "output_datatype must be one of"),
+    ("DFT", "cannot transform 0 samples"),
+    ("MelWeightMatrix", "which is negative"),
+    ("Pad", "repeat one"),
+    ("Scatter.*", "there is no mean of bool"),
+    ("Split", "at least one part"),
     ("Constant", "has one attribute"),
-    ("GatherND", "the batch sizes must be equal"),
+    ("GatherND", "the batch sizes must be equal|tuples of 0"),
     ("ReverseSequence", "must be from 0 to 1"),
     ("Sequence.*", "position must have one element"),
     ("SoftmaxCrossEntropyLoss|NegativeLogLikelihoodLoss", "must be equal"),

@@ -116,8 +116,7 @@ def assert_symbolic_types_fit(node, wanted):
         sizes.update({f"n{size}": size for size in value.shape})
         return [f"n{size}" for size in value.shape]
 
-    small = [name for name, x in node.feed.items() if name != "x0" and getattr(x, "ndim", 2) < 2]
-    module = load(node.model(named, small))
+    module = load(node.model(named, node.small_inputs))
     with contextlib.suppress(NameError):
         failed = [str(x) for x in of.constraints(module) if not eval(str(x), {}, dict(sizes))]
         if failed:

@@ -46,6 +46,11 @@ class Node:
     def tensors(self):
         return [value for value in self.inputs if isinstance(value, np.ndarray)]
 
+    @property
+    def small_inputs(self):
+        """The names of the scalars and vectors after the first input, which are often constants."""
+        return [name for name, x in self.feed.items() if name != "x0" and getattr(x, "ndim", 2) < 2]
+
     def formal(self, index):
         return self.schema.inputs[min(index, len(self.schema.inputs) - 1)]
 
@@ -206,6 +211,8 @@ def _retype(node, rng, variable):
     dtype = _pick(rng, [d for d in dtypes if d.kind not in "Oc"] or [None])
     for i in places if dtype and node.inputs[places[0]].dtype.kind != "O" else []:
         value = node.inputs[i]
+        if dtype.kind == "u" and value.dtype.kind == "i":
+            value = np.abs(value)
         if _is_float(value) and "int" in dtype.name:
             value = np.nan_to_num(value.astype("f8") * 3).clip(-7 * (dtype.kind != "u"), 7)
         node.inputs[i] = value.astype("f8" if value.dtype.kind == "V" else value.dtype).astype(

@@ -70,7 +70,8 @@ absl::Status SplitToSequence(const Tensor& input, const Tensor* split,
                              const SplitToSequenceAttrs& attrs, Results& results) {
   const int64_t extent = input.dim(static_cast<int>(attrs.axis));
   opforge::kernels::Extents sizes;
-  if (split != nullptr && split->rank() == 1) {
+  const bool is_listed = split != nullptr && split->rank() == 1;
+  if (is_listed) {
     sizes = IntegersOf(*split);
   } else {
     const int64_t size = split != nullptr ? IntegersOf(*split)[0] : 1;
@@ -82,7 +83,7 @@ absl::Status SplitToSequence(const Tensor& input, const Tensor* split,
   for (const int64_t size : sizes) left = size < 0 || left < size ? -1 : left - size;
   if (left != 0) return ValueError("the sizes in split do not make up ", extent);
   OPFORGE_ASSIGN_OR_RETURN(std::vector<Datum> items,
-                           Pieces(input, attrs.axis, sizes, attrs.keepdims || split != nullptr));
+                           Pieces(input, attrs.axis, sizes, attrs.keepdims || is_listed));
   return SetSequence(std::move(items), results);
 }
 

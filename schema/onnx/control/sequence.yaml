@@ -13,7 +13,10 @@ attrs:
     doc: Options of SplitToSequence.
     fields:
       axis: {type: int, default: 0, doc: The axis to cut.}
-      keepdims: {type: bool, default: true, doc: "Without `split`, whether the items keep that axis."}
+      keepdims:
+        type: bool
+        default: true
+        doc: Whether the items keep that axis. They always do if `split` is a vector.
 
   ConcatFromSequenceAttrs:
     doc: Options of ConcatFromSequence.
@@ -142,10 +145,12 @@ ops:
       at = wrap_axis(axis, input.ndim)
       shape = input.shape
       size = UNKNOWN
+      # ONNX ignores keepdims beside split, but PyTorch's unbind counts on runtimes that do not.
+      if not keepdims and (split is None or split.ndim == 0):
+          assert split is None or dim_in("split", split) == 1, "only pieces of 1 can lose the axis"
+          return Sequence(Tensor(shape[:at] + shape[at + 1 :], input.dtype))
       if split is None:
           size = 1
-          if not keepdims:
-              return Sequence(Tensor(shape[:at] + shape[at + 1 :], input.dtype))
       elif has_rank(split):
           assert split.ndim <= 1, f"split must be a scalar or a vector, but has shape {split.shape}"
           sizes = elements(split)

@@ -109,6 +109,7 @@ ops:
     outputs:
       output: {doc: The copies.}
     rule: |
+      require_vector("repeats", repeats)
       counts = require_sizes("repeats", counted_dims_in("repeats", repeats, input.ndim))
       return Tensor([size * count for size, count in zip(input.shape, counts)], input.dtype)
     elements: |

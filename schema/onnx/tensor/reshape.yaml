@@ -65,9 +65,8 @@ functions: |
               return Tensor(None, data.dtype)
           return Tensor([size for size in data.shape if certainly(size != 1)], data.dtype)
       if not is_known(axes):
-          assert len(axes) <= data.ndim, (
-              f"there are {len(axes)} axes, but data has rank {data.ndim}"
-          )
+          if len(axes) > data.ndim:
+              return Tensor(None, data.dtype)
           kept = [size for size in data.shape if certainly(size != 1)]
           if len(kept) + len(axes) == data.ndim:
               return Tensor(kept, data.dtype)
