@@ -17,6 +17,7 @@ ATTRIBUTE_TYPES = {
     Kind.FLOAT: ["FLOAT"],
     Kind.STR: ["STRING"],
     Kind.ENUM: ["STRING"],
+    Kind.STRUCT: ["TYPE_PROTO"],
     Kind.EXPR: ["TENSOR", "SPARSE_TENSOR"],
 }
 
@@ -49,7 +50,9 @@ def test_nearly_every_rule_is_in_the_schema():
 
 def test_every_form_has_an_example_and_every_earlier_one_an_upgrade():
     assert [(form.name, form.since) for form in OP_SET.forms if not form.examples] == []
-    assert [form.name for form in OP_SET.forms if form.is_earlier and not form.body] == []
+    stuck = [(form.name, form.since) for form in OP_SET.forms if form.is_earlier and not form.body]
+    # This one scans a batch of padded sequences, which no later op does. It has a kernel instead.
+    assert stuck == [("onnx.Scan", 8)]
 
 
 @pytest.mark.parametrize("name", OP_NAMES)

@@ -59,7 +59,7 @@ ACCEPTED = [
     ("ConstantOfShape|Expand", "must be 1D tensor"),
     # What a later opset allowed, with no change to the calls that were valid before.
     ("Flatten", r"Invalid value\(-\d\) for attribute 'axis'"),
-    ("Identity|OptionalGetElement|OptionalHasElement", "Type Error|has input size 0"),
+    ("Identity|OptionalGetElement", "Type Error"),
     # The types that a subgraph declares may be stale.
     ("Scan", "inferred and declared dimensions"),
     # Limits of the peers, on calls that ONNX defines.

@@ -12,7 +12,7 @@ MISSES = {
     r"averagepool_3d_dilations_large_count_include_pad_is_1_ceil_mode_is_True": (
         "it counts what ceil_mode adds as padding, which ONNX Runtime does not"
     ),
-    r"logsoftmax_small_log_probability_float16.*expanded": (
+    r"logsoftmax_small_log_probability_float16.*expanded(_ver18)?$": (
         "the expansion rounds a sum to float16, and ONNX's reference misses these too"
     ),
 }
@@ -56,14 +56,17 @@ def is_exact(inferred, declared):
     return all(isinstance(got, int) for got, _ in sizes)
 
 
-def test_inferred_types_agree_and_most_are_exact(subtests):
+def test_inferred_types_agree_and_most_are_exact():
     exact = 0
     for case in node_tests():
-        with subtests.test(case.name):
+        try:
             module = load(without_output_types(case.model))
             pairs = zip(output_types(module), case.model.graph.output, strict=True)
             verdicts = [is_exact(got, wanted.type) for got, wanted in pairs]
-            exact += all(verdicts)
+        except (AssertionError, ValueError) as error:
+            error.add_note(case.name)
+            raise
+        exact += all(verdicts)
     assert exact >= 1690
 
 

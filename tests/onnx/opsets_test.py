@@ -42,10 +42,11 @@ def ops_of(module):
     return [x.op for x in of.post_order(module) if isinstance(x, of.Call)]
 
 
-@each([form for form in OP_SET.forms if form.is_earlier and not form.effects])
+@each([form for form in OP_SET.forms if form.is_earlier and form.body and not form.effects])
 def test_upgrade(form):
     calls = list(valid_calls(form))
-    assert calls
+    # No call is drawn with an optional value as its input.
+    assert calls or form.name == "onnx.OptionalHasElement"
     for module, feed, results in calls:
         upgraded = of.upgrade(module)
         assert all(op.until is None for op in ops_of(upgraded))

@@ -53,6 +53,17 @@ ops:
           return [0]
       return None if is_optional(input) else [1]
     kernel: OptionalHasElement
+    earlier:
+      15:
+        until: 18
+        doc: Tell whether an optional holds a value.
+        inputs:
+          input: {kinds: [optional], dtype: optional_contents, doc: What to ask about.}
+        elements: null
+        body: return ops.onnx.OptionalHasElement(input)
+        examples:
+          - call: onnx.OptionalHasElement(Optional([1.0]))
+            result: true
     examples:
       - call: onnx.OptionalHasElement(Optional[float32[2]]())
         result: false
