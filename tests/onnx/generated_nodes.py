@@ -212,9 +212,10 @@ def _retype(node, rng, variable):
     for i in places if dtype and node.inputs[places[0]].dtype.kind != "O" else []:
         value = node.inputs[i]
         if dtype.kind == "u" and value.dtype.kind == "i":
-            value = np.abs(value)
+            value = np.asarray(np.abs(value))
         if _is_float(value) and "int" in dtype.name:
-            value = np.nan_to_num(value.astype("f8") * 3).clip(-7 * (dtype.kind != "u"), 7)
+            lowest = 0 if dtype.kind == "u" else -7
+            value = np.asarray(np.nan_to_num(value.astype("f8") * 3).clip(lowest, 7))
         node.inputs[i] = value.astype("f8" if value.dtype.kind == "V" else value.dtype).astype(
             dtype
         )

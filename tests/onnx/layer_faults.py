@@ -1,7 +1,15 @@
 """The calls of neural-network ops on which ONNX Runtime and `onnx.reference` cannot be trusted."""
 
 import numpy as np
-from differences import _input, _text
+
+
+def _input(node, index):
+    return node.inputs[index] if index < len(node.inputs) else None
+
+
+def _text(node, name):
+    value = node.attributes.get(name, "")
+    return value.decode() if isinstance(value, bytes) else value
 
 
 def _overhangs(node):
