@@ -30,6 +30,9 @@ class Blocks {
   // The innermost Function that holds every use of the node, or ScopedGraph::kNone.
   Id function_of(Id id) const { return functions_[graph_.scope_of(id)]; }
 
+  // The block that is the body of a Function.
+  ScopeId opened_by(Id function) const { return places_[function].opened; }
+
   // The nodes that are first reached through `id` have the ids from this one up to `id`.
   Id first_below(Id id) const { return places_[id].first_below; }
 

@@ -59,6 +59,48 @@ absl::StatusOr<Expr> Instantiate(const Function& function, absl::Span<const Expr
   return InlineCall(*copy->As<Function>(), args);
 }
 
+// Instantiates a function that is written inside another. What it captures is hidden behind
+// variables meanwhile, so that it is neither copied nor visited.
+absl::StatusOr<Expr> InstantiateClosure(const Expr& function, absl::Span<const Expr> args,
+                                        bool has_effects, NodeTest is_outside) {
+  std::vector<Expr> captured;
+  absl::flat_hash_set<const ExprNode*> seen;
+  for (std::vector<const ExprNode*> pending = {function.get()}; !pending.empty();) {
+    const ExprNode* node = pending.back();
+    pending.pop_back();
+    for (const Expr& child : node->children()) {
+      if (child->children().empty() || !seen.insert(child.get()).second) continue;
+      if (is_outside(*child)) {
+        captured.push_back(child);
+      } else {
+        pending.push_back(child.get());
+      }
+    }
+  }
+  if (captured.empty()) return Instantiate(*function->As<Function>(), args, has_effects);
+  absl::flat_hash_map<const ExprNode*, Expr> swaps;
+  std::vector<Expr> stand_ins;
+  for (const Expr& node : captured) {
+    swaps[node.get()] = stand_ins.emplace_back(Var::StandingFor(node));
+  }
+  const auto swap = [&](const Expr& root, absl::Span<const Expr> leaves) -> absl::StatusOr<Expr> {
+    const Topology graph({root}, leaves);
+    std::vector<Expr> mapped(graph.size());
+    for (Id id = 0; id < graph.size(); ++id) {
+      const auto found = swaps.find(&graph.node(id));
+      OPFORGE_ASSIGN_OR_RETURN(
+          mapped[id], found != swaps.end() ? found->second : RebuildEquivalent(graph, id, mapped));
+    }
+    return std::move(mapped.back());
+  };
+  OPFORGE_ASSIGN_OR_RETURN(const Expr hidden, swap(function, captured));
+  OPFORGE_ASSIGN_OR_RETURN(const Expr body,
+                           Instantiate(*hidden->As<Function>(), args, has_effects));
+  swaps.clear();
+  for (size_t i = 0; i < captured.size(); ++i) swaps[stand_ins[i].get()] = captured[i];
+  return swap(body, args);
+}
+
 class Inliner {
  public:
   explicit Inliner(const CallFilter& keep) : keep_(keep) {}
@@ -200,7 +242,9 @@ class Inliner {
     }
     std::vector<uint32_t> inlined(graph.size());
     std::vector<Expr> mapped(graph.size());
+    absl::flat_hash_map<const ExprNode*, ScopedGraph::ScopeId> scopes;
     for (Id id = 0; id < graph.size(); ++id) {
+      if (id > 0) scopes.try_emplace(mapped[id - 1].get(), graph.scope_of(id - 1));
       const absl::Span<const Id> children = graph.children(id);
       if (graph.node(id).kind() == ExprKind::kLet) {
         const Id var = children[0];
@@ -223,8 +267,13 @@ class Inliner {
         goes_on_ = goes_on_ || HoldsFunction(call->args()[i]->checked_type());
       }
       goes_on_ = goes_on_ || HoldsFunction(call->checked_type());
-      OPFORGE_ASSIGN_OR_RETURN(const Expr body, Instantiate(*mapped[callee]->As<Function>(),
-                                                            call->args(), effects.Holds(callee)));
+      const auto is_outside = [&](const ExprNode& node) {
+        const auto found = scopes.find(&node);
+        return found != scopes.end() && !graph.Encloses(blocks.opened_by(callee), found->second);
+      };
+      OPFORGE_ASSIGN_OR_RETURN(
+          const Expr body,
+          InstantiateClosure(mapped[callee], call->args(), effects.Holds(callee), is_outside));
       OPFORGE_ASSIGN_OR_RETURN(mapped[id], After(first, body));
       ++inlined[children[0]];
     }

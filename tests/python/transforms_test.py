@@ -149,6 +149,16 @@ def test_inlining_reaches_functions_that_are_passed_on():
     same(of.inline_functions(function), "fn (%x: float32) { add(add(%x, %x), %x) }")
 
 
+def test_inlining_does_not_copy_what_a_closure_captures():
+    y = x = var("x")
+    for _ in range(40):
+        name, param = var("name"), var("param")
+        captured = of.Let(name, y, -name)
+        closure = of.Function([param], param + captured)
+        y = closure(closure(captured))
+    assert len(calls(of.inline_functions(of.Function([x], y)))) == 40 * 3
+
+
 def test_each_inlined_call_has_its_own_effects():
     draw = of.Function([], stateful.noise(0.0))
     main = of.Function([], of.GlobalVar("draw")() - of.GlobalVar("draw")())
