@@ -19,8 +19,7 @@ absl::StatusOr<Expr> DropUnusedLets(const ScopedGraph& graph, const Effects& eff
   std::vector<bool> is_live(graph.size());
   is_live.back() = true;
   const auto use = [&](Id id) {
-    is_live[id] = true;
-    if (graph.value_of(id) != ScopedGraph::kNone) is_live[graph.value_of(id)] = true;
+    for (; id != ScopedGraph::kNone && !is_live[id]; id = graph.value_of(id)) is_live[id] = true;
   };
   for (Id id = graph.size(); id-- > 0;) {
     if (!is_live[id]) continue;

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "absl/container/flat_hash_map.h"
+#include "absl/container/flat_hash_set.h"
 #include "opforge/core/cancel.h"
 #include "opforge/passes/dim_scopes.h"
 #include "opforge/passes/partition.h"
@@ -61,10 +62,13 @@ class RegionFinder {
         if (leaves[member]) region.outputs.push_back(member);
         AddCarriers(member, region.inputs);
       }
-      std::ranges::sort(region.inputs, {},
-                        [&](Id id) { return std::pair(blocks_.first_below(id), ~id); });
-      region.inputs.erase(std::unique(region.inputs.begin(), region.inputs.end()),
-                          region.inputs.end());
+      // The inputs of a single call are in order already.
+      if (region.members.size() > 1) {
+        std::ranges::sort(region.inputs, {},
+                          [&](Id id) { return std::pair(blocks_.first_below(id), ~id); });
+      }
+      absl::flat_hash_set<Id> seen;
+      std::erase_if(region.inputs, [&](Id input) { return !seen.insert(input).second; });
     }
     return regions;
   }
@@ -75,6 +79,7 @@ class RegionFinder {
     // The innermost scope whose variables it needs.
     ScopeId home = 0;
     uint32_t epoch = 0;
+    bool runs_late = false;
   };
 
   // A region has its own copy of the constants and tuples that it uses, so they do not count.
@@ -151,6 +156,18 @@ class RegionFinder {
     });
   }
 
+  // Whether it may run an effect that post-order has passed, in a branch that was not taken. Such a
+  // node has an epoch to itself.
+  bool RunsEffectLate(Id id) const {
+    const absl::Span<const Id> children = graph_.children(id);
+    for (size_t i = 0; i < children.size(); ++i) {
+      const bool is_tuple = graph_.node(children[i]).kind() == ExprKind::kTuple;
+      if (is_tuple && nodes_[children[i]].runs_late) return true;
+      if (effects_.Runs(id, i) && !blocks_.IsFirstUse(id, i)) return true;
+    }
+    return false;
+  }
+
   // Regrouping nodes keeps the order of two effects if the second needs the result of the first. A
   // new epoch begins after any other effect, and no region spans two.
   void NumberEpochs() {
@@ -164,6 +181,12 @@ class RegionFinder {
       const bool is_lazy = kind == ExprKind::kIf || kind == ExprKind::kFunction;
       for (const Id child : graph_.children(id).first(is_lazy ? 0 : graph_.children(id).size())) {
         latest[id] = std::max(latest[id], latest[child]);
+      }
+      if (RunsEffectLate(id)) {
+        nodes_[id].runs_late = ends_epoch[id] = ends_epoch[id - 1] = true;
+        for (const Id child : graph_.children(id)) {
+          if (const Id first = blocks_.first_below(child); first > 0) ends_epoch[first - 1] = true;
+        }
       }
       if (!effects_.IsOwn(id) && !(is_lazy && effects_.Runs(id))) continue;
       if (previous != kNone && latest[id] != previous + 1) ends_epoch[previous] = true;

@@ -129,6 +129,11 @@ def test_dead_code_goes_but_effects_stay():
     assert (pruned["main"].body.var.name, pruned["main"].body.body.name) == ("c", "x")
 
 
+def test_a_let_that_only_another_let_names_is_not_dead():
+    function = of.infer_type(of.parse("fn (%x: float32) { let %a = exp(%x); let %b = %a; %b }"))
+    assert of.eliminate_dead_code(function) is function
+
+
 def test_inlining_binds_dims_and_leaves_recursion():
     v, x = var("v", "k"), var("x", "2 * n")
     fill = of.Function([v], ops.add(v, ops.ones(["k"], "float32")))
