@@ -88,7 +88,7 @@ Dim ToDim(nb::handle value, const Place& place) {
   if (value.is_none()) return Dim::Unknown();
   if (const Dim* dim = IfDim(value)) return *dim;
   if (PyUnicode_Check(value.ptr())) return ValueOrRaiseAt(place, Dim::Parse(ToText(value, place)));
-  if (PyIndex_Check(Unwrap(value).ptr()) == 0) {
+  if (PyIndex_Check(Unwrap(value).ptr()) == 0 && !PyFloat_Check(value.ptr())) {
     RefuseKind(place, "an integer, a name, a Dim or None", value);
   }
   return ToInt(value, place);

@@ -8,7 +8,7 @@
 #include "opforge/core/dim_math.h"
 #include "opforge/core/hash.h"
 #include "opforge/core/limits.h"
-#include "runtime/core/remembered.h"
+#include "opforge/core/remembered.h"
 
 namespace opforge {
 namespace {

@@ -3,8 +3,11 @@
 #include <algorithm>
 #include <memory>
 #include <new>
+#include <optional>
 
 #include "absl/container/inlined_vector.h"
+#include "opforge/core/hash.h"
+#include "opforge/core/remembered.h"
 #include "opforge/core/value.h"
 #include "opforge/ir/known.h"
 #include "opforge/ir/local_names.h"
@@ -70,10 +73,9 @@ bool MayHaveKnownElements(const Type& result, absl::Span<const Expr> args) {
   return CanHaveKnownElements(tensor);
 }
 
-absl::Status CheckOpCall(const Op& op, absl::Span<const Expr> args, const Attrs& attrs,
-                         Checked& checked) {
-  Types types;
-  if (!AppendTypes(args, types)) return absl::OkStatus();
+// `is_repeatable` says whether any call with these types, attrs and facts would find the same.
+absl::Status RunRule(const Op& op, absl::Span<const Expr> args, const Attrs& attrs, Types& types,
+                     Checked& checked, bool& is_repeatable) {
   Type& result = types.emplace_back();
   const auto values = ConstantValues(args);
   Premises premises(args);
@@ -84,11 +86,68 @@ absl::Status CheckOpCall(const Op& op, absl::Span<const Expr> args, const Attrs&
     return Annotate(status, op.name() + ": ",
                     "\n  in " + op.DescribeCall(reporter.types().first(args.size()), attrs));
   }
+  is_repeatable =
+      !result->is_static() && !result->has_generated_names() && result->kind() == TypeKind::kTensor;
+  for (size_t i = 0; i < args.size() && is_repeatable; ++i) is_repeatable = !reporter.asked_for(i);
   Ref<KnownValue> value;
   if (op.extras().elements != nullptr && MayHaveKnownElements(result, args)) {
     value = op.info().runner->elements(*op.info().descriptor, attrs, reporter);
   }
   checked = {std::move(result), std::move(premises).Finish(std::move(value))};
+  return absl::OkStatus();
+}
+
+// All that a compiled rule sees of a call, unless it asks for elements.
+struct RuleInputs {
+  uint64_t Hash() const {
+    uint64_t hash = HashMix(HashMix(reinterpret_cast<uintptr_t>(op), attrs.Hash()), facts.Hash());
+    for (const Type& type : types) hash = HashMix(hash, HashType(type.get()));
+    return hash;
+  }
+  bool operator==(const RuleInputs& other) const {
+    return op == other.op && facts == other.facts && attrs == other.attrs &&
+           std::ranges::equal(types, other.types,
+                              [](const Type& a, const Type& b) { return TypesEqual(a, b); });
+  }
+
+  const OpInfo* op;
+  Attrs attrs;
+  Facts facts;
+  Types types;
+};
+
+// Windows and the like do much arithmetic on each named dim, and a network repeats its layers.
+// Their ops have many fields. Attrs that may hold a tensor must not outlive their call.
+bool IsWorthRemembering(const Op& op, const Attrs& attrs, absl::Span<const Type> types) {
+  constexpr size_t kManyFields = 5;
+  if (types.empty() || !types[0]->has_names() || op.info().descriptor == nullptr || !attrs ||
+      attrs.type().fields.size() < kManyFields) {
+    return false;
+  }
+  return std::ranges::none_of(attrs.type().fields, [](const Field& field) {
+    const ValueType* leaf = field.type;
+    while (leaf->element != nullptr) leaf = leaf->element;
+    return leaf->kind == ValueKind::kTensor || leaf->kind == ValueKind::kStruct;
+  });
+}
+
+absl::Status CheckOpCall(const Op& op, absl::Span<const Expr> args, const Attrs& attrs,
+                         Checked& checked) {
+  Types types;
+  if (!AppendTypes(args, types)) return absl::OkStatus();
+  bool is_repeatable = false;
+  if (!IsWorthRemembering(op, attrs, types)) {
+    return RunRule(op, args, attrs, types, checked, is_repeatable);
+  }
+  std::optional<absl::Status> status;
+  const auto run = [&] {
+    status = RunRule(op, args, attrs, types, checked, is_repeatable);
+    return is_repeatable ? checked : Checked();
+  };
+  Checked known = Remembered(run, RuleInputs{&op.info(), attrs, Premises(args).facts(), types});
+  if (status) return *status;
+  if (!known.type) return RunRule(op, args, attrs, types, checked, is_repeatable);
+  checked = std::move(known);
   return absl::OkStatus();
 }
 

@@ -153,7 +153,9 @@ absl::StatusOr<Expr> ReplaceFree(const Expr& expr,
   }
   names.all.insert(incoming_names.begin(), incoming_names.end());
   for (const std::string& name : names.local) {
-    if (kept.contains(name) || sizes.contains(name) || !incoming_names.contains(name)) continue;
+    if (kept.contains(name) || sizes.contains(name)) continue;
+    // The result may be used beside `expr`, and must not share a size that depends on data with it.
+    if (!IsGeneratedName(name) && !incoming_names.contains(name)) continue;
     const auto has_name = [&](const auto& pair) {
       return Mentions(pair.first->checked_type(), {name});
     };

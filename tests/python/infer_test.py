@@ -68,7 +68,8 @@ def test_declared_results_and_branches_are_checked():
         of.infer_type(of.If(x, x, x))
     with refused(of.TypeCheckError, "int32"):
         of.infer_type(of.If(flag, x, of.const([1, 2])))
-    assert of.If(flag, var("a", "n", 2), var("b", "m", 2)).checked_type == tensor(None, 2)
+    rows, columns = of.If(flag, var("a", "n", 2), var("b", "m", 2)).checked_type.shape
+    assert (rows.is_generated, columns) == (True, 2)
 
 
 def test_a_call_substitutes_named_dims():

@@ -115,7 +115,8 @@ def test_a_relation_reads_constants_and_its_reporter_expires():
 
     op = new_op(relation=relation)
     assert op(of.const([2, 3])).checked_type == tensor(2, 3)
-    assert op(var("shape", 2, dtype="int32")).checked_type == tensor(None, None)
+    open_shape = op(var("shape", 2, dtype="int32")).checked_type.shape
+    assert [dim.is_generated for dim in open_shape] == [True, True]
     with refused(ValueError, "only while"):
         kept[0].assign(0, tensor())
 

@@ -38,7 +38,8 @@ TEST(Check, ACallSubstitutesNamesAndTypeParameters) {
 
 TEST(Check, BranchesJoin) {
   const Expr cond = Var::Make("c", TensorType::Scalar(DType::kBool));
-  EXPECT_EQ(TypeOf(Ok(If::Make(cond, X(), Var::Make("y", Floats({"n"}))))), "float32[None]");
+  EXPECT_THAT(TypeOf(Ok(If::Make(cond, X(), Var::Make("y", Floats({"n"}))))),
+              ::testing::MatchesRegex("float32\\[_d[0-9]+\\]"));
   EXPECT_THAT(ErrorOf(If::Make(cond, X(), Scalar(1))), HasSubstr("different types"));
   EXPECT_THAT(ErrorOf(If::Make(X(), X(), X())), HasSubstr("must be bool[]"));
 }
