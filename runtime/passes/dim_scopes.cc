@@ -200,16 +200,31 @@ DimNames DimScopes::Unbound(Id id) const {
 }
 
 absl::StatusOr<Expr> DeclareGeneratedNames(const Expr& expr) {
-  if (!expr || !expr->has_dims_in_attrs() || !SpellsGeneratedNames(Topology(*expr))) return expr;
-  OPFORGE_ASSIGN_OR_RETURN(const ScopedGraph graph, ScopedGraph::Make(expr));
-  const DimScopes scopes(graph);
+  if (!expr || !expr->has_dims_in_attrs()) return expr;
+  const Topology graph(*expr);
+  if (!SpellsGeneratedNames(graph)) return expr;
+  // Where a Var is bound twice the scopes are those of a copy, whose calls have made other names.
+  // Then any name that a variable has counts as bound.
+  OPFORGE_ASSIGN_OR_RETURN(const ScopedGraph scoped, ScopedGraph::Make(expr));
+  const DimScopes scopes(scoped);
+  DimNames of_vars;
+  for (Id id = 0; id < graph.size() && scoped.expr() != expr; ++id) {
+    if (graph.node(id).kind() == ExprKind::kVar) CollectWrittenNames(graph.node(id), of_vars);
+  }
+  const auto unbound = [&](Id id) {
+    if (scoped.expr() == expr) return scopes.Unbound(id);
+    DimNames names;
+    if (graph.node(id).kind() == ExprKind::kCall) CollectWrittenNames(graph.node(id), names);
+    std::erase_if(names, [&](const std::string& name) { return of_vars.contains(name); });
+    return names;
+  };
   const std::map<std::string, Id> origins = FindOrigins(graph);
   // A call waits for the origins of its names, which may come later in the numbering.
   std::vector<Expr> mapped(graph.size());
   for (std::vector<Id> waiting = {graph.root()}; !waiting.empty();) {
     const Id id = waiting.back();
     const size_t before = waiting.size();
-    DimNames names = mapped[id] ? DimNames() : scopes.Unbound(id);
+    DimNames names = mapped[id] ? DimNames() : unbound(id);
     std::erase_if(names, [&](const std::string& name) { return !origins.contains(name); });
     const auto need = [&](Id other) {
       if (!mapped[id] && !mapped[other]) waiting.push_back(other);
@@ -226,7 +241,7 @@ absl::StatusOr<Expr> DeclareGeneratedNames(const Expr& expr) {
           mapped[id], Declare(name, graph.node(origin).checked_type(), mapped[origin], mapped[id]));
     }
   }
-  return mapped.back() == graph.expr() ? expr : mapped.back();
+  return std::move(mapped.back());
 }
 
 absl::Status CheckNamesAreBound(const Expr& expr) {

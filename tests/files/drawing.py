@@ -118,7 +118,11 @@ class ProgramDrawer:
     def module(self, depth):
         functions = {}
         for name in dict.fromkeys(self.random.sample(TEXTS, self.random.randint(1, 3))):
-            functions[name] = self.function([], depth)
+            function = self.function([], depth)
+            # This binds the names that attrs may use.
+            sizes = of.Var("sizes", of.TensorType(["n", "m"], "int32"))
+            body = of.Let(sizes, of.const([[0, 0], [0, 0]]), function.body)
+            functions[name] = function.with_children([*function.params, body])
             self.globals.append(of.GlobalVar(name))
         return of.Module(functions)
 
