@@ -26,6 +26,7 @@ COMMANDS = {
     "docs": "build the reference as a static site",
     "compat": "list the changes that would break saved files or source code",
     "infer": "check a saved program and print it with its types",
+    "simplify": "make a saved program smaller, and check that its results stay",
     "compare": "run two saved programs and name the first value that differs",
     "json-schema": "print the JSON Schema of schema files, for editors",
     "path": "print where the installed headers, libraries, CMake files or Bazel module are",

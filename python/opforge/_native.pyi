@@ -545,6 +545,9 @@ def apply_rewrites(
     keep_versions: bool = False,
     report: list[tuple[Rewrite, Expr]] | None = None,
 ) -> _Program: ...
+def simplify(
+    program: _Program, *, report: list[tuple[Rewrite, Expr]] | None = None
+) -> _Program: ...
 def explain_rewrite(
     program: Expr | Module, rewrite: Rewrite, node: Expr | None = None
 ) -> dict[Expr, str]: ...

@@ -7,6 +7,7 @@
 
 #include "opforge/ir/op_set.h"
 #include "opforge/rewrite/apply_rewrites.h"
+#include "opforge/rewrite/simplify.h"
 #include "python/src/bindings.h"
 #include "python/src/convert.h"
 #include "python/src/gil.h"
@@ -38,22 +39,36 @@ void AddRewrites(nb::handle value, const Place& place, std::vector<const Rewrite
   }
 }
 
-nb::object Apply(nb::handle program, nb::handle rewrites, bool keep_versions, nb::handle report) {
-  const std::vector<const RewriteDescriptor*> all =
-      ToRewrites(rewrites, {"apply_rewrites", "rewrites"});
+// Runs `pass`, which takes a program and where to record firings, and appends those to `report`.
+template <typename Pass>
+nb::object TransformAndReport(nb::handle program, nb::handle report, const char* owner,
+                              const Pass& pass) {
   if (!report.is_none() && !PyList_Check(report.ptr())) {
-    RefuseKind({"apply_rewrites", "report"}, "a list or None", report);
+    RefuseKind({owner, "report"}, "a list or None", report);
   }
   std::vector<Firing> fired;
-  const RewriteOptions options = {.keep_versions = keep_versions,
-                                  .report = report.is_none() ? nullptr : &fired};
-  nb::object result = Transform(program, "apply_rewrites", [&](const auto& given) {
-    return Interruptibly([&] { return ApplyRewrites(given, all, options); });
+  std::vector<Firing>* const wanted = report.is_none() ? nullptr : &fired;
+  nb::object result = Transform(program, owner, [&](const auto& given) {
+    return Interruptibly([&] { return pass(given, wanted); });
   });
   for (const auto& [rewrite, replaced] : fired) {
     nb::borrow<nb::list>(report).append(nb::make_tuple(Wrap(rewrite), ToPython(replaced)));
   }
   return result;
+}
+
+nb::object Apply(nb::handle program, nb::handle rewrites, bool keep_versions, nb::handle report) {
+  const std::vector<const RewriteDescriptor*> all =
+      ToRewrites(rewrites, {"apply_rewrites", "rewrites"});
+  return TransformAndReport(program, report, "apply_rewrites", [&](const auto& given, auto* fired) {
+    return ApplyRewrites(given, all, {.keep_versions = keep_versions, .report = fired});
+  });
+}
+
+nb::object SimplifyProgram(nb::handle program, nb::handle report) {
+  return TransformAndReport(program, report, "simplify", [](const auto& given, auto* fired) {
+    return Simplify(given, {.report = fired});
+  });
 }
 
 nb::dict Explain(nb::handle program, nb::handle rewrite, nb::handle node) {
@@ -117,6 +132,11 @@ void BindRewrites(nb::module_& module) {
              "Applies a rewrite, a set's `rewrites` or a list of either, until none applies.\n\n"
              "With `keep_versions`, a replacement that the module's versions cannot express is\n"
              "passed over. Each application appends (rewrite, what it replaced) to `report`.");
+  module.def(
+      "simplify", SimplifyProgram, Any("program"), nb::kw_only(), Any("report") = nb::none(),
+      "A smaller program with the same results, at every size that this one accepts.\n\n"
+      "It inlines, folds and merges, and applies the simplifying rewrites of the op sets that\n"
+      "the program calls. `report` is as for `apply_rewrites`.");
   module.def("explain_rewrite", Explain, Any("program"), Any("rewrite"), Any("node") = nb::none(),
              "Why the rewrite does not apply: a reason for each call of the op that its pattern\n"
              "returns, or only for `node`. Where it does apply there is no entry.");

@@ -6,6 +6,8 @@
 #include <utility>
 #include <vector>
 
+#include "opforge/passes/replacement.h"
+
 namespace opforge {
 
 bool IsConstant(const Expr& expr) {
@@ -38,6 +40,28 @@ absl::StatusOr<Expr> AsExpr(const Datum& datum, Ref<Span> span) {
     OPFORGE_ASSIGN_OR_RETURN(fields.emplace_back(), AsExpr(field));
   }
   return Tuple::Make(fields, std::move(span));
+}
+
+absl::StatusOr<Expr> AsResults(const Datum& value, const Ref<Span>& span) {
+  if (!value.is_tuple()) return AsExpr(value, span);
+  std::vector<Expr> fields;
+  for (size_t i = 0; i < value.fields().size(); ++i) {
+    OPFORGE_ASSIGN_OR_RETURN(fields.emplace_back(),
+                             AsExpr(value.fields()[i], SpanForResult(span, i)));
+  }
+  return Tuple::Make(fields, span);
+}
+
+int64_t KnownBytesOf(const TypeNode& type) {
+  if (const auto* tensor = type.As<TensorType>(); tensor != nullptr && tensor->is_static()) {
+    return std::min(ByteSizeOf(*tensor).value_or(kHugeBytes), kHugeBytes);
+  }
+  int64_t bytes = 0;
+  if (const auto* tuple = type.As<TupleType>()) {
+    for (const Type& field : tuple->fields())
+      bytes = std::min(bytes + KnownBytesOf(*field), kHugeBytes);
+  }
+  return bytes;
 }
 
 }  // namespace opforge

@@ -9,7 +9,6 @@
 #include "absl/container/inlined_vector.h"
 #include "opforge/eval/constants.h"
 #include "opforge/ir/known.h"
-#include "opforge/passes/replacement.h"
 #include "opforge/passes/scoped_pass.h"
 #include "runtime/eval/op_runner.h"
 
@@ -19,27 +18,12 @@ namespace {
 using Id = Topology::Id;
 using ScopeId = ScopedGraph::ScopeId;
 
-// More than any memory, and small enough to add up.
-constexpr int64_t kHuge = int64_t{1} << 48;
-
-// The bytes of the parts of `type` whose size is known.
-int64_t BytesOf(const TypeNode& type) {
-  if (const auto* tensor = type.As<TensorType>(); tensor != nullptr && tensor->is_static()) {
-    return std::min(ByteSizeOf(*tensor).value_or(kHuge), kHuge);
-  }
-  int64_t bytes = 0;
-  if (const auto* tuple = type.As<TupleType>()) {
-    for (const Type& field : tuple->fields()) bytes = std::min(bytes + BytesOf(*field), kHuge);
-  }
-  return bytes;
-}
-
 // Keeps the constants of a program from growing. A new one is paid for by those that it is computed
 // from, unless the program needs them anyway, and beyond that from a small allowance.
 class Budget {
  public:
   explicit Budget(int64_t max_growth)
-      : per_call_(std::min(max_growth, kHuge)), left_(64 * per_call_) {}
+      : per_call_(std::min(max_growth, kHugeBytes)), left_(64 * per_call_) {}
 
   void Credit(const Expr& constant) {
     if (const auto* tensor = constant->As<Constant>()) {
@@ -94,16 +78,6 @@ class Budget {
   int64_t left_;
   absl::flat_hash_map<const ExprNode*, int64_t> credits_;
 };
-
-absl::StatusOr<Expr> Spell(const Datum& value, const Ref<Span>& span) {
-  if (!value.is_tuple()) return AsExpr(value, span);
-  std::vector<Expr> fields;
-  for (size_t i = 0; i < value.fields().size(); ++i) {
-    OPFORGE_ASSIGN_OR_RETURN(fields.emplace_back(),
-                             AsExpr(value.fields()[i], SpanForResult(span, i)));
-  }
-  return Tuple::Make(fields, span);
-}
 
 class Folder {
  public:
@@ -260,7 +234,7 @@ class Folder {
     if (known != nullptr) value = *known;
     if (!is_constant && !value.has_value()) return Expr();
     const absl::Span<const Expr> spent = is_constant ? call.args() : absl::Span<const Expr>();
-    if (!budget_.Allows(spent, BytesOf(*call.checked_type()))) return Expr();
+    if (!budget_.Allows(spent, KnownBytesOf(*call.checked_type()))) return Expr();
     OPFORGE_ASSIGN_OR_RETURN(const bool is_kept, options_.keep ? options_.keep(call) : false);
     if (is_kept) return Expr();
     if (is_constant) {
@@ -269,9 +243,9 @@ class Folder {
       if (absl::IsCancelled(computed.status())) return computed.status();
       value = std::move(computed).value_or(Datum());
     }
-    if (!IsConstant(value) || !budget_.Allows(spent, BytesOf(*value.type()))) return Expr();
-    budget_.Pay(spent, BytesOf(*value.type()));
-    OPFORGE_ASSIGN_OR_RETURN(Expr constant, Spell(value, call.span()));
+    if (!IsConstant(value) || !budget_.Allows(spent, KnownBytesOf(*value.type()))) return Expr();
+    budget_.Pay(spent, KnownBytesOf(*value.type()));
+    OPFORGE_ASSIGN_OR_RETURN(Expr constant, AsResults(value, call.span()));
     budget_.Credit(constant);
     return constant;
   }

@@ -21,49 +21,25 @@ using ScopeId = ScopedGraph::ScopeId;
 
 constexpr size_t kMostComparedBytes = 64 << 10;
 
+bool SameBytes(const Tensor& a, const Tensor& b) {
+  if (a.data() == b.data()) return true;
+  if (a.byte_size() > kMostComparedBytes) return false;
+  // Tensors with different NaNs are equal, but a view of their bits tells them apart.
+  return a.dtype() == DType::kString ? a == b : a.bytes() == b.bytes();
+}
+
 // A node apart from its span, over operands that are merged already.
 struct Key {
   const ExprNode* node;
   absl::InlinedVector<const ExprNode*, 4> operands;
 
   friend bool operator==(const Key& a, const Key& b) {
-    if (a.node->kind() != b.node->kind() || a.operands != b.operands) return false;
-    switch (a.node->kind()) {
-      case ExprKind::kCall:
-        return a.node->As<Call>()->attrs() == b.node->As<Call>()->attrs();
-      case ExprKind::kTupleGetItem:
-        return a.node->As<TupleGetItem>()->index() == b.node->As<TupleGetItem>()->index();
-      case ExprKind::kGlobalVar:
-        return a.node->As<GlobalVar>()->name() == b.node->As<GlobalVar>()->name();
-      case ExprKind::kConstant:
-        return TypesEqual(a.node->checked_type(), b.node->checked_type()) &&
-               SameBytes(a.node->As<Constant>()->data(), b.node->As<Constant>()->data());
-      default:
-        return true;
-    }
-  }
-
-  static bool SameBytes(const Tensor& a, const Tensor& b) {
-    if (a.data() == b.data()) return true;
-    if (a.byte_size() > kMostComparedBytes) return false;
-    // Tensors with different NaNs are equal, but a view of their bits tells them apart.
-    return a.dtype() == DType::kString ? a == b : a.bytes() == b.bytes();
-  }
-
-  uint64_t HashOfRest() const {
-    if (const auto* call = node->As<Call>()) return call->attrs().Hash();
-    if (const auto* item = node->As<TupleGetItem>()) return item->index();
-    if (const auto* global = node->As<GlobalVar>()) return HashBytes(global->name());
-    const auto* constant = node->As<Constant>();
-    if (constant == nullptr) return 0;
-    const Tensor& data = constant->data();
-    return data.byte_size() > kMostComparedBytes ? std::bit_cast<uintptr_t>(data.data())
-                                                 : data.Hash();
+    return a.operands == b.operands && SameApartFromOperands(*a.node, *b.node);
   }
 
   template <typename H>
   friend H AbslHashValue(H state, const Key& key) {
-    return H::combine(std::move(state), key.operands, key.HashOfRest());
+    return H::combine(std::move(state), key.operands, HashApartFromOperands(*key.node));
   }
 };
 
@@ -165,6 +141,37 @@ absl::StatusOr<Expr> MergeAll(const ScopedGraph& graph, const Effects& effects) 
 }
 
 }  // namespace
+
+bool SameApartFromOperands(const ExprNode& a, const ExprNode& b) {
+  if (a.kind() != b.kind()) return false;
+  switch (a.kind()) {
+    case ExprKind::kCall:
+      return a.As<Call>()->op() == b.As<Call>()->op() &&
+             a.As<Call>()->attrs() == b.As<Call>()->attrs();
+    case ExprKind::kTupleGetItem:
+      return a.As<TupleGetItem>()->index() == b.As<TupleGetItem>()->index();
+    case ExprKind::kGlobalVar:
+      return a.As<GlobalVar>()->name() == b.As<GlobalVar>()->name();
+    case ExprKind::kConstant:
+      return TypesEqual(a.checked_type(), b.checked_type()) &&
+             SameBytes(a.As<Constant>()->data(), b.As<Constant>()->data());
+    default:
+      return true;
+  }
+}
+
+uint64_t HashApartFromOperands(const ExprNode& node) {
+  if (const auto* call = node.As<Call>()) {
+    return call->attrs().Hash() ^ std::bit_cast<uintptr_t>(call->op());
+  }
+  if (const auto* item = node.As<TupleGetItem>()) return item->index();
+  if (const auto* global = node.As<GlobalVar>()) return HashBytes(global->name());
+  const auto* constant = node.As<Constant>();
+  if (constant == nullptr) return 0;
+  const Tensor& data = constant->data();
+  return data.byte_size() > kMostComparedBytes ? std::bit_cast<uintptr_t>(data.data())
+                                               : data.Hash();
+}
 
 absl::StatusOr<Expr> EliminateCommonSubexpressions(const Expr& expr) {
   return RunPass(expr, MergeAll);

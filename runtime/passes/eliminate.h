@@ -5,6 +5,8 @@
 #ifndef OPFORGE_PASSES_ELIMINATE_H_
 #define OPFORGE_PASSES_ELIMINATE_H_
 
+#include <cstdint>
+
 #include "absl/status/statusor.h"
 #include "opforge/ir/expr.h"
 #include "opforge/ir/module.h"
@@ -16,6 +18,10 @@ namespace opforge {
 // moves out of a branch or a function unless it is computed outside anyway.
 absl::StatusOr<Expr> EliminateCommonSubexpressions(const Expr& expr);
 absl::StatusOr<Module> EliminateCommonSubexpressions(const Module& module);
+
+// What two nodes must share, beside their operands, to be merged. It includes the op of a call.
+bool SameApartFromOperands(const ExprNode& a, const ExprNode& b);
+uint64_t HashApartFromOperands(const ExprNode& node);
 
 // Removes each let whose variable is not used, and each function that a module's `main` cannot
 // reach. Parameters stay.

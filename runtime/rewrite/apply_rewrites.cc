@@ -1,6 +1,5 @@
 #include "opforge/rewrite/apply_rewrites.h"
 
-#include <algorithm>
 #include <utility>
 
 #include "opforge/core/errors.h"
@@ -15,25 +14,9 @@ namespace opforge {
 namespace {
 
 using rewrite::Index;
+using rewrite::PartsOf;
 using rewrite::Setting;
-
-// Outside a module, nothing says what a global does.
-Setting SettingOf(const Expr& /*expr*/, bool keep_versions) {
-  return {.keep_versions = keep_versions, .globals_have_effects = true};
-}
-
-Setting SettingOf(const Module& module, bool keep_versions) {
-  const auto has_effects = [](const auto& entry) { return entry.second->has_effects(); };
-  return {module.versions(), keep_versions, std::ranges::any_of(module.functions(), has_effects)};
-}
-
-std::vector<Expr> PartsOf(const Expr& expr) { return {expr}; }
-
-std::vector<Expr> PartsOf(const Module& module) {
-  std::vector<Expr> functions;
-  for (const auto& [name, function] : module.functions()) functions.emplace_back(function);
-  return functions;
-}
+using rewrite::SettingOf;
 
 template <typename Program>
 absl::StatusOr<std::vector<Mismatch>> Explain(const Program& program,

@@ -8,6 +8,7 @@
 #include <climits>
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <queue>
 #include <set>
 #include <string_view>
@@ -50,6 +51,25 @@ class Driver {
         num_original_(graph_.size()),
         states_(graph_.size(), {.is_queued = true}) {}
 
+  // Goes over the program with a Reducer, which then stays for Run. The nodes are taken by depth,
+  // so of several that are equal, the one that is nearest to the inputs comes first.
+  absl::Status ReduceAll(const ScopedGraph& program, const opforge::Effects& effects,
+                         Allowance& allowance) {
+    order_ = graph_.RankByDepth();
+    graph_.set_keeps_old_types();
+    reducer_.emplace(graph_, program, effects, allowance);
+    for (const Id id : order_) {
+      OPFORGE_RETURN_IF_ERROR(CheckCancelled());
+      if (!graph_.IsLive(id)) continue;
+      OPFORGE_ASSIGN_OR_RETURN(const Id other, reducer_->Reduce(id));
+      if (other == kNoNode) continue;
+      proposer_.WillReplace(id, other);
+      graph_.Replace(id, other, [](Id) {});
+      is_reduced_ = true;
+    }
+    return absl::OkStatus();
+  }
+
   // Null if nothing has changed.
   absl::StatusOr<Expr> Run() {
     for (Id next = 0; !fresh_.empty() || next < num_original_ || !revisits_.empty();) {
@@ -59,6 +79,7 @@ class Driver {
         id = fresh_.back();
         fresh_.pop_back();
       } else if (next < num_original_) {
+        if (!order_.empty()) id = order_[next];
         ++next;
       } else {
         id = revisits_.top().second;
@@ -66,7 +87,7 @@ class Driver {
       }
       OPFORGE_RETURN_IF_ERROR(Visit(id));
     }
-    return causes_.size() > 1 ? graph_.Finish() : Expr();
+    return is_reduced_ || causes_.size() > 1 ? graph_.Finish() : Expr();
   }
 
  private:
@@ -107,7 +128,10 @@ class Driver {
   absl::Status Visit(Id id) {
     state(id).is_queued = false;
     const int reach = std::exchange(state(id).reach, 0);
-    if (!graph_.IsLive(id) || graph_[id].expr->children().empty()) return absl::OkStatus();
+    if (!graph_.IsLive(id)) return absl::OkStatus();
+    if (graph_[id].expr->children().empty()) {
+      return reducer_ && id >= num_original_ ? Reduce(id) : absl::OkStatus();
+    }
     const TypeNode* old_type = graph_[id].expr->checked_type().get();
     OPFORGE_ASSIGN_OR_RETURN(const bool changed, graph_.Refresh(id));
     const Expr expr = graph_[id].expr;
@@ -122,6 +146,10 @@ class Driver {
       OPFORGE_ASSIGN_OR_RETURN(const Proposal proposal, proposer_.ForItem(id));
       return Commit(proposal, nullptr);
     }
+    if (reducer_) {
+      OPFORGE_RETURN_IF_ERROR(Reduce(id));
+      if (!graph_.IsLive(id)) return absl::OkStatus();
+    }
     if (options_.fold) {
       OPFORGE_ASSIGN_OR_RETURN(const Expr value, options_.fold(expr));
       if (value && value != expr) {
@@ -130,6 +158,15 @@ class Driver {
       }
     }
     return TryRewrites(id);
+  }
+
+  absl::Status Reduce(Id id) {
+    const Id first_new = graph_.size();
+    OPFORGE_ASSIGN_OR_RETURN(const Id other, reducer_->Reduce(id));
+    if (other == kNoNode) return absl::OkStatus();
+    return Commit(
+        {.replaced = {id}, .replacements = {other}, .covered = {id}, .first_new = first_new},
+        nullptr);
   }
 
   absl::Status TryRewrites(Id id) {
@@ -223,7 +260,11 @@ class Driver {
   Graph graph_;
   Matcher matcher_;
   Proposer proposer_;
+  std::optional<Reducer> reducer_;
+  bool is_reduced_ = false;
   const Id num_original_;
+  // The order of the first visits, if it is not that of the ids.
+  std::vector<Id> order_;
   std::vector<State> states_;
   std::vector<Cause> causes_ = {Cause()};
   // The nodes of replacements, with the next one last.
@@ -235,6 +276,34 @@ class Driver {
 };
 
 }  // namespace
+
+// Outside a module, nothing says what a global does.
+Setting SettingOf(const Expr& /*expr*/, bool keep_versions) {
+  return {.keep_versions = keep_versions, .globals_have_effects = true};
+}
+
+Setting SettingOf(const Module& module, bool keep_versions) {
+  const auto has_effects = [](const auto& entry) { return entry.second->has_effects(); };
+  return {module.versions(), keep_versions, std::ranges::any_of(module.functions(), has_effects)};
+}
+
+std::vector<Expr> PartsOf(const Expr& expr) { return {expr}; }
+
+std::vector<Expr> PartsOf(const Module& module) {
+  std::vector<Expr> functions;
+  for (const auto& [name, function] : module.functions()) functions.emplace_back(function);
+  return functions;
+}
+
+absl::StatusOr<Expr> Sweep(const ScopedGraph& program, const opforge::Effects& effects,
+                           Allowance& allowance, const Index& index, const Setting& setting,
+                           std::vector<Firing>* report) {
+  const RewriteOptions options = {.report = report};
+  Driver driver(program, index, setting, options);
+  OPFORGE_RETURN_IF_ERROR(driver.ReduceAll(program, effects, allowance));
+  OPFORGE_ASSIGN_OR_RETURN(const Expr result, driver.Run());
+  return result ? result : program.expr();
+}
 
 absl::StatusOr<Expr> RewriteFully(const Expr& expr, const Index& index, const Setting& setting,
                                   const RewriteOptions& options) {

@@ -10,8 +10,21 @@
 #include "opforge/rewrite/apply_rewrites.h"
 #include "runtime/rewrite/index.h"
 #include "runtime/rewrite/proposer.h"
+#include "runtime/rewrite/reducer.h"
 
 namespace opforge::rewrite {
+
+Setting SettingOf(const Expr& expr, bool keep_versions);
+Setting SettingOf(const Module& module, bool keep_versions);
+
+// The expression itself, or the functions of a module.
+std::vector<Expr> PartsOf(const Expr& expr);
+std::vector<Expr> PartsOf(const Module& module);
+
+// Rewrites, with a Reducer working in step. `report` may be null.
+absl::StatusOr<Expr> Sweep(const ScopedGraph& program, const opforge::Effects& effects,
+                           Allowance& allowance, const Index& index, const Setting& setting,
+                           std::vector<Firing>* report);
 
 // `expr` has all its types.
 absl::StatusOr<Expr> RewriteFully(const Expr& expr, const Index& index, const Setting& setting,

@@ -1,12 +1,14 @@
 #include "runtime/rewrite/graph.h"
 
 #include <algorithm>
+#include <numeric>
 #include <utility>
 
 #include "absl/container/flat_hash_set.h"
 #include "absl/strings/str_cat.h"
 #include "opforge/core/cancel.h"
 #include "opforge/ir/op.h"
+#include "opforge/passes/scoped_pass.h"
 
 namespace opforge::rewrite {
 
@@ -58,6 +60,20 @@ Graph::Graph(const ScopedGraph& program) {
   ++nodes_[root_].uses;
 }
 
+std::vector<Id> Graph::RankByDepth() {
+  // Where the nodes of each rank start, for a counting sort.
+  std::vector<Id> starts(size() + 1);
+  for (Node& node : nodes_) {
+    node.rank = 0;
+    for (const Id child : node.children) node.rank = std::max(node.rank, nodes_[child].rank + 1);
+    ++starts[node.rank + 1];
+  }
+  std::partial_sum(starts.begin(), starts.end(), starts.begin());
+  std::vector<Id> order(size());
+  for (Id id = 0; id < size(); ++id) order[starts[nodes_[id].rank]++] = id;
+  return order;
+}
+
 Id Graph::Add(const Expr& expr, Ids children, uint32_t rank, ScopedGraph::ScopeId scope) {
   ids_.emplace(expr.get(), size());
   Node& node = nodes_.emplace_back();
@@ -103,7 +119,8 @@ Id Graph::Import(const Expr& expr, Id near) {
     if (!ids_.contains(&next)) {
       const absl::Span<const Expr> operands = OperandsOf(next);
       Ids children(operands.size());
-      uint32_t rank = nodes_[near].rank;
+      // A new constant may come to be shared, with users anywhere.
+      uint32_t rank = operands.empty() ? 0 : nodes_[near].rank;
       for (size_t i = operands.size(); i-- > 0;) {
         children[i] = Find(*operands[i]);
         if (children[i] == kNoNode) {
@@ -128,7 +145,9 @@ absl::StatusOr<bool> Graph::Refresh(Id id) {
   if (same == operands.size()) return false;
   absl::InlinedVector<Expr, 8> children(node.expr->children().begin(), operands.begin());
   for (size_t i = 0; i < operands.size(); ++i) children.push_back(nodes_[child(id, i)].expr);
-  OPFORGE_ASSIGN_OR_RETURN(Expr rebuilt, node.expr->WithChildren(children));
+  OPFORGE_ASSIGN_OR_RETURN(Expr rebuilt, keeps_old_types_
+                                             ? WithEquivalentChildren(*node.expr, children)
+                                             : node.expr->WithChildren(children));
   // A call drops the inputs at its end that have turned out to be left out.
   for (size_t kept = OperandsOf(*rebuilt).size(); node.children.size() > kept;) {
     node.children.pop_back();

@@ -46,6 +46,13 @@ class Graph {
   // Ids are first given in post-order.
   explicit Graph(const ScopedGraph& program);
 
+  // Ranks the nodes by their distance from the leaves, and returns them in that order. It must come
+  // before any change.
+  std::vector<Id> RankByDepth();
+  // Says that every replacement has the value of what it replaces. If a more exact type then makes
+  // a node invalid, as in a branch that is never taken, Refresh hides that type from it.
+  void set_keeps_old_types() { keeps_old_types_ = true; }
+
   Id size() const { return static_cast<Id>(nodes_.size()); }
   const Node& operator[](Id id) const { return nodes_[id]; }
   bool IsLive(Id id) const { return nodes_[id].uses > 0; }
@@ -87,6 +94,7 @@ class Graph {
 
   std::deque<Node> nodes_;
   Id root_ = kNoNode;
+  bool keeps_old_types_ = false;
   // Every expression that a node has had, since other expressions may still hold it.
   absl::flat_hash_map<const ExprNode*, Id> ids_;
   std::vector<Expr> retired_;

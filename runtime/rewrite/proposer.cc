@@ -7,7 +7,9 @@
 #include "absl/container/flat_hash_map.h"
 #include "absl/strings/str_cat.h"
 #include "opforge/core/errors.h"
+#include "opforge/ir/known.h"
 #include "opforge/ir/unify.h"
+#include "opforge/passes/effects.h"
 #include "opforge/passes/replacement.h"
 #include "opforge/passes/upgrade.h"
 #include "opforge/rule/replacement.h"
@@ -61,15 +63,20 @@ absl::StatusOr<Proposal> Proposer::For(const Match& match) {
       proposal.covered.push_back(id);
     }
   }
+  const Facts& facts = FactsOf(*graph_[proposal.replaced[0]].expr);
   OPFORGE_ASSIGN_OR_RETURN(
       const rule::Replacement built,
-      rule::RunReplacement(rule.pattern->replace, rule.names, values, attrs.data()));
+      rule::RunReplacement(rule.pattern->replace, rule.names, values, attrs.data(), &facts));
   if (!built.expr) return Proposal{.verdict = Verdict::kDeclined, .line = built.line};
 
   const auto is_old = [&](const ExprNode& node) { return graph_.Find(node) != kNoNode; };
   OPFORGE_ASSIGN_OR_RETURN(const Expr placed,
                            InheritSpan(SpanOf(proposal.replaced), built.expr, is_old));
-  OPFORGE_RETURN_IF_ERROR(AddResults(placed, proposal));
+  if (absl::Status status = AddResults(placed, proposal); !status.ok()) {
+    // Conditions that no size meets prove anything, as in a branch that is never taken.
+    if (!rule.rewrite->simplifies || facts.empty()) return status;
+    return Proposal{.verdict = Verdict::kDeclined, .line = built.line};
+  }
   if (IsUnchanged(proposal, match)) return Proposal{.verdict = Verdict::kUnchanged};
   for (const Id id : proposal.replacements) {
     if (graph_.Reaches(id, proposal.replaced)) return Proposal{.verdict = Verdict::kEntangled};
@@ -227,6 +234,19 @@ Ref<Span> Proposer::SpanOf(const Ids& replaced) {
   return Span::WithLabel(first, std::move(label));
 }
 
+// Whether a call that has only the effects of its functions gives way to a call of one of them, as
+// a branch on a known condition does. `own` are the new nodes with effects.
+bool Proposer::ChoosesFunction(const Proposal& proposal, const Ids& own) {
+  const Id from = proposal.replaced[0];
+  const auto* call = graph_[from].expr->As<Call>();
+  if (proposal.covered != Ids{from} || call == nullptr || OpHasEffects(*call)) return false;
+  for (Id id = proposal.first_new; id < graph_.size(); ++id) {
+    if (graph_[id].expr->kind() != ExprKind::kCall || OpOf(*graph_[id].expr) != nullptr) continue;
+    return Has(graph_[from].children, graph_.child(id, 0)) && (own.empty() || own == Ids{id});
+  }
+  return false;
+}
+
 // A call with effects may only give way to one other, at the root. Where the replacement would
 // reach the effects below it in another order, or not at all, lets in front of it keep them.
 absl::Status Proposer::KeepEffects(Proposal& proposal) {
@@ -244,7 +264,7 @@ absl::Status Proposer::KeepEffects(Proposal& proposal) {
                                  ? after.own.empty()
                                  : is_single && before.own == Ids{from} && after.own == Ids{to};
     const bool keeps_order = effects_->InSameOrder(before.inputs, after.inputs);
-    if (!keeps_calls || (!keeps_order && !is_single)) {
+    if (!(keeps_calls || ChoosesFunction(proposal, after.own)) || (!keeps_order && !is_single)) {
       proposal.verdict = Verdict::kMovesEffects;
     } else if (!keeps_order) {
       Expr kept = graph_[to].expr;

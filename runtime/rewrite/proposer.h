@@ -67,6 +67,7 @@ class Proposer {
   void WriteInVersions(Proposal& proposal);
   Ref<Span> SpanOf(const Ids& replaced);
   absl::Status KeepEffects(Proposal& proposal);
+  bool ChoosesFunction(const Proposal& proposal, const Ids& own);
   void WeighWork(Proposal& proposal);
   bool IsPaidFor(Id first_new, Ids dying);
   bool IsUnchanged(const Proposal& proposal, const Match& match);

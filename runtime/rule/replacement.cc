@@ -4,14 +4,16 @@
 
 #include "opforge/core/errors.h"
 #include "opforge/rule/run.h"
+#include "opforge/rule/truth.h"
 
 namespace opforge::rule {
 
 absl::StatusOr<Replacement> RunReplacement(const Code& code, std::span<const Input> names,
                                            std::span<const ExprNode* const> values,
-                                           const void* const* attrs) {
+                                           const void* const* attrs, const Facts* facts) {
   Run run(static_cast<const void*>(attrs), nullptr, nullptr);
   run.own_inputs = names;
+  const GivenFacts given(facts);
   Expr result;
   OPFORGE_RETURN_IF_ERROR(Guarded(run, code, "replacement", [&] {
     Operand* const inputs = run.AllocateInputs(std::ssize(values));

@@ -8,6 +8,7 @@
 
 #include "absl/status/statusor.h"
 #include "opforge/core/descriptor.h"
+#include "opforge/core/facts.h"
 #include "opforge/ir/expr.h"
 
 namespace opforge::rule {
@@ -20,10 +21,10 @@ struct Replacement {
 };
 
 // `values` are typed, or null where an input is left out. `names` are what errors call them, and
-// `attrs` are their attrs where they are calls.
+// `attrs` are their attrs where they are calls. Comparisons of dims rely on `facts`, if given.
 absl::StatusOr<Replacement> RunReplacement(const Code& code, std::span<const Input> names,
                                            std::span<const ExprNode* const> values,
-                                           const void* const* attrs);
+                                           const void* const* attrs, const Facts* facts = nullptr);
 
 }  // namespace opforge::rule
 

@@ -198,16 +198,16 @@ ops:
     since: 20
     attrs: GeluAttrs
     body: |
-      x = ops.onnx.Cast(X, to=working_dtype(X.dtype))
+      # Spelt as exporters do, so that a pattern for their ops matches this op too.
+      x = in_dtype(X, working_dtype(X.dtype))
       if approximate == "tanh":
-          cubic = ops.onnx.Mul(ops.onnx.Mul(x, x), const(0.044715 * 0.7978845608028654, x.dtype))
-          odd = ops.onnx.Tanh(
-              ops.onnx.Mul(x, ops.onnx.Add(cubic, const(0.7978845608028654, x.dtype)))
-          )
+          cubic = ops.onnx.Mul(ops.onnx.Mul(x, ops.onnx.Mul(x, x)), const(0.044715, x.dtype))
+          inner = ops.onnx.Mul(ops.onnx.Add(x, cubic), const(0.7978845608028654, x.dtype))
+          odd = ops.onnx.Tanh(inner)
       else:
-          odd = ops.onnx.Erf(ops.onnx.Mul(x, const(sqrt(0.5), x.dtype)))
-      half = ops.onnx.Mul(x, const(0.5, x.dtype))
-      return ops.onnx.Cast(ops.onnx.Mul(half, ops.onnx.Add(odd, const(1, x.dtype))), to=X.dtype)
+          odd = ops.onnx.Erf(ops.onnx.Div(x, const(sqrt(2.0), x.dtype)))
+      doubled = ops.onnx.Mul(x, ops.onnx.Add(odd, const(1, x.dtype)))
+      return in_dtype(ops.onnx.Mul(doubled, const(0.5, x.dtype)), X.dtype)
     examples:
       - call: onnx.Gelu([-1.0, 0.0, 1.0])
         result: [-0.1586553, 0.0, 0.8413447]

@@ -128,6 +128,7 @@ ops:
     doc: Subtract a zero point, and multiply by a scale.
     since: 10
     attrs: DequantizeLinearAttrs
+    traits: {dequantizes: true}
     inputs:
       x: {dtype: [quantized, int32], doc: The quantized numbers.}
       x_scale: {dtype: scale_floats, doc: *scale_doc}

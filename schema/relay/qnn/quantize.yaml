@@ -123,6 +123,7 @@ ops:
       Turn quantized values into real ones: `(data - input_zero_point) * input_scale`, computed in
       float32. A float16 result is limited to that dtype's finite range.
     attrs: DequantizeAttrs
+    traits: {dequantizes: true}
     inputs:
       data: {dtype: [int8, uint8, int16, uint16, int32], doc: The quantized values.}
       input_scale: *scales
