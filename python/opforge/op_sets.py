@@ -10,7 +10,7 @@ import os
 import sys
 
 from opforge import _help, _native
-from opforge.errors import BadAttributeError, LoadError
+from opforge.errors import BadAttributeError, LoadError, WrongTypeError
 from opforge_codegen import __version__
 
 TYPE_CHECKING = False
@@ -20,7 +20,11 @@ if TYPE_CHECKING:
     # For each name in a module: how to make its value, and whether `dir` lists it.
     _Members = dict[str, tuple[Callable[[], object], bool]]
 
-__all__ = ["attrs_module", "load", "ops_module", "rewrites_module"]
+__all__ = ["attrs_module", "library_of", "load", "ops_module", "rewrites_module"]
+
+
+# The library of each set that is loaded.
+_libraries: dict[str, str] = {}
 
 
 def load(library_path: str | os.PathLike[str], name: str, version: str) -> None:
@@ -35,6 +39,15 @@ def load(library_path: str | os.PathLike[str], name: str, version: str) -> None:
             name=name,
         )
     _native.load_op_set(os.fsencode(os.path.abspath(library_path)), name)
+    _libraries.setdefault(name, os.path.abspath(library_path))
+
+
+def library_of(package: object) -> str:
+    """The path of the shared library of an op set's package."""
+    name = getattr(package, "__name__", "").rpartition(".")[2]
+    if name not in _libraries:
+        raise WrongTypeError(f"expected the package of an op set, not {package!r}")
+    return _libraries[name]
 
 
 def attrs_module(module_name: str, set_name: str) -> None:

@@ -159,12 +159,18 @@ class Builder:
         return self._started < os.stat(path).st_mtime_ns <= time.time_ns()
 
     def _link(self, name: str, objects: Iterable[str], deps: Sequence[Package], work: Path) -> None:
-        # No run-time search path is needed: the package imports its dependencies first, and the
-        # loader then knows their libraries by name. So the package can be moved.
+        # In Python the package imports its dependencies first, and the loader then knows their
+        # libraries by name. The search path is for other programs, such as ONNX Runtime. It is
+        # relative, so the package can be moved.
         lib = self._installation / "lib"
         inputs = [work / "state" / file for file in sorted(objects)]
         inputs += [*map(library_of, deps), lib / "libopforge.so", lib / "dependencies.ld"]
         flags = [f"-L{lib}", f"-Wl,-rpath-link,{lib}", "-Wl,--no-as-needed"]
+        beside = [
+            "opforge/lib",
+            *(library_of(dep).parent.name for dep in deps if library_of(dep).parent != lib),
+        ]
+        flags += [f"-Wl,-rpath,$ORIGIN/../{folder}" for folder in beside]
         self._report(f"linking {library_name(name)}")
         self._toolchain.link(inputs, work / "package" / library_name(name), flags)
 

@@ -1,26 +1,16 @@
 #include "ops/onnx/files/attributes.h"
 
 #include <algorithm>
-#include <charconv>
 #include <string>
 #include <utility>
 
 #include "opforge/core/reflection.h"
+#include "opforge/interop/onnx_conventions.h"
 #include "ops/onnx/files/foreign.h"
-#include "ops/onnx/files/names.h"
 #include "ops/onnx/files/type_reader.h"
 
 namespace opforge::onnx {
 namespace {
-
-// The double that is written as the float is, so that 0.01f equals a default of 0.01. It converts
-// back to the same float.
-double AsWritten(float number) {
-  char text[32];
-  double wide = number;
-  std::from_chars(text, std::to_chars(text, std::end(text), number).ptr, wide);
-  return static_cast<float>(wide) == number ? wide : number;
-}
 
 std::string AsString(upb_StringView text) { return std::string(View(text)); }
 
@@ -30,27 +20,6 @@ Value ListOf(std::span<const Item> items, Convert convert) {
   list.reserve(items.size());
   for (const Item& item : items) list.emplace_back(convert(item));
   return list;
-}
-
-// What is left without any list or optional.
-const ValueType& Innermost(const ValueType& type) {
-  return type.element != nullptr ? Innermost(*type.element) : type;
-}
-
-// A dtype is its code in a file, and bytes are a string.
-absl::Status Adapt(ValueKind kind, Value& value) {
-  if (const auto* items = value.As<Value::List>()) {
-    Value::List list = *items;
-    for (Value& item : list) OPFORGE_RETURN_IF_ERROR(Adapt(kind, item));
-    value = std::move(list);
-  } else if (const auto* code = value.As<int64_t>(); code && kind == ValueKind::kDType) {
-    OPFORGE_ASSIGN_OR_RETURN(value, DTypeOfCode(*code));
-  } else if (const auto* flag = value.As<int64_t>(); flag && kind == ValueKind::kBool) {
-    value = *flag != 0;
-  } else if (const auto* text = value.As<std::string>(); text && kind == ValueKind::kBytes) {
-    value = Bytes{*text};
-  }
-  return absl::OkStatus();
 }
 
 class FieldWriter {
@@ -198,21 +167,9 @@ absl::StatusOr<Value> ReadAttribute(const onnx_AttributeProto* attribute, Tensor
 absl::Status ReadField(const onnx_AttributeProto* attribute, TensorReader& tensors,
                        AttrsBuilder& fields) {
   const std::string_view name = View(onnx_AttributeProto_name(attribute));
-  OPFORGE_ASSIGN_OR_RETURN(const int index, FieldIndex(fields.type(), name));
-  const ValueType& type = *fields.type().fields[index].type;
-  const absl::Status status = [&]() -> absl::Status {
-    OPFORGE_ASSIGN_OR_RETURN(Value value, ReadAttribute(attribute, tensors));
-    const ValueKind kind = Innermost(type).kind;
-    // Code 0 is how some exporters say that they leave a dtype open.
-    if (kind == ValueKind::kDType && type.kind == ValueKind::kOptional && value == Value(0)) {
-      return absl::OkStatus();
-    }
-    if (kind == ValueKind::kDType || kind == ValueKind::kBool || kind == ValueKind::kBytes) {
-      OPFORGE_RETURN_IF_ERROR(Adapt(kind, value));
-    }
-    return WriteValue(type, value, fields.Mutable(index));
-  }();
-  return status.ok() ? status : Annotate(status, absl::StrCat("the attribute ", name, ": "));
+  absl::StatusOr<Value> value = ReadAttribute(attribute, tensors);
+  if (!value.ok()) return Annotate(value.status(), absl::StrCat("the attribute ", name, ": "));
+  return SetField(name, *std::move(value), fields);
 }
 
 onnx_AttributeProto* AddAttribute(onnx_NodeProto* node, std::string_view name, int32_t type,

@@ -7,6 +7,7 @@
 #include <string_view>
 
 #include "opforge/core/attrs.h"
+#include "opforge/interop/onnx_conventions.h"
 #include "opforge/ir/op.h"
 #include "ops/onnx/files/tensor_reader.h"
 #include "ops/onnx/files/tensor_writer.h"
@@ -14,9 +15,6 @@
 #include "ops/onnx/files/wire.h"
 
 namespace opforge::onnx {
-
-// The field that holds how many outputs a node has. It is no attribute.
-inline constexpr std::string_view kNumResultsField = "num_results";
 
 // For anything but a graph. Old files leave the attribute's type out, and are read by its content.
 absl::StatusOr<Value> ReadAttribute(const onnx_AttributeProto* attribute, TensorReader& tensors);

@@ -3,13 +3,13 @@
 #include <algorithm>
 #include <utility>
 
+#include "opforge/interop/onnx_conventions.h"
 #include "opforge/passes/expand_bodies.h"
 #include "opforge/passes/substitute.h"
 #include "opforge/passes/topology.h"
 #include "opforge/passes/upgrade.h"
 #include "ops/onnx/files/graph_writer.h"
 #include "ops/onnx/files/model_writer.h"
-#include "ops/onnx/files/names.h"
 #include "ops/onnx/files/node_order.h"
 
 namespace opforge::onnx {

@@ -4,11 +4,11 @@
 
 #include "opforge/core/cancel.h"
 #include "opforge/core/literals.h"
+#include "opforge/interop/onnx_conventions.h"
 #include "opforge/ir/offered_sets.h"
 #include "opforge/ir/op_set.h"
 #include "opforge/passes/structural.h"
 #include "ops/onnx/files/graph_reader.h"
-#include "ops/onnx/files/names.h"
 
 namespace opforge::onnx {
 namespace {

@@ -4,10 +4,10 @@
 #include <string>
 
 #include "opforge/core/literals.h"
+#include "opforge/interop/onnx_conventions.h"
 #include "ops/onnx/files/attributes.h"
 #include "ops/onnx/files/foreign.h"
 #include "ops/onnx/files/graph_writer.h"
-#include "ops/onnx/files/names.h"
 
 namespace opforge::onnx {
 namespace {

@@ -7,7 +7,7 @@
 
 #include "absl/strings/numbers.h"
 #include "opforge/core/literals.h"
-#include "ops/onnx/files/names.h"
+#include "opforge/interop/onnx_conventions.h"
 
 namespace opforge::onnx {
 namespace {
@@ -19,21 +19,6 @@ constexpr int64_t kMaxSparseBytes = int64_t{1} << 31;
 
 absl::Status WrongCount(const TensorType& type, size_t wanted, size_t count) {
   return ValueError(ToString(&type), " takes ", wanted, " stored values, not ", count);
-}
-
-// Elements of fewer than 8 bits follow each other from the low end of each byte.
-absl::StatusOr<Tensor> Unpack(const Tensor& packed, Ref<TensorType> type) {
-  const int bits = BitsOf(type->dtype());
-  OPFORGE_ASSIGN_OR_RETURN(Tensor tensor, Tensor::Allocate(std::move(type)));
-  const uint8_t* from = packed.data<uint8_t>();
-  uint8_t* const to = tensor.mutable_data<uint8_t>();
-  uint32_t waiting = 0;
-  for (int64_t i = 0, held = 0, size = tensor.size(); i < size; ++i, held -= bits) {
-    if (held < bits) waiting |= *from++ << std::exchange(held, held + 8);
-    to[i] = waiting & ((1 << bits) - 1);
-    waiting >>= bits;
-  }
-  return tensor;
 }
 
 // Takes the low `width` bytes of each number.
@@ -72,10 +57,9 @@ absl::StatusOr<Tensor> FromFields(const onnx_TensorProto* proto, Ref<TensorType>
 
 // The type itself or, for elements of fewer than 8 bits, that of the bytes that pack them.
 absl::StatusOr<Ref<TensorType>> StoredType(const Ref<TensorType>& type) {
-  const int64_t bits = BitsOf(type->dtype());
-  if (bits >= 8) return type;
+  if (BitsOf(type->dtype()) >= 8) return type;
   OPFORGE_ASSIGN_OR_RETURN(const int64_t count, ByteSizeOf(*type));
-  return TensorType::Make({count / 8 * bits + (count % 8 * bits + 7) / 8}, DType::kUInt8);
+  return TensorType::Make({PackedSize(count, type->dtype())}, DType::kUInt8);
 }
 
 bool IsExternal(const onnx_TensorProto* proto) {
@@ -124,7 +108,7 @@ absl::StatusOr<Tensor> TensorReader::Convert(const onnx_TensorProto* proto) {
     OPFORGE_ASSIGN_OR_RETURN(tensor, FromFields(proto, stored));
   }
   if (stored == type) return tensor;
-  return Unpack(tensor, std::move(type));
+  return Unpack(tensor.data(), std::move(type));
 }
 
 absl::StatusOr<Tensor> TensorReader::Read(const onnx_SparseTensorProto* proto) {

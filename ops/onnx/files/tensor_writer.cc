@@ -5,7 +5,7 @@
 #include <string>
 #include <utility>
 
-#include "ops/onnx/files/names.h"
+#include "opforge/interop/onnx_conventions.h"
 
 namespace opforge::onnx {
 namespace {
@@ -19,21 +19,11 @@ constexpr size_t kPage = 4096, kCacheLine = 64;
 // The elements of a larger initializer go straight to the file, not through the encoder's buffer.
 constexpr size_t kMinDirectBytes = size_t{64} << 10;
 
-std::string_view Pack(const Tensor& tensor, Arena& arena) {
-  const int bits = BitsOf(tensor.dtype());
-  const size_t size = (tensor.byte_size() * bits + 7) / 8;
-  char* const packed = static_cast<char*>(upb_Arena_Malloc(arena, size));
-  char* to = packed;
-  uint32_t waiting = 0;
-  int held = 0;
-  for (const char element : tensor.bytes()) {
-    waiting |= (element & ((1 << bits) - 1)) << std::exchange(held, held + bits);
-    if (held < 8) continue;
-    *to++ = static_cast<char>(std::exchange(waiting, waiting >> 8));
-    held -= 8;
-  }
-  if (held > 0) *to = static_cast<char>(waiting);
-  return {packed, size};
+std::string_view Packed(const Tensor& tensor, Arena& arena) {
+  const size_t size = PackedSize(tensor.size(), tensor.dtype());
+  void* const packed = upb_Arena_Malloc(arena, size);
+  Pack(tensor, packed);
+  return {static_cast<char*>(packed), size};
 }
 
 // What precedes `size` bytes in the field `number` of a message.
@@ -54,7 +44,8 @@ void TensorWriter::Write(const Tensor& tensor, onnx_TensorProto* proto) {
                            onnx_TensorProto_resize_string_data(proto, tensor.size(), arena_), Upb);
     return;
   }
-  const std::string_view bytes = BitsOf(tensor.dtype()) < 8 ? Pack(tensor, arena_) : tensor.bytes();
+  const std::string_view bytes =
+      BitsOf(tensor.dtype()) < 8 ? Packed(tensor, arena_) : tensor.bytes();
   onnx_TensorProto_set_raw_data(proto, Upb(bytes));
   if (bytes.size() >= kMinExternalBytes) large_.push_back(proto);
 }

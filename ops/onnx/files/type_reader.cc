@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "absl/strings/ascii.h"
+#include "opforge/interop/onnx_conventions.h"
 #include "opforge/ir/unify.h"
-#include "ops/onnx/files/names.h"
 
 namespace opforge::onnx {
 namespace {

@@ -3,7 +3,7 @@
 #include <optional>
 #include <string>
 
-#include "ops/onnx/files/names.h"
+#include "opforge/interop/onnx_conventions.h"
 
 namespace opforge::onnx {
 

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from opforge import _native
+from opforge import _native, op_sets
 from opforge.onnx._set import *  # noqa: F403
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable
     from os import PathLike
+    from types import ModuleType
 
 
 def load(
@@ -46,3 +47,11 @@ def save(
     """
     options = {"external_data": external_data, "opset": opset}
     _native.save(program, path, format="onnx", options=options)
+
+
+def runtime_library(package: ModuleType) -> str:
+    """The path of a library of custom ops for ONNX Runtime, with the set's kernels and rules.
+
+    Pass it to `SessionOptions.register_custom_ops_library`. It needs no Python.
+    """
+    return op_sets.library_of(package)
