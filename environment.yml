@@ -25,6 +25,7 @@ dependencies:
 
   # The generator and the reference site
   - jinja2=3.1.6
+  - latex2mathml=3.77.0
   - mkdocs-material=9.7.6
   - pyyaml=6.0.3
 
