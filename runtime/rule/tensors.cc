@@ -45,6 +45,18 @@ Type TypeAtDepth(Tensor operand, int depth) {
   return OrFault(TensorType::Make(AsSpan(operand->shape), operand->dtype));
 }
 
+[[gnu::noinline]] List<Dim> StandInShape(Tensor tensor) {
+  if (!Read(tensor).has_stand_in) {
+    StandIns* stand_ins = Run::Current().stand_ins;
+    // A rewrite, which has no op, declines.
+    if (Run::Current().op() == nullptr) throw Waiting{};
+    if (stand_ins == nullptr) Fault("the rank of {} must be known here", {NameOf(tensor)});
+    tensor->shape = stand_ins->Take();
+    tensor->has_stand_in = true;
+  }
+  return tensor->shape;
+}
+
 }  // namespace
 
 Tensor NewOperand(const TypeNode* type) {
@@ -66,17 +78,18 @@ void NotATensor(Tensor operand) {
   Fail("{} must be a tensor, not {}", {NameOf(operand), operand});
 }
 
-List<Dim> StandInShape(Tensor tensor) {
-  if (!Read(tensor).has_stand_in) {
-    StandIns* stand_ins = Run::Current().stand_ins;
-    // A rewrite, which has no op, declines.
-    if (Run::Current().op() == nullptr) throw Waiting{};
-    if (stand_ins == nullptr) Fault("the rank of {} must be known here", {NameOf(tensor)});
-    tensor->shape = stand_ins->Take();
-    tensor->has_stand_in = true;
-  }
-  return tensor->shape;
+const Operand& Read(Tensor tensor) {
+  if (tensor->form > Form::kUnranked) NotATensor(tensor);
+  return *tensor;
 }
+
+List<Dim> Shape(Tensor tensor) {
+  return tensor->form == Form::kTensor ? tensor->shape : StandInShape(tensor);
+}
+
+Int Rank(Tensor tensor) { return Shape(tensor).size; }
+DType DTypeOf(Tensor tensor) { return Read(tensor).dtype; }
+bool HasRank(Tensor tensor) { return Read(tensor).form == Form::kTensor; }
 
 Tensor MakeTensor(Optional<List<Dim>> shape, DType dtype) {
   if (shape.present) return MakeTensor(shape.value, dtype);

@@ -41,19 +41,13 @@ struct Operand {
 
 [[noreturn]] void NotATensor(Tensor operand);
 
-// The shape of what is not a tensor of known rank: a stand-in, or else an error.
-List<Dim> StandInShape(Tensor tensor);
-
-inline List<Dim> Shape(Tensor tensor) {
-  return tensor->form == Operand::Form::kTensor ? tensor->shape : StandInShape(tensor);
-}
-inline Int Rank(Tensor tensor) { return Shape(tensor).size; }
-inline const Operand& Read(Tensor tensor) {
-  if (tensor->form > Operand::Form::kUnranked) NotATensor(tensor);
-  return *tensor;
-}
-inline DType DTypeOf(Tensor tensor) { return Read(tensor).dtype; }
-inline bool HasRank(Tensor tensor) { return Read(tensor).form == Operand::Form::kTensor; }
+// Nearly every rule calls these, so they are out of line. A rule gets a stand-in for the shape of a
+// tensor whose rank is unknown.
+const Operand& Read(Tensor tensor);
+List<Dim> Shape(Tensor tensor);
+Int Rank(Tensor tensor);
+DType DTypeOf(Tensor tensor);
+bool HasRank(Tensor tensor);
 
 // A dim that is certainly negative, or a rank above kMaxRank, is an error.
 Tensor MakeTensor(List<Dim> shape, DType dtype);
