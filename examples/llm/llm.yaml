@@ -13,7 +13,7 @@ attrs:
   NormAttrs:
     doc: Options of the norms.
     fields:
-      epsilon: {type: float, min: 0, default: 1e-6, doc: Keeps a row of zeros from dividing by zero.}
+      epsilon: {type: float, min: 0, default: 1e-6, doc: Added to the mean square of each row.}
 
 ops:
   llm.rms_norm:

@@ -54,9 +54,9 @@ absl::StatusOr<Expr> MapAbove(
 
 using Labels = absl::flat_hash_map<const ExprNode*, Label>;
 
-// The share of `label` that goes to each node that gives a result.
+// The share of `label` that goes to each node that gives a result, for a replacement that is no
+// call.
 Labels ShareOut(const Label& label, const ExprNode& replacement) {
-  if (replacement.kind() == ExprKind::kCall) return {{&replacement, label}};
   const Expr whole(&replacement);
   const bool is_tuple = replacement.kind() == ExprKind::kTuple;
   const absl::Span<const Expr> results = is_tuple ? replacement.children() : absl::Span(&whole, 1);
@@ -94,13 +94,17 @@ absl::StatusOr<Expr> InheritSpan(const Call& call, const Expr& replacement) {
 }
 
 absl::StatusOr<Expr> InheritSpan(const Ref<Span>& span, const Expr& replacement, NodeTest is_old) {
-  if (!span) return replacement;
+  if (!span || is_old(*replacement)) return replacement;
   const Ref<Span> place =
       Span::Make(span->source, span->line, span->column, span->end_line, span->end_column);
-  const Labels labels = span->label ? ShareOut(*span->label, *replacement) : Labels();
+  const bool is_shared_out = span->label && replacement->kind() != ExprKind::kCall;
+  const Labels labels = is_shared_out ? ShareOut(*span->label, *replacement) : Labels();
   const auto stamp = [&](const ExprNode& before, const Expr& node) -> absl::StatusOr<Expr> {
     const auto* made = node->As<Call>();
     if (made == nullptr) return node;
+    if (&before == replacement.get()) {
+      return Call::Make(made->callee(), made->args(), made->attrs(), span);
+    }
     const auto label = labels.find(&before);
     return Call::Make(made->callee(), made->args(), made->attrs(),
                       label != labels.end() ? Span::WithLabel(place, label->second) : place);

@@ -17,7 +17,9 @@ using Kind = PatternNode::Kind;
 // How many bodies, one inside the other, a pattern sees through.
 constexpr int kMaxViewDepth = 4;
 // How many users of a value are searched for another result of a pattern.
+// Simplifying runs on every model, in which a value may well have thousands.
 constexpr size_t kMaxUsersSearched = 1024;
+constexpr size_t kMaxUsersSearchedToSimplify = 16;
 
 const Attrs& AttrsAt(const Graph& graph, Id id) { return graph[id].expr->As<Call>()->attrs(); }
 
@@ -132,7 +134,9 @@ bool Matcher::Climb() {
   const Id below = match_.values[climb.child];
   Refuse(climb.part,
          [&] { return absl::StrCat("found no ", search_->rule->node(climb.part).name); });
-  for (size_t i = 0; i < kMaxUsersSearched && graph_.user(below, i) != kNoNode; ++i) {
+  const size_t most =
+      search_->rule->rewrite->simplifies ? kMaxUsersSearchedToSimplify : kMaxUsersSearched;
+  for (size_t i = 0; i < most && graph_.user(below, i) != kNoNode; ++i) {
     goals_.emplace_back(climb.part, graph_.user(below, i));
     if (Solve()) return true;
     goals_.pop_back();

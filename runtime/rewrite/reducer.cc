@@ -101,7 +101,7 @@ absl::StatusOr<Id> Reducer::Reduce(Id id) {
         std::ranges::any_of(call->args(), is_function)) {
       return kNoNode;
     }
-    if (UndoesQuantization(*call)) return MergeByOperands(id);
+    if (UndoesQuantization(id, *call)) return MergeByOperands(id);
   }
   if (const Tensor* known = KnownTensor(node); known != nullptr && MayDropOperands(id)) {
     return AddConstant(*known, node.span(), id);
@@ -117,13 +117,13 @@ bool Reducer::MayDropOperands(Id id) const {
   return !graph_[id].expr->has_effects() && !graph_[id].expr->has_globals();
 }
 
-bool Reducer::UndoesQuantization(const Call& call) const {
+bool Reducer::UndoesQuantization(Id id, const Call& call) {
   const Value* marked = dequantizes_[*call.op()];
   if (marked != nullptr && *marked == Value(true)) return true;
   // Weights may also be stored in bytes, and widened by a plain cast.
   const auto* result = call.checked_type()->As<TensorType>();
   if (result == nullptr || call.args().size() != 1) return false;
-  const auto* stored = graph_[graph_.Find(*call.args()[0])].expr->As<Constant>();
+  const auto* stored = graph_[graph_.child(id, 0)].expr->As<Constant>();
   return stored != nullptr && stored->data().size() > 1 && stored->data().dtype() != DType::kBool &&
          SizeOf(stored->data().dtype()) == 1 && SizeOf(result->dtype()) > 1 &&
          result->is_static() && std::ranges::equal(result->extents(), stored->data().shape());

@@ -71,7 +71,7 @@ class Reducer {
   absl::StatusOr<Id> Compute(Id id, const Call& call);
   std::optional<Datum> ConstantAt(Id id, int64_t& freed_bytes, bool is_freed);
   Id AddConstant(const Tensor& data, const Ref<Span>& span, Id near);
-  bool UndoesQuantization(const Call& call) const;
+  bool UndoesQuantization(Id id, const Call& call);
   bool MayDropOperands(Id id) const;
 
   Graph& graph_;

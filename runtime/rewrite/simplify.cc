@@ -15,6 +15,7 @@
 #include "opforge/passes/eliminate.h"
 #include "opforge/passes/infer_type.h"
 #include "opforge/passes/inline_functions.h"
+#include "opforge/passes/partition.h"
 #include "opforge/passes/scoped_pass.h"
 #include "runtime/rewrite/driver.h"
 #include "runtime/rewrite/index.h"
@@ -118,6 +119,15 @@ absl::StatusOr<const Index*> SimplifyingRewritesOf(const OpSets& sets) {
   return &indices->emplace(sets, std::move(index)).first->second;
 }
 
+const Function* FunctionOf(const Expr& /*expr*/, const Expr& callee) {
+  return callee->As<Function>();
+}
+
+const Function* FunctionOf(const Module& module, const Expr& callee) {
+  const auto* global = callee->As<GlobalVar>();
+  return global != nullptr ? module.functions().at(global->name()).get() : callee->As<Function>();
+}
+
 // Brings as much of the program as it can into one graph without variables.
 template <typename Program>
 absl::Status Flatten(Program& program, Contents& contents) {
@@ -127,7 +137,12 @@ absl::Status Flatten(Program& program, Contents& contents) {
     OPFORGE_ASSIGN_OR_RETURN(contents, ContentsOf(program));
     return absl::OkStatus();
   };
-  if (contents.calls_functions) OPFORGE_RETURN_IF_ERROR(take(InlineFunctions(program)));
+  const auto calls_region = [&](const Call& call) {
+    const Function* function = FunctionOf(program, call.callee());
+    return function != nullptr && function->GetAttribute(kRegionAttr) != nullptr;
+  };
+  if (contents.calls_functions)
+    OPFORGE_RETURN_IF_ERROR(take(InlineFunctions(program, calls_region)));
   if (contents.calls_functions || contents.has_lets) {
     OPFORGE_RETURN_IF_ERROR(take(EliminateDeadCode(program)));
   }

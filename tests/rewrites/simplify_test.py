@@ -47,6 +47,20 @@ def test_lets_branches_and_functions_are_opened():
     assert simplified(body) == ["tanh"]
 
 
+def test_regions_stay_functions():
+    module = of.Module({"main": of.Function([x], ops.sin(ops.tanh(ops.copy(x))))})
+    simple = of.simplify(of.partition(module, lambda call: call.op.name != "sin", "npu"))
+    assert calls(simple["npu_0"]) == ["tanh"]
+
+
+def test_a_branch_that_turns_out_wrong_is_no_error():
+    flag, shape = of.Var("flag", of.TensorType([], "bool")), of.Var("shape")
+    table = of.const(np.float32([1, 2, 3, 4]))
+    wrong = of.Let(shape, of.const([3], "int64"), ops.sum(ops.dyn.reshape(table, shape)))
+    after = of.simplify(of.Function([flag], of.If(flag, wrong, ops.sum(table))))
+    assert of.evaluate(after, flag=False).item() == 10
+
+
 def test_work_stays_in_its_branch():
     flag = of.Var("flag", of.TensorType([], "bool"))
     body = of.If(flag, ops.tanh(ops.exp(x)), ops.sin(ops.exp(x)))

@@ -2,9 +2,11 @@
 # constants here, since they come from a DequantizeLinear, and so they are left as they are.
 
 functions: |
-  # `weights` times a factor for each position on one axis. Narrow floats might overflow.
+  # `weights` times a factor for each position on one axis. A large one might overflow float16.
   def _scaled_along(weights: Tensor, factors: list[float], axis: int) -> Tensor | None:
-      if not is_constant(weights) or weights.dtype.bits < 32:
+      if not is_constant(weights) or weights.dtype == "bfloat16":
+          return None
+      if weights.dtype == "float16" and any(abs(factor) > 64 for factor in factors):
           return None
       sizes = [-1] + [1] * (weights.ndim - axis - 1)
       return ops.onnx.Mul(weights, ops.onnx.Reshape(const(factors, weights.dtype), int64s(sizes)))
