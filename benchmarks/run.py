@@ -4,6 +4,7 @@ It measures the `opforge` that this interpreter imports. Peers are optional, and
 installed is left out:
 
     pip install apache-tvm-ffi msgspec onnx onnxruntime onnxscript onnxsim onnx-shape-inference
+    pip install torch
     apt install mlir-19-tools libmlir-19-dev llvm-19-dev
 
 Relay needs an apache-tvm before 0.20, in an environment of its own: see --relay-python.
@@ -25,6 +26,7 @@ import harness
 import networks
 import objects
 import onnx_files
+import pytorch
 import rewriting
 import scaling
 import toolchain
@@ -45,6 +47,7 @@ SECTIONS: dict[str, tuple[str, Callable[[], None]]] = {
     "scaling": ("Other sizes and shapes", scaling.main),
     "rewrites": ("Rewrites", rewriting.main),
     "onnx": ("ONNX files", onnx_files.main),
+    "pytorch": ("Calls from PyTorch", pytorch.main),
     "kernels": ("Kernels beside NumPy", _kernels),
     "generator": ("The command line", toolchain.generator_main),
     "compile": ("Compiling generated code", toolchain.compile_main),

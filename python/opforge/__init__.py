@@ -116,13 +116,15 @@ _native.offer_op_sets(_os.fsencode(_os.path.join(_os.path.dirname(__file__), "li
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from opforge import attrs, ops
+    from opforge import torch as torch
     from opforge._sets import *  # noqa: F403
     from opforge.typing import DTypeLike, TensorLike
 else:
     _ON_FIRST_USE = ("attrs", "ops", *_sets.NAMES)
 
     def __getattr__(name):
-        if name not in _ON_FIRST_USE:
+        # `dir` leaves `torch` out, so that what walks this module does not import PyTorch.
+        if name not in _ON_FIRST_USE and name != "torch":
             raise AttributeError(f"module 'opforge' has no attribute '{name}'", name=name)
         __import__(f"opforge.{name}")
         return globals()[name]

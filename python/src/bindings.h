@@ -27,6 +27,7 @@ void BindPasses(nanobind::module_& module);
 void BindSymbolic(nanobind::module_& module);
 void BindRegistry(nanobind::module_& module);
 void BindRewrites(nanobind::module_& module);
+void BindRunner(nanobind::module_& module);
 void BindSpan(nanobind::module_& module);
 void BindTensor(nanobind::module_& module);
 void BindTransforms(nanobind::module_& module);

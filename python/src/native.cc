@@ -49,6 +49,7 @@ NB_MODULE(_native, module) {
   BindCompare(module);
   BindData(module);
   BindEvaluate(module);
+  BindRunner(module);
   BindFiles(module);
   BindOpSets(module);
 }

@@ -76,6 +76,7 @@ def test_the_stub_matches_the_module(owner, scope):
 
 def test_the_package_exports_every_class():
     classes = {node.name for node in STUB.body if isinstance(node, ast.ClassDef)}
+    classes.remove("Runner")  # Only opforge.torch uses it.
     errors = {name for name in vars(of.errors) if name.endswith("Error")}
     assert classes | errors <= set(of.__all__) <= set(dir(of))
 

@@ -1,0 +1,144 @@
+"""Defines an op in PyTorch's dispatcher, with a kernel for each of its layers."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+import torch
+from torch import _C
+from torch._library.effects import EffectType
+
+from opforge.torch import _fake, _gradients
+from opforge.torch._signature import Signature
+
+_Kernel = Callable[..., Any]
+
+# Ours is the kernel for any device that has none, so one that a user registers comes first.
+_ANY_DEVICE = "CompositeExplicitAutograd"
+
+# Whether a set of dispatch keys, by its bits, has nothing but the CPU below autograd.
+_is_plain: dict[int, bool] = {}
+
+
+def define(library: Any, signature: Signature) -> None:
+    has_effects = signature.runner.may_have_effects
+    _define(library, signature, in_place=False)
+    if has_effects:
+        library._register_effectful_op(signature.overload(), EffectType.ORDERED)
+        torch.fx.node.has_side_effect(signature.overload())
+    if not signature.aliases:
+        return
+    # PyTorch can only trace a mutation that has no other effect and returns plain tensors.
+    if has_effects or set(signature.results) != {"Tensor"}:
+        library.define(signature.schema(in_place=True))
+        library.impl(signature.names[1], _by_copy(signature), "CompositeImplicitAutograd")
+    else:
+        _define(library, signature, in_place=True)
+
+
+def _define(library: Any, signature: Signature, in_place: bool) -> None:
+    name = signature.names[in_place]
+    library.define(signature.schema(in_place), tags=[torch.Tag.pt2_compliant_tag])
+    overload = signature.overload(in_place)
+    run = _in_place_kernel(signature) if in_place else _kernel(signature)
+    library.impl(name, run, _ANY_DEVICE)
+    torch.library.register_fake(overload, _fake.kernel(signature, in_place), lib=library)
+    library.impl(name, _autograd_kernel(signature, in_place, run), "Autograd", with_keyset=True)
+    if in_place:
+
+        def count_change(keys: Any, /, *args: Any, **kwargs: Any) -> Any:
+            _count_change(signature, args)
+            return overload.redispatch(keys & _C._after_ADInplaceOrView_keyset, *args, **kwargs)
+
+        library.impl(name, count_change, "ADInplaceOrView", with_keyset=True)
+
+
+def _count_change(signature: Signature, args: tuple[Any, ...]) -> None:
+    """Tells autograd that what it may have saved of the aliased inputs is out of date."""
+    torch.autograd.graph.increment_version([args[i] for i in signature.aliases.values()])
+
+
+def _kernel(signature: Signature) -> _Kernel:
+    run, count = signature.runner.run, len(signature.inputs)
+    # The dispatcher leaves out the last arguments if they are at their defaults.
+    no_fields: dict[str, Any] = {}
+
+    def kernel(*args: Any, **kwargs: Any) -> Any:
+        if kwargs or len(args) > count:
+            args, given = signature.split(args, kwargs)
+            result = run(args, signature.to_fields(given))
+        else:
+            result = run(args, no_fields)
+        if signature.has_one_result and type(result) is not tuple:
+            return result
+        return signature.pack(signature.arrange(result))
+
+    return kernel
+
+
+def _store(signature: Signature, inputs: tuple[Any, ...], outputs: list[Any]) -> Any:
+    for position, aliased in signature.aliases.items():
+        if outputs[position] is not None and outputs[position] is not inputs[aliased]:
+            inputs[aliased].copy_(outputs[position])
+    return signature.pack(outputs, in_place=True)
+
+
+def _by_copy(signature: Signature) -> _Kernel:
+    """The in-place form in terms of the other one."""
+    functional = signature.overload()
+
+    def kernel(*args: Any, **kwargs: Any) -> Any:
+        return _store(signature, args, signature.unpack(functional(*args, **kwargs)))
+
+    return kernel
+
+
+def _in_place_kernel(signature: Signature) -> _Kernel:
+    by_copy, has_own_kernel = _by_copy(signature), _own_cpu_kernel_test(signature, False)
+    target = next(iter(signature.aliases.values()))
+
+    def kernel(*args: Any, **kwargs: Any) -> Any:
+        if not args[target].is_cpu or has_own_kernel():
+            return by_copy(*args, **kwargs)
+        inputs, given = signature.split(args, kwargs)
+        result = signature.runner.run_in_place(inputs, signature.to_fields(given))
+        return _store(signature, inputs, signature.arrange(result))
+
+    return kernel
+
+
+def _own_cpu_kernel_test(signature: Signature, in_place: bool) -> Callable[[], bool]:
+    """Tells whether a user has registered a kernel for the CPU from Python."""
+    key = f"{signature.namespace}/{signature.names[in_place]}/CPU"
+    return lambda: key in torch.library._impls
+
+
+def _autograd_kernel(signature: Signature, in_place: bool, run: _Kernel) -> _Kernel:
+    overload = signature.overload(in_place)
+    by_copy, has_own_kernel = _by_copy(signature), _own_cpu_kernel_test(signature, in_place)
+    cpu = _C.DispatchKeySet(_C.DispatchKey.CPU).raw_repr()
+    requires_grad, is_grad_enabled = _C._any_requires_grad, _C.is_grad_enabled
+
+    def go_on(keys: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+        with _C._AutoDispatchBelowAutograd():
+            return overload.redispatch(keys & _C._after_autograd_keyset, *args, **kwargs)
+
+    def kernel(keys: Any, /, *args: Any, **kwargs: Any) -> Any:
+        if is_grad_enabled() and requires_grad(*args):
+            if in_place:
+                return by_copy(*args, **kwargs)
+            return _gradients.run_without(overload.name(), lambda: go_on(keys, args, kwargs), args)
+        bits = keys.raw_repr()
+        if bits not in _is_plain:
+            _is_plain[bits] = (keys & _C._after_ADInplaceOrView_keyset).raw_repr() == cpu
+        # A second trip through the dispatcher would cost more than all the rest of a small call.
+        if _is_plain[bits] and not has_own_kernel():
+            if in_place:
+                _count_change(signature, args)
+            return run(*args, **kwargs)
+        if in_place and torch.onnx.is_in_onnx_export():
+            return by_copy(*args, **kwargs)
+        return go_on(keys, args, kwargs)
+
+    return kernel
