@@ -4,7 +4,6 @@
 #include "opforge/rewrite/simplify.h"
 
 #include <algorithm>
-#include <iterator>
 #include <map>
 #include <mutex>
 #include <string_view>
@@ -104,19 +103,39 @@ absl::StatusOr<Module> RunOn(const Module& module, const Contents& contents, Sco
   return Typed(result);
 }
 
+// Whether the rewrite builds only ops that this version of its set lacks, so that matching it is in
+// vain.
+bool IsTooNew(const RewriteDescriptor& rewrite, const OpSetDescriptor& set, int version) {
+  const auto is_lacking = [&](const char* name) {
+    const Op* op = Op::Find(name);
+    return op != nullptr && op->op_set() == &set && Op::Find(name, version) == nullptr;
+  };
+  return std::ranges::all_of(rewrite.patterns, [&](const Pattern& pattern) {
+    return !pattern.builds.empty() && std::ranges::all_of(pattern.builds, is_lacking);
+  });
+}
+
 // Op sets are never unloaded, so each index is made once.
-absl::StatusOr<const Index*> SimplifyingRewritesOf(const OpSets& sets) {
+absl::StatusOr<const Index*> SimplifyingRewritesOf(const OpSets& sets,
+                                                   const Module::SetVersions& versions) {
   static std::mutex mutex;
-  static auto* const indices = new std::map<OpSets, Index>;
-  const std::lock_guard lock(mutex);
-  if (const auto found = indices->find(sets); found != indices->end()) return &found->second;
-  std::vector<const RewriteDescriptor*> rewrites;
+  static auto* const indices =
+      new std::map<std::vector<std::pair<const OpSetDescriptor*, int>>, Index>;
+  std::vector<std::pair<const OpSetDescriptor*, int>> key;
   for (const OpSetDescriptor* set : sets) {
-    std::ranges::copy_if(RewritesOf(*set), std::back_inserter(rewrites),
-                         &RewriteDescriptor::simplifies);
+    const auto version = versions.find(std::string_view(set->name));
+    key.emplace_back(set, version != versions.end() ? version->second : set->version);
+  }
+  const std::lock_guard lock(mutex);
+  if (const auto found = indices->find(key); found != indices->end()) return &found->second;
+  std::vector<const RewriteDescriptor*> rewrites;
+  for (const auto& [set, version] : key) {
+    for (const RewriteDescriptor* rewrite : RewritesOf(*set)) {
+      if (rewrite->simplifies && !IsTooNew(*rewrite, *set, version)) rewrites.push_back(rewrite);
+    }
   }
   OPFORGE_ASSIGN_OR_RETURN(Index index, Index::Make(rewrites));
-  return &indices->emplace(sets, std::move(index)).first->second;
+  return &indices->emplace(std::move(key), std::move(index)).first->second;
 }
 
 const Function* FunctionOf(const Expr& /*expr*/, const Expr& callee) {
@@ -159,8 +178,9 @@ absl::StatusOr<Program> SimplifyFully(const Program& given, const SimplifyOption
   rewrite::Allowance allowance(contents.constant_bytes);
   for (int round = 0; round < kMaxRounds; ++round) {
     OPFORGE_RETURN_IF_ERROR(Flatten(program, contents));
-    OPFORGE_ASSIGN_OR_RETURN(const Index* index, SimplifyingRewritesOf(contents.sets));
     const rewrite::Setting setting = rewrite::SettingOf(program, true);
+    OPFORGE_ASSIGN_OR_RETURN(const Index* index,
+                             SimplifyingRewritesOf(contents.sets, setting.versions));
     const auto sweep = [&](const ScopedGraph& graph, const Effects& effects) {
       return rewrite::Sweep(graph, effects, allowance, *index, setting, options.report);
     };

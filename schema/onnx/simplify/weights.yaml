@@ -229,6 +229,39 @@ rewrites:
           bias: [1.0, 2.0]
           factor: 0.5
 
+  join_projections:
+    doc: >-
+      Compute three linear layers of one input, such as an attention's, as one that is then split.
+    simplifies: true
+    match: |
+      first = ops.onnx.Add(ops.onnx.MatMul(x, weights1), bias1)
+      second = ops.onnx.Add(ops.onnx.MatMul(x, weights2), bias2)
+      third = ops.onnx.Add(ops.onnx.MatMul(x, weights3), bias3)
+      return first, second, third
+    replace: |
+      matrices, biases = [weights1, weights2, weights3], [bias1, bias2, bias3]
+      if x.dtype not in ("float16", "float32") or not all(
+          is_constant(c) for c in matrices + biases
+      ):
+          return None
+      for weights, bias in zip(matrices, biases):
+          if weights.ndim != 2 or not certainly(bias.shape == weights.shape[1:]):
+              return None
+      product = ops.onnx.MatMul(x, ops.onnx.Concat(matrices, axis=1))
+      total = ops.onnx.Add(product, ops.onnx.Concat(biases, axis=0))
+      widths = int64s([known(bias.shape[0]) for bias in biases])
+      return ops.onnx.Split(total, widths, axis=total.ndim - 1, num_results=3)
+    examples:
+      - given: &projections
+          x: float32[b, s, 2]
+          weights1: [[1.0], [2.0]]
+          weights2: [[3.0, 4.0], [5.0, 6.0]]
+          weights3: [[7.0], [8.0]]
+          bias1: [0.5]
+          bias2: [1.5, 2.5]
+          bias3: [3.5]
+      - {given: {<<: *projections, weights2: "float32[2, 2]"}, applies: false}
+
   fuse_gemm:
     doc: Join a product of two matrices and its bias in a `Gemm`.
     simplifies: true
