@@ -27,7 +27,7 @@ def main() -> None:
     run = _native.Runner(of.Op.get("logits.soft_cap"), torch.Tensor.__dlpack_c_exchange_api__).run
     custom = torch.library.custom_op(
         "peer::soft_cap",
-        lambda x, limit=None: run((x,), {} if limit is None else {"limit": limit}),
+        lambda *args: run(args, {}),
         mutates_args=(),
         schema="(Tensor x, float limit=30.0) -> Tensor",
     )

@@ -51,11 +51,11 @@ class Runner {
   }
 
   nb::object Run(const nb::tuple& arrays, const nb::dict& fields) {
-    return RunPrepared(Prepare(fields), Borrow(arrays));
+    return RunPrepared(Prepare(arrays, fields), Borrow(arrays));
   }
 
   nb::object RunInPlace(const nb::tuple& arrays, const nb::dict& fields) {
-    const PreparedOp prepared = Prepare(fields);
+    const PreparedOp prepared = Prepare(arrays, fields);
     const Data args = Borrow(arrays);
     const Type type = ValueOrRaise(prepared.ResultType(args));
     if (!type->is_static() || !MayWriteInPlace(arrays, args)) return RunPrepared(prepared, args);
@@ -112,14 +112,20 @@ class Runner {
   bool may_have_effects() const { return op_->info().may_have_effects; }
 
  private:
-  Attrs ToAttrs(const nb::dict& fields) const {
-    if (fields.size() == 0 || schema_->attrs_type == nullptr) return {};
+  Attrs ToAttrs(const nb::tuple& arrays, const nb::dict& fields) const {
+    size_t next = schema_->inputs.size();
+    if ((arrays.size() <= next && fields.size() == 0) || schema_->attrs_type == nullptr) return {};
     const AttrsType& type = *schema_->attrs_type;
     AttrsBuilder builder(type);
-    for (const auto [name, value] : fields) {
-      const int index = ValueOrRaise(FieldIndex(type, ToText(name, {schema_->name, "a field"})));
+    const auto write = [&](size_t index, nb::handle value) {
       const Field& field = type.fields[index];
       WriteField(*field.type, value, builder.Mutable(index), {schema_->name, field.name});
+    };
+    for (size_t i = 0; i < type.fields.size() && next < arrays.size(); ++i) {
+      if (std::ranges::count(op_->unused_fields(), i) == 0) write(i, arrays[next++]);
+    }
+    for (const auto [name, value] : fields) {
+      write(ValueOrRaise(FieldIndex(type, ToText(name, {schema_->name, "a field"}))), value);
     }
     builder.Reset(op_->unused_fields());
     absl::StatusOr<Attrs> attrs = std::move(builder).Finish();
@@ -128,8 +134,8 @@ class Runner {
   }
 
   // The GIL guards the list.
-  PreparedOp Prepare(const nb::dict& fields) {
-    Attrs attrs = ToAttrs(fields);
+  PreparedOp Prepare(const nb::tuple& arrays, const nb::dict& fields) {
+    Attrs attrs = ToAttrs(arrays, fields);
     for (const auto& [known, prepared] : prepared_) {
       if (known == attrs) return prepared;
     }
@@ -225,7 +231,8 @@ void BindRunner(nb::module_& module) {
                      "`__dlpack_c_exchange_api__` it is given.")
       .def(nb::init<nb::handle, nb::handle>(), nb::arg("op"), nb::arg("exchange"))
       .def("run", &Runner::Run, nb::arg("arrays"), nb::arg("fields"),
-           "The result, or a flat tuple. Each of `arrays` is an array, a list of them or None.")
+           "The result, or a flat tuple. Each input is an array, a list of them or None. What\n"
+           "follows the inputs in `arrays` is taken for the fields, in their order.")
       .def("run_in_place", &Runner::RunInPlace, nb::arg("arrays"), nb::arg("fields"),
            "The same, but a result that aliases an input is that very array where it can be.")
       .def_prop_ro("inputs", &Runner::Inputs, "Each name, form, and whether it is optional.")

@@ -214,6 +214,26 @@ def test_a_gradient_is_an_error_only_when_asked_for(wrap):
             result.backward()
 
 
+def test_other_ways_to_a_gradient_are_errors_too():
+    x = vector(1, 2)
+    with pytest.raises(of.UnsupportedError, match="probe::double has no gradient"):
+        torch.func.jvp(ops.double, (x,), (x,))
+    with pytest.raises(of.UnsupportedError, match="probe::double has no gradient"):
+        torch.func.grad(lambda x: ops.double(x).sum())(x)
+
+
+@pytest.mark.filterwarnings("ignore:these ops are left out")
+def test_the_built_in_sets():
+    of.torch.register(of.relay)
+    of.torch.register(of.onnx)
+    image, weight = torch.randn(1, 2, 6, 6), torch.randn(3, 2, 2, 2)
+    expected = torch.nn.functional.conv2d(image, weight, stride=2)
+    torch.testing.assert_close(torch.ops.relay.nn_conv2d(image, weight, strides=2), expected)
+    torch.testing.assert_close(torch.ops.onnx.Conv(image, weight, strides=[2, 2]), expected)
+    fast, _ = compiled(lambda x: torch.ops.relay.ones([x.shape[-1], 2], torch.bfloat16))
+    torch.testing.assert_close(fast(image), torch.ones(6, 2, dtype=torch.bfloat16))
+
+
 @pytest.mark.filterwarnings("ignore:Warning only once for all operators")
 def test_a_user_adds_kernels_and_gradients():
     with pytest.raises(of.UnsupportedError, match="no kernel and no body"):
@@ -251,3 +271,18 @@ def test_onnx_export(probe, tmp_path):
     model, x = of.onnx.load(tmp_path / "net.onnx"), torch.randn(7, 2)
     assert str(model["main"].checked_type.ret_type) == "float64[2 * n]"
     assert of.evaluate(model, x).tolist() == function(x).tolist()
+
+
+@pytest.mark.parametrize("optimize", [False, True])
+def test_onnx_export_of_effects_and_sizes_from_data(probe, tmp_path, optimize):
+    def function(x):
+        ops.count(x)
+        return ops.positives(x), ops.count(x) - ops.count(x)
+
+    path, x = tmp_path / "net.onnx", vector(1, -1, 2)
+    table = of.torch.onnx_translations(probe)
+    torch.onnx.export(Net(function), (x,), path, custom_translation_table=table, optimize=optimize)
+    before = ops.count(x).item()
+    kept, difference = of.evaluate(of.onnx.load(path), -x)
+    assert (kept.tolist(), difference.item()) == ([1], -1)
+    assert ops.count(x).item() == before + 4

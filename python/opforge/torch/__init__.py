@@ -43,7 +43,7 @@ def onnx_translations(package: ModuleType) -> dict[Any, Callable[..., Any]]:
 
     name, version, domain = _find_set(package)
     return {
-        signature.overload(): _export.translation(signature, domain, version)
+        signature.exported_overload(): _export.translation(signature, domain, version)
         for signature in _register(name, version)
     }
 

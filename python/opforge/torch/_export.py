@@ -18,6 +18,19 @@ from opforge.torch._signature import Parameter, Signature, from_dtype, map_items
 _NUM_RESULTS = "num_results"
 
 
+class _NodeWithEffects(ir.Node):  # type: ignore[misc]
+    """Survives the exporter's passes, which know nothing of effects."""
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        # They drop a node that nothing uses. This user is in no graph, so it is never written.
+        ir.Node("", "Identity", self.outputs[:1])
+
+    # They merge nodes of one identifier that have the same inputs.
+    def op_identifier(self) -> tuple[str, str, str]:
+        return self.domain, self.op_type, str(id(self))
+
+
 def _attribute(signature: Signature, field: Parameter, value: Any) -> Any:
     """As `opforge.onnx.save` writes it. The exporter has turned a dtype into its code."""
     is_list = isinstance(value, list)
@@ -80,10 +93,10 @@ def translation(signature: Signature, domain: str, version: int) -> Callable[...
         recorder = onnxscript.evaluator.default()
         is_given = _outputs_given(signature, inputs, given)
         outputs = [SymbolicTensor(recorder.opset, None if has else "") for has in is_given]
+        make = _NodeWithEffects if signature.runner.may_have_effects else ir.Node
+        name = signature.short_name
         recorder.nodes.append(
-            ir.Node(
-                domain, signature.short_name, operands, attributes, outputs=outputs, version=version
-            )
+            make(domain, name, operands, attributes, outputs=outputs, version=version)
         )
         # The exporter names every output, so it gets values of no node for those that are left out.
         flat = tuple(output if has else None for output, has in zip(outputs, is_given, strict=True))

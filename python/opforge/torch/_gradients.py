@@ -10,6 +10,7 @@ from collections.abc import Callable
 from typing import Any
 
 import torch
+from torch.autograd import forward_ad
 from torch.utils import _pytree
 
 from opforge.errors import UnsupportedError
@@ -48,8 +49,17 @@ class _NoGradient(torch.autograd.Function):  # type: ignore[misc]
         return None, None, *(refuse(given, *type_, context.op_name) for type_ in context.types)
 
 
+def refuse_tangents(name: str, args: tuple[Any, ...]) -> None:
+    """Forward-mode differentiation would take a missing tangent for zero."""
+    for leaf in _pytree.tree_leaves(args):
+        if isinstance(leaf, torch.Tensor) and forward_ad.unpack_dual(leaf).tangent is not None:
+            raise UnsupportedError(f"{name} has no gradient in forward mode")
+
+
 def run_without(name: str, run: Callable[[], Any], args: tuple[Any, ...]) -> Any:
     """The result of `run`, through which a gradient cannot reach `args` unnoticed."""
+    if torch._C._are_functorch_transforms_active():
+        raise UnsupportedError(f"{name} has no gradient for torch.func")
     layouts = []
 
     def run_flat() -> tuple[Any, ...]:

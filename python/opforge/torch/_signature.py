@@ -98,13 +98,16 @@ class Signature:
         self._unspelt: set[str] = set()
         self.inputs = list(self._list_inputs())
         self.fields = list(self._list_fields(op.attrs_type, (), _REQUIRED)) if op.attrs_type else []
-        self._input_names = [parameter.name for parameter in self.inputs]
         self._field_names = [parameter.name for parameter in self.fields]
-        names = self._input_names + self._field_names
+        names = [parameter.name for parameter in self.inputs] + self._field_names
         if len(set(names)) < len(names):
             raise UnsupportedError(f"two of its arguments {', '.join(names)} have one name")
-        self._is_direct = not self._unspelt and all(
-            field.path == (field.name,) and field.kind != "dtype" for field in self.fields
+        declared = op.attrs_type.fields() if op.attrs_type else ()
+        # Whether the runner takes PyTorch's arguments as they are.
+        self.is_direct = (
+            self._field_names == [f.name for f in declared if f.name not in op.unused_fields]
+            and not self._unspelt
+            and all(field.kind != "dtype" for field in self.fields)
         )
 
         outputs = self.runner.outputs or ((False, False, -1),)
@@ -120,6 +123,8 @@ class Signature:
             if aliased >= 0 and self.inputs[aliased].type == "Tensor"
         }
         self.names = [self.name, self.name + "_"] if self.aliases else [self.name]
+        # The exporter cannot translate an op with effects, so such an op has a twin with none.
+        self.exported_name = f"_{self.name}_for_onnx" if self.runner.may_have_effects else self.name
 
     def _list_inputs(self) -> Iterator[Parameter]:
         inputs = self.runner.inputs
@@ -163,21 +168,28 @@ class Signature:
             return None
         name = python_name("_".join(path))
         kind = field.type.replace("list[", "").replace(" | None", "").rstrip("]")
-        if len(path) == 1 and (count := self.runner.from_int.get(field.name)):
-            type_ = type_.replace("[]", f"[{count}]")
+        # PyTorch cannot parse a list as the default of an optional.
+        if isinstance(default, tuple):
+            type_ = type_.removesuffix("?")
         spelt = None if default is _REQUIRED else _spell_default(default, kind)
         if spelt is None and default is not _REQUIRED:
             if type_.endswith("?"):
                 return None
             self._unspelt.add(name)
             type_, spelt = type_ + "?", "None"
+        if len(path) == 1 and (count := self.runner.from_int.get(field.name)):
+            type_ = type_.replace("[]", f"[{count}]")
         return Parameter(name, type_, spelt, path, kind)
 
     def overload(self, in_place: bool = False) -> Any:
         return getattr(getattr(torch.ops, self.namespace), self.names[in_place]).default
 
+    def exported_overload(self) -> Any:
+        """What `torch.onnx.export` sees of a call."""
+        return getattr(getattr(torch.ops, self.namespace), self.exported_name).default
+
     def schema(self, in_place: bool = False) -> str:
-        """The in-place form changes the aliased inputs, and returns only the other outputs."""
+        """What follows the name. In place, it changes the aliased inputs and returns the rest."""
         changed = set(self.aliases.values()) if in_place else set()
         parts: list[str] = []
         after_default = False
@@ -190,7 +202,7 @@ class Signature:
             parts.append(f"{type_} {parameter.name}{default}")
         results = [r for i, r in enumerate(self.results) if not (in_place and i in self.aliases)]
         returns = results[0] if len(results) == 1 else f"({', '.join(results)})"
-        return f"{self.names[in_place]}({', '.join(parts)}) -> {returns}"
+        return f"({', '.join(parts)}) -> {returns}"
 
     def split(
         self, args: tuple[Any, ...], kwargs: Mapping[str, Any]
@@ -207,7 +219,7 @@ class Signature:
         self, given: dict[str, Any], to_dim: Callable[[Any], Any] | None = None
     ) -> dict[str, Any]:
         """What `split` found, as the op's builder takes it."""
-        if self._is_direct and to_dim is None:
+        if self.is_direct and to_dim is None:
             return given
         groups: dict[tuple[str, ...], dict[str, Any]] = {path: {} for path in ((), *self._structs)}
         for field in self.fields:
