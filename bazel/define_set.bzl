@@ -16,6 +16,7 @@ def define_set(
         srcs = [],
         deps = [],
         copts = [],
+        test_args = [],
         exports = [],
         companions = []):
     """Defines the targets that op_library lists, but for `name.python`.
@@ -31,6 +32,7 @@ def define_set(
       srcs: As for op_library.
       deps: As for op_library.
       copts: As for op_library.
+      test_args: As for op_library.
       exports: More C++ libraries for those who depend on it.
       companions: Shared libraries among `exports` that its own library needs.
     """
@@ -74,4 +76,4 @@ def define_set(
         visibility = visibility,
     )
 
-    examples_test(name = name + ".examples", op_set = name, site = name + ".python")
+    examples_test(name = name + ".examples", args = test_args, op_set = name, site = name + ".python")

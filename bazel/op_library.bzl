@@ -13,6 +13,7 @@ def op_library(
         builtin_ops = True,
         builtin_sets = BUILTIN_SETS.keys(),
         copts = [],
+        test_args = [],
         visibility = None):
     """Builds the op set `name`, and links the built-in sets that its `uses` names.
 
@@ -22,7 +23,7 @@ def op_library(
     | `name.python` | The Python package `name`. |
     | `name.headers` | The generated headers alone, for `kernels`. |
     | `name.reference` | The Markdown reference. |
-    | `name.examples` | A test that runs each example of the schemas. |
+    | `name.examples` | A test that runs `opforge test` on the set. |
 
     Args:
       name: The set's name.
@@ -33,6 +34,7 @@ def op_library(
       builtin_ops: If false, a built-in set that it uses is linked only if its code needs that.
       builtin_sets: The built-in sets that `uses` may name. Bazel compiles each of them.
       copts: Compiler options.
+      test_args: Options of `opforge test`, for `name.examples`.
       visibility: The visibility of the libraries and the reference.
     """
     define_set(
@@ -45,6 +47,7 @@ def op_library(
         builtin_sets = {other: None for own in builtin_sets for other in [own] + BUILTIN_SETS[own]}.keys(),
         as_needed = not builtin_ops,
         copts = copts,
+        test_args = test_args,
         visibility = visibility,
     )
     python_package(

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -97,12 +97,20 @@ class Sets:
         package = self.package(given)
         return _reader_of(package) if package else SetReader(given.paths, given.name, Diagnostics())
 
-    def check(self, own: SetPaths, package: str | None = None) -> CheckedSet:
-        """`package` is the name by which Python will import it, if that is not its own."""
+    def check(
+        self,
+        own: SetPaths,
+        package: str | None = None,
+        adapt: Callable[[OpSet], OpSet] = lambda model: model,
+    ) -> CheckedSet:
+        """`package` is the name by which Python will import it, if that is not its own.
+
+        `adapt` changes the model before its code is checked.
+        """
         reader = self.reader(own)
         digest = digest_schemas(reader.paths)
         model = self.resolve(reader, examples=True)
-        model = replace(model, package=package or model.package)
+        model = adapt(replace(model, package=package or model.package))
         if not reader.has_every_function:
             reader.diagnostics.raise_if_any()
         code = rules.check(model, reader.diagnostics)

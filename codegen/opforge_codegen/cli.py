@@ -21,7 +21,7 @@ COMMANDS = {
     "check": "report every mistake in an op set",
     "generate": "write an op set's C++, Python and reference pages",
     "build": "compile an op set into an importable package",
-    "test": "run the examples of an op set",
+    "test": "test an op set on its examples and on generated calls",
     "show": "print the reference page of an op or a struct",
     "docs": "build the reference as a static site",
     "compat": "list the changes that would break saved files or source code",

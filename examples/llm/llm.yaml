@@ -6,7 +6,7 @@ uses: {onnx: 23}
 
 functions: |
   def _require_gain(x: Tensor, gain: Tensor) -> Tensor:
-      expect(gain, Tensor(x.shape[-1:], x.dtype))
+      expect(gain, Tensor([x.shape[-1]], x.dtype))
       return x
 
 attrs:

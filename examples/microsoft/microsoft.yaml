@@ -7,6 +7,9 @@ name: microsoft
 onnx_domain: com.microsoft
 uses: {onnx: 20}
 
+dtypes:
+  real: [float16, bfloat16, float32, float64]
+
 attrs:
   QuickGeluAttrs:
     doc: Options of microsoft.QuickGelu.
@@ -22,7 +25,7 @@ ops:
     doc: Multiply each element `x` by `sigmoid(alpha * x)`.
     attrs: QuickGeluAttrs
     inputs:
-      X: {dtype: float, doc: The elements.}
+      X: {dtype: real, doc: The elements.}
     rule: return X
     body: return ops.onnx.Mul(X, ops.onnx.Sigmoid(ops.onnx.Mul(X, const(alpha, X.dtype))))
     examples:
@@ -32,8 +35,8 @@ ops:
   microsoft.BiasGelu:
     doc: Add a bias along the last axis, and apply GELU.
     inputs:
-      A: {dtype: float, doc: The elements.}
-      B: {dtype: float, doc: One number for each column.}
+      A: {dtype: real, doc: The elements.}
+      B: {dtype: real, doc: One number for each column.}
     rule: |
       expect(B, Tensor([A.shape[-1]], A.dtype))
       return A
@@ -46,11 +49,11 @@ ops:
     doc: Add a residual and a bias, and normalize each row of the sum.
     attrs: SkipNormAttrs
     inputs:
-      input: {dtype: float, doc: The rows.}
-      skip: {dtype: float, doc: The residual.}
-      gamma: {dtype: float, doc: A factor for each column.}
-      beta: {dtype: float, optional: true, doc: Added to each normalized row.}
-      bias: {dtype: float, optional: true, doc: Added to each row first.}
+      input: {dtype: real, doc: The rows.}
+      skip: {dtype: real, doc: The residual.}
+      gamma: {dtype: real, doc: A factor for each column.}
+      beta: {dtype: real, optional: true, doc: Added to each normalized row.}
+      bias: {dtype: real, optional: true, doc: Added to each row first.}
     rule: |
       expect(skip, input)
       for row in [gamma, beta, bias]:

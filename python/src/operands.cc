@@ -88,6 +88,37 @@ std::optional<DType> DTypeForBare(const OpDescriptor& op, size_t index, PyObject
   return std::nullopt;
 }
 
+// The type of the call if each input that has none were float32, of any shape. Null if it is
+// refused.
+Type TypeOnStandIns(const Op& op, const Attrs& attrs, std::vector<Expr> inputs) {
+  for (Expr& input : inputs) {
+    if (input && !input->is_typed()) input = Var::Make("x", UnrankedType::Make(DType::kFloat32));
+  }
+  const absl::StatusOr<Ref<Call>> call = Call::Make(Expr(&op), inputs, attrs);
+  return call.ok() ? (*call)->checked_type() : nullptr;
+}
+
+// Bare floats are float32 while the input that they are like has no type, which may yet turn out to
+// be float64. An op that wants one dtype for both then fails. One that converts would hide the
+// rounding, so it gets the floats whole.
+void KeepDigits(const OpDescriptor& schema, size_t index, PyObject* value, const Attrs& attrs,
+                absl::Span<Expr> inputs) {
+  const Input& input = schema.inputs[index];
+  const auto is_untyped = [](const Expr& other) { return other && !other->is_typed(); };
+  if (input.like < 0 || std::ranges::none_of(inputs, is_untyped) ||
+      inputs[index]->kind() != ExprKind::kConstant ||
+      DTypeOfTensor(inputs[index]->checked_type().get()) != DType::kFloat32) {
+    return;
+  }
+  const Op* op = Op::Find(schema.name, schema.versions.since);
+  if (op == nullptr) return;
+  std::vector<Expr> wide(inputs.begin(), inputs.end());
+  wide[index] = ToExpr(value, {schema.name, input.name}, input.form, DType::kFloat64);
+  const Type before = TypeOnStandIns(*op, attrs, {inputs.begin(), inputs.end()});
+  const Type after = TypeOnStandIns(*op, attrs, wide);
+  if (before && after && TypesEqual(before, after)) inputs[index] = wide[index];
+}
+
 using Member = const char* Operators::*;
 
 // A Dim, or a list of integers and Dims, as a tensor. Null for anything else.
@@ -149,18 +180,21 @@ void ToOperands(const OpDescriptor& op, PyObject* const* values, const Attrs& at
   // Bare numbers go last, when the dtypes of the rest are known.
   for (const bool bare : {false, true}) {
     absl::InlinedVector<std::pair<size_t, Expr>, 4> made;
+    absl::InlinedVector<size_t, 4> undecided;
     for (size_t i = 0; i < inputs.size(); ++i) {
       const Input& input = op.inputs[i];
       PyObject* value = values[i];
       if (inputs[i] || value == nullptr || (value == Py_None && input.optional)) continue;
       if (LooksBare(value) != bare) continue;
       const std::optional<DType> dtype = DTypeForBare(op, i, values, attrs, inputs);
+      if (bare && !dtype) undecided.push_back(i);
       const Place place = {op.name, input.name};
       const Expr sizes =
           bare && input.form == InputForm::kTensor ? FromDims(op, value, place, dtype) : nullptr;
       made.emplace_back(i, sizes ? sizes : ToExpr(value, place, input.form, dtype));
     }
     for (auto& [index, expr] : made) inputs[index] = std::move(expr);
+    for (const size_t i : undecided) KeepDigits(op, i, values[i], attrs, inputs);
   }
 }
 

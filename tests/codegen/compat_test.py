@@ -184,3 +184,77 @@ def test_a_removed_rewrite_breaks_source_code(workspace):
     result = workspace.run("compat", old, new)
     assert result.status == 1
     assert "rewrite 'r' was removed" in result.out + result.err
+
+
+SIGNATURES = """\
+name: s
+version: 2
+operators: {add: g}
+functions: |
+  def half(size: Dim) -> Dim:
+      return size // 2
+  def _own(size: Dim) -> Dim:
+      return size
+ops:
+  g:
+    doc: An op.
+    inputs:
+      x: {doc: First., dtype: [int8, {dtype: int4, since: 2}], kinds: [tensor, sequence]}
+      y: {doc: Second., like: x}
+    outputs:
+      a: {doc: First.}
+      b: {doc: Second., aliases: y}
+    rule: return y, y
+"""
+NEXT = ("version: 2", "version: 3")
+OUTPUTS = "    outputs:"
+
+
+def compare_signatures(workspace, *edits):
+    new = SIGNATURES
+    for before, after in zip(edits[::2], edits[1::2], strict=True):
+        assert before in new
+        new = new.replace(before, after)
+    paths = workspace.write("old.yaml", SIGNATURES), workspace.write("new.yaml", new)
+    return workspace.run("compat", *paths, "--no-run")
+
+
+@pytest.mark.parametrize(
+    ("edits", "message"),
+    [
+        (("      a:", "      c:"), "source code: op 'g' changed its outputs from (a, b) to (c, b)"),
+        ((RULE, "      c: {doc: New.}\n" + RULE), f"{BOTH}: op 'g' changed its outputs"),
+        ((", aliases: y", ""), "output 'b' of op 'g' aliases no input now"),
+        ((RULE, "    effects: true\n" + RULE), "op 'g' now has effects"),
+        ((", sequence]", "]"), "input 'x' of op 'g' changed from"),
+        (("like: x", "function: true", ", aliases: y", ""), "input 'y' of op 'g' changed from"),
+        ((", like: x", ""), "input 'y' of op 'g' is no longer like 'x'"),
+        ((*NEXT, "since: 2", "since: 3"), "no longer takes int4 in version 2"),
+        ((RULE, "    since: 2\n" + RULE), "op 'g' is no longer in version 1"),
+        (("version: 2", "version: 1", "since: 2", "since: 1"), "went back from 2 to 1"),
+        (("name: s", "name: s\nonnx_domain: org.s"), "ONNX domain changed from 's' to 'org.s'"),
+        (("operators: {add: g}\n", ""), "the operator 'add' is no longer 'g'"),
+        (("def half", "def halve"), "function 'half' was removed"),
+        (("half(size: Dim)", "half(size: int)"), "function 'half' changed from (size: Dim)"),
+    ],
+)
+def test_changes_of_signatures_that_break(workspace, edits, message):
+    result = compare_signatures(workspace, *edits)
+    assert result.status == 1
+    assert message in result.out
+
+
+@pytest.mark.parametrize(
+    "edits",
+    [
+        ("_own", "_mine"),
+        ("[tensor, sequence]", "[tensor, sequence, optional]"),
+        (*NEXT, OUTPUTS, "      z: {doc: New., optional: true, since: 3}\n" + OUTPUTS),
+        (*NEXT, RULE, "      c: {doc: New., optional: true, since: 3}\n" + RULE),
+        (*NEXT, "since: 2", "since: 2, until: 3"),
+        (*NEXT, RULE, "    effects: true\n    earlier: {1: {until: 3, effects: false}}\n" + RULE),
+    ],
+)
+def test_changes_of_signatures_that_pass(workspace, edits):
+    result = compare_signatures(workspace, *edits)
+    assert (result.status, result.out) == (0, ""), result.err

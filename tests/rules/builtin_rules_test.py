@@ -18,6 +18,8 @@ from oracle import Oracle
 import opforge as of
 from opforge_codegen.checked import load_installed
 from opforge_codegen.dtypes import DTYPE_CLASSES
+from opforge_codegen.examples.agreement import Program
+from opforge_codegen.examples.calls import tensors_of
 from opforge_codegen.model import InputKind
 
 RELAY = load_installed("relay")
@@ -54,7 +56,7 @@ def reaches_its_rule(call):
         if declared.kind is not InputKind.ANY and is_tuple != (declared.kind is InputKind.TUPLE):
             return False
         allowed = {d for name in declared.dtypes for d in DTYPE_CLASSES.get(name, [name])}
-        if allowed and any(t and t.dtype not in allowed for t in calls.tensors_of(given)):
+        if allowed and any(t and t.dtype not in allowed for t in tensors_of(given)):
             return False
     error = calls.outcome(call)
     return not isinstance(error, of.Error) or isinstance(error, of.TypeCheckError)
@@ -91,7 +93,7 @@ def type_of_value(value):
 def test_some_calls_run_and_the_others_are_refused(name, extreme):
     _, mutator, drawn = draws(name, extreme)
     typed = [call for call in drawn if not isinstance(calls.outcome(call), of.Error)]
-    ran = [evaluate(call.with_tensors(mutator.as_constant)) for call in typed]
+    ran = [evaluate(mutator.with_values(call, shrink=False)) for call in typed]
     assert typed
     assert any(ran) == bool(RELAY.ops[name].kernel or RELAY.ops[name].body)
 
@@ -99,7 +101,7 @@ def test_some_calls_run_and_the_others_are_refused(name, extreme):
 def evaluate(call):
     """Runs the call if that is quick. Returns whether it gave values, which must have its type."""
     try:
-        function = call.function()
+        function = Program(call).function
         result = calls.plain(function.body.checked_type)
         types = [calls.plain(parameter.checked_type) for parameter in function.params]
         if any(size > QUICK_ELEMENTS for size in sizes_of(tuple(types))):

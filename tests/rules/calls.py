@@ -1,74 +1,27 @@
-"""Calls as plain data, which can be built for real or handed to the oracle."""
+"""Builds calls for real, and hands them to the oracle."""
 
 import collections
-import functools
 import math
 import re
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from types import SimpleNamespace
 
 import oracle
 
 import opforge as of
-from opforge_codegen.examples.operands import CallMaker, generated_module, make_keywords
-from opforge_codegen.model import Kind, Op
-from opforge_codegen.names import python_builder, python_name
+from opforge_codegen.examples.agreement import Program
+from opforge_codegen.examples.operands import CallMaker
+from opforge_codegen.model import Kind
+from opforge_codegen.names import python_name
 
 # What may be refused for its size, where Python has no such limit or takes another way.
 _PAST_A_LIMIT = re.compile("overflows|that are allowed")
 
 
-@dataclass(frozen=True)
-class Call:
-    """Inputs and arguments are as in an example."""
-
-    op: Op
-    inputs: tuple
-    arguments: dict
-
-    def __repr__(self):
-        arguments = (f"{name}={value!r}" for name, value in self.arguments.items())
-        return f"{self.op.name}({', '.join([*map(_show, self.inputs), *arguments])})"
-
-    def with_tensors(self, change):
-        return replace(self, inputs=map_tensors(self.inputs, change))
-
-    def function(self):
-        """The call as a function of its variables, with its types. Raises `opforge.Error`."""
-        maker = CallMaker()
-        inputs = [maker.input(item, f"x{i}", {}) for i, item in enumerate(self.inputs)]
-        ops = generated_module(self.op.origin.set_name, "ops")
-        builder = functools.reduce(getattr, python_builder(self.op), ops)
-        call = builder(*inputs, **make_keywords(self.arguments, self.op.fields))
-        return of.infer_type(of.Function(maker.variables, call))
-
-
-def map_tensors(operand, change):
-    if isinstance(operand, tuple):
-        return tuple(map_tensors(item, change) for item in operand)
-    return operand and change(operand)
-
-
-def _show(operand):
-    if isinstance(operand, tuple):
-        return f"({', '.join(map(_show, operand))},)"
-    if operand is None:
-        return "None"
-    return f"{operand.dtype}{list(operand.shape)}" + (
-        f"={operand.values}" if operand.values else ""
-    )
-
-
-def tensors_of(operand):
-    if isinstance(operand, tuple):
-        return [tensor for item in operand for tensor in tensors_of(item)]
-    return [operand]
-
-
 def outcome(call):
     """The type of the result, or the error."""
     try:
-        return call.function().body.checked_type
+        return Program(call).type
     except of.Error as error:
         return error
 
@@ -138,10 +91,12 @@ def compare_with_names(call, random):
         is_excused = re.search(
             "must be a number|it is not known|overflows|terms and factors", str(symbolic)
         )
+        # The axis of a single scale is ignored, and a named size may be more than one.
+        is_excused = is_excused or re.match(r"qnn\.\w+: \w*axis \S+ is out of range", str(symbolic))
         assert is_excused, f"{named_call} is refused, though {call} is not: {symbolic}"
         return False
     assert agree(plain(symbolic, sizes), plain(concrete)), f"{named_call}: {symbolic}, {concrete}"
-    for condition in of.constraints(named_call.function()):
+    for condition in of.constraints(Program(named_call).function):
         if not re.search(r"\b_d\d", condition):
             assert eval(condition, {"min": min, "max": max}, sizes), f"{named_call}: {condition}"
     return True

@@ -12,6 +12,7 @@ from mutations import Mutator
 import opforge as of
 from opforge_codegen.checked import load_installed
 from opforge_codegen.dtypes import DTYPE_CLASSES, DTYPES
+from opforge_codegen.examples.calls import Call, map_tensors, tensors_of
 from opforge_codegen.model import Kind
 
 OPS = load_installed("relay").ops
@@ -20,7 +21,7 @@ LEADING_NAME = re.compile(r"(?:^|[\s:])([\w.]+)(?=: |\()")
 
 
 def valid_calls(op):
-    return [calls.Call(op, e.inputs, dict(e.arguments)) for e in op.examples if not e.error]
+    return [Call(op, e.inputs, dict(e.arguments)) for e in op.examples if not e.error]
 
 
 def axis_fields(op):
@@ -71,10 +72,10 @@ def test_a_wrong_dtype_names_the_input(name):
     call = max(valid_calls(OPS[name]), key=lambda call: len(call.inputs))
     for index, (declared, given) in enumerate(zip(call.op.inputs, call.inputs, strict=False)):
         allowed = {dtype for word in declared.dtypes for dtype in DTYPE_CLASSES.get(word, [word])}
-        if allowed and any(calls.tensors_of(given)):
+        if allowed and any(tensors_of(given)):
             wrong = next(dtype for dtype in DTYPES if dtype not in allowed)
             inputs = list(call.inputs)
-            inputs[index] = calls.map_tensors(
+            inputs[index] = map_tensors(
                 given, lambda t, dtype=wrong: replace(t, dtype=dtype, values=None)
             )
             message = str(calls.outcome(replace(call, inputs=tuple(inputs))))

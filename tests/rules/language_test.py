@@ -10,6 +10,7 @@ from oracle import Oracle
 
 import opforge as of
 from opforge_codegen.checked import SetPaths, load_checked
+from opforge_codegen.examples.calls import Call
 from opforge_codegen.model import TensorSpec
 
 PROGRAMS = load_checked(SetPaths([Path(os.environ["PROGRAMS"])])).model
@@ -51,7 +52,7 @@ def draw(op, random):
         "tiles": several(tile),
     }
     shape = several(lambda: random.choice([0, 1, 1, 2, 3, 4, 5, 6, 7, 10]))
-    return calls.Call(op, (TensorSpec(shape, random.choice(["float32", "int8"])),), arguments)
+    return Call(op, (TensorSpec(shape, random.choice(["float32", "int8"])),), arguments)
 
 
 @pytest.mark.parametrize("name", CAREFUL)

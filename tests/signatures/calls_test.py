@@ -57,6 +57,8 @@ def test_effects_follow_the_fields_and_pass_upwards():
         (lambda: ops.concatenate([[7], var("uint8")]).args[0].fields[0], "uint8", [7]),
         (lambda: of.Call("add", [var("int8"), 3]).args[1], "int8", 3),
         (lambda: lab.ops.strict([1]).args[0], "float32", [1]),
+        (lambda: ops.full_like(of.Var("untyped"), math.pi).args[1], "float64", math.pi),
+        (lambda: ops.add(of.Var("untyped"), 0.1).args[1], "float32", float(np.float32(0.1))),
     ],
 )
 def test_a_bare_number_takes_the_dtype_that_its_input_is_like(make, dtype, value):

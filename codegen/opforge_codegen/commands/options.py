@@ -9,7 +9,10 @@ from pathlib import Path
 from opforge_codegen.checked import CheckedSet, SetPaths, Sets
 from opforge_codegen.conventions import DEFAULT_SET
 from opforge_codegen.diagnostics import UsageError
+from opforge_codegen.examples.options import SearchOptions
 from opforge_codegen.model import OpSet
+
+_LONGEST_TIMEOUT = 86400
 
 
 def add_schema_arguments(parser: argparse.ArgumentParser, *, optional: bool = False) -> None:
@@ -48,6 +51,32 @@ def add_set_options(parser: argparse.ArgumentParser) -> None:
         type=Path,
         help=f"read the schemas of the set '{DEFAULT_SET}' from here instead of the installed one",
     )
+
+
+def add_search_options(parser: argparse.ArgumentParser) -> None:
+    """For the commands that generate calls."""
+    parser.add_argument(
+        "--calls",
+        metavar="N",
+        type=int,
+        help="how many valid calls of each op to generate; by default, more in a smaller set",
+    )
+    parser.add_argument("--seed", metavar="N", type=int, default=0, help="choose other calls")
+    parser.add_argument(
+        "--timeout",
+        metavar="SECONDS",
+        type=float,
+        default=20,
+        help="how long one call may take; the default is 20",
+    )
+
+
+def search_options(args: argparse.Namespace) -> SearchOptions:
+    if args.calls is not None and args.calls < 0:
+        raise UsageError("--calls cannot be negative")
+    if not 0 < args.timeout <= _LONGEST_TIMEOUT:
+        raise UsageError(f"--timeout must be more than 0 and at most {_LONGEST_TIMEOUT}")
+    return SearchOptions(args.calls, args.seed, args.timeout)
 
 
 def sets(args: argparse.Namespace) -> Sets:

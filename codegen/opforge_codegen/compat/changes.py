@@ -5,23 +5,26 @@ from __future__ import annotations
 import ast
 import math
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass
-from typing import TypeVar
+from dataclasses import dataclass, replace
+from typing import Protocol, TypeVar
 
+from opforge_codegen.compat.code import function_changes, parse
 from opforge_codegen.diagnostics import Location, Snippet, suggest
-from opforge_codegen.dtypes import DTYPE_CLASSES, DTYPES
+from opforge_codegen.dtypes import DTYPES, expand
 from opforge_codegen.emit.prose import describe_bounds, describe_input, python_literal
-from opforge_codegen.loader.scalars import parse_python
 from opforge_codegen.model import (
+    ALWAYS,
     Field,
     FieldType,
     Input,
     InputKind,
     Op,
     OpSet,
+    Output,
     Struct,
     StructValue,
     Value,
+    Versions,
 )
 
 _Named = TypeVar("_Named", Op, Struct, Field)
@@ -29,6 +32,11 @@ _Named = TypeVar("_Named", Op, Struct, Field)
 SAVED_FILES = "saved files"
 SOURCE_CODE = "source code"
 BOTH = f"{SAVED_FILES} and {SOURCE_CODE}"
+
+
+class _Located(Protocol):
+    @property
+    def location(self) -> Location: ...
 
 
 @dataclass(frozen=True)
@@ -40,25 +48,99 @@ class Break:
     message: str
 
 
-def find_breaks(old: OpSet, new: OpSet) -> list[Break]:
-    comparison = _Comparison()
-    for before, after in comparison.pairs("struct {}", old.structs.values(), new.structs.values()):
-        comparison.struct(before, after)
-    for old_op, new_op in comparison.pairs("op {}", old.ops.values(), new.ops.values()):
-        comparison.op(old_op, new_op)
-    for name, rewrite in old.rewrites.items():
-        if name not in new.rewrites:
-            message = f"rewrite '{name}' was removed"
-            comparison.breaks.append(Break(rewrite.location, SOURCE_CODE, message))
-    return comparison.breaks
+@dataclass(frozen=True)
+class Changes:
+    """`announced` are changes to source code that came with a new version, and are no fault.
+
+    `kept` has each old form whose signature still holds, with a version and its new form there.
+    """
+
+    breaks: list[Break]
+    announced: list[Break]
+    kept: list[tuple[Op, int, Op]]
+
+
+def find_changes(old: OpSet, new: OpSet) -> Changes:
+    saved, newest = _Comparison(old.version), _Comparison(old.version)
+    structs = list(saved.pairs("struct {}", old.structs.values(), new.structs.values()))
+    ops = list(saved.pairs("op {}", old.ops.values(), new.ops.values()))
+    forms = [match for pair in ops for match in saved.forms(*pair)]
+    # A struct may change with its ops, once their old calls have been given another.
+    handed_over = {
+        a.attrs for a, _, b in forms if b.is_earlier and not _same_struct(a.attrs, b.attrs)
+    }
+    handed_over -= {a.attrs for a, _, b in forms if _same_struct(a.attrs, b.attrs)}
+    broken: set[Struct] = set()
+    for before, after in structs:
+        count = len(saved.breaks)
+        (newest if before in handed_over else saved).struct(before, after)
+        broken |= {before} if saved.breaks_files(count) else set()
+    kept = []
+    for form, version, successor in forms:
+        count = len(saved.breaks)
+        saved.op(form, successor)
+        if not saved.breaks_files(count) and form.attrs not in broken:
+            kept.append((form, version, successor))
+    for old_op, new_op in ops:
+        if new_op.since > old.version:
+            newest.op(old_op, new_op)
+    saved.settings(old, new)
+    announced = [replace(item, breaks=SOURCE_CODE) for item in newest.breaks]
+    return Changes(list(dict.fromkeys(saved.breaks)), announced, kept)
 
 
 class _Comparison:
-    def __init__(self) -> None:
-        self.breaks: list[Break] = []
+    """Only the versions up to `version`, which is that of the old set, are held to be the same."""
 
-    def _report(self, item: Op | Struct | Field | Input, breaks: str, message: str) -> None:
+    def __init__(self, version: int) -> None:
+        self.breaks: list[Break] = []
+        self._released = Versions(1, version + 1)
+
+    def _report(self, item: _Located, breaks: str, message: str) -> None:
         self.breaks.append(Break(item.location, breaks, message))
+
+    def breaks_files(self, first: int) -> bool:
+        return any(item.breaks != SOURCE_CODE for item in self.breaks[first:])
+
+    def settings(self, old: OpSet, new: OpSet) -> None:
+        for name in sorted(old.rewrites.keys() - new.rewrites.keys()):
+            self._report(old.rewrites[name], SOURCE_CODE, f"rewrite '{name}' was removed")
+        for name, trait in old.traits.items():
+            if name not in new.traits:
+                self._report(trait, SOURCE_CODE, f"trait '{name}' was removed")
+            elif not _same_type(trait.type, new.traits[name].type):
+                self._report(new.traits[name], SOURCE_CODE, f"trait '{name}' changed its type")
+        for name in sorted(old.groups.keys() - new.groups.keys()):
+            self._report(old.groups[name], SOURCE_CODE, f"group '{name}' was removed")
+        for location, message in function_changes(old, new):
+            self.breaks.append(Break(location, SOURCE_CODE, message))
+
+    def forms(self, old: Op, new: Op) -> Iterator[tuple[Op, int, Op]]:
+        """Each old form with each new one that has some of its versions, and the last of those."""
+        for form in old.forms:
+            released = form.versions & self._released
+            if lost := self._lost(released, *(other.versions for other in new.forms)):
+                self._report(new, BOTH, f"op '{new.name}' is no longer in version {lost}")
+            for other in new.forms:
+                if not (shared := released & other.versions).is_empty and shared.until:
+                    yield form, shared.until - 1, other
+
+    def _lost(self, old: Versions, *new: Versions) -> int | None:
+        """The first released version that is among `old`, and among none of `new`."""
+        old &= self._released
+        starts = sorted({old.since, *(each.until for each in new if each.until)})
+        return next((v for v in starts if v in old and not any(v in each for each in new)), None)
+
+    def _versions(self, item: _Located, what: str, old: Versions, new: Versions) -> None:
+        if lost := self._lost(old, new):
+            self._report(item, BOTH, f"{what} is no longer in version {lost}")
+
+    def _dtypes(self, what: str, old: Input | Field, new: Input | Field, within: Versions) -> None:
+        before, after = _dtype_versions(old), _dtype_versions(new)
+        for dtype in before:
+            if lost := self._lost(before[dtype] & within, after.get(dtype, Versions(1, 1))):
+                self._report(new, BOTH, f"{what} no longer takes {dtype} in version {lost}")
+                return
 
     def pairs(
         self, label: str, old: Collection[_Named], new: Collection[_Named]
@@ -101,9 +183,20 @@ class _Comparison:
             self._report(new, BOTH, f"{what} changed its type from {old.type} to {new.type}")
             return
         before, after = old.type.innermost.enum, new.type.innermost.enum
+        self._versions(new, what, old.versions, new.versions)
+        self._dtypes(what, old, new, old.versions)
         if before and after:
-            for choice in sorted(set(before.values) - set(after.values)):
-                self._report(new, BOTH, f"{what} lost the choice {choice!r}")
+            choices = {choice.value: choice.versions for choice in after.choices}
+            for choice in before.choices:
+                if choice.value not in choices:
+                    self._report(new, BOTH, f"{what} lost the choice {choice.value!r}")
+                else:
+                    label = f"the choice {choice.value!r} of {what}"
+                    self._versions(
+                        new, label, choice.versions & old.versions, choices[choice.value]
+                    )
+        if _from_int(old.type) not in (0, _from_int(new.type)):
+            self._report(new, SOURCE_CODE, f"{what} no longer takes a lone integer as it did")
         if _is_tighter(old, new):
             loose, tight = (describe_bounds(f)[:-1].lower().replace(". ", ", ") for f in (old, new))
             self._report(
@@ -120,9 +213,23 @@ class _Comparison:
 
     def op(self, old: Op, new: Op) -> None:
         self._inputs(old, new)
+        self._outputs(old, new)
+        if (
+            isinstance(old.effects, bool)
+            and isinstance(new.effects, bool)
+            and old.effects != new.effects
+        ):
+            change = "now has" if new.effects else "no longer has"
+            self._report(new, BOTH, f"op '{new.name}' {change} effects")
+        if old.commutative and not new.commutative and not new.is_earlier:
+            self._report(new, SOURCE_CODE, f"op '{new.name}' is no longer commutative")
+        if old.runs and not new.runs:
+            self._report(new, BOTH, f"op '{new.name}' no longer has a kernel or a body")
         if old.attrs is None and not any(field.required for field in new.fields):
             return  # A call without attrs gets the defaults.
-        if not _same_struct(old.attrs, new.attrs):
+        if new.is_earlier and old.attrs and new.attrs and not _same_struct(old.attrs, new.attrs):
+            self.struct(old.attrs, new.attrs)
+        elif not _same_struct(old.attrs, new.attrs):
             was, now = (op.attrs.name if op.attrs else "none" for op in (old, new))
             self._report(new, BOTH, f"op '{new.name}' changed its attrs from {was} to {now}")
         elif new.attrs:
@@ -137,22 +244,79 @@ class _Comparison:
 
     def _inputs(self, old: Op, new: Op) -> None:
         old_names, new_names = ([item.name for item in op.inputs] for op in (old, new))
-        if old_names != new_names:
+        if old_names != new_names[: len(old_names)] or self._any_released(
+            new.inputs[len(old_names) :]
+        ):
             # Saved files hold inputs by position, so only a new name or an optional input is safe.
             shared = set(old_names) & set(new_names)
             moved = any(old_names.index(name) != new_names.index(name) for name in shared)
-            required = sum(not item.optional for item in new.inputs)
-            files_break = moved or len(new_names) < len(old_names) or required > len(old_names)
+            files_break = moved or not new.least_inputs <= len(old_names) <= len(new_names)
             change = f"from ({', '.join(old_names)}) to ({', '.join(new_names)})"
             message = f"op '{new.name}' changed its inputs {change}"
             self._report(new, BOTH if files_break else SOURCE_CODE, message)
             if moved:
                 return
         for before, after in zip(old.inputs, new.inputs, strict=False):
+            what, versions = f"input '{after.name}' of op '{new.name}'", old.versions & new.versions
             if not _accepts_all_of(after, before):
                 was, now = describe_input(before)[:-1].lower(), describe_input(after)[:-1].lower()
-                message = f"input '{after.name}' of op '{new.name}' changed from {was} to {now}"
-                self._report(after, BOTH, message)
+                self._report(after, BOTH, f"{what} changed from {was} to {now}")
+            else:
+                self._dtypes(what, before, after, before.versions & versions)
+            self._versions(after, what, before.versions & versions, after.versions)
+            if before.like and _like(old, before) != _like(new, after):
+                self._report(after, SOURCE_CODE, f"{what} is no longer like '{before.like}'")
+
+    def _any_released(self, items: Sequence[Input | Output]) -> bool:
+        return any(item.versions.since in self._released for item in items)
+
+    def _outputs(self, old: Op, new: Op) -> None:
+        if not old.outputs:
+            return  # Naming results changes nothing, and a run shows whether they are the same.
+        old_names, new_names = ([item.name for item in op.outputs] for op in (old, new))
+        added = new.outputs[len(old_names) :]
+        moved = any(
+            name in new_names and new_names.index(name) != i for i, name in enumerate(old_names)
+        )
+        lost = 0 < len(new_names) < len(old_names)
+        files_break = moved or lost or any(not item.optional for item in added)
+        if files_break or old_names != new_names[: len(old_names)]:
+            change = f"from ({', '.join(old_names)}) to ({', '.join(new_names)})"
+            message = f"op '{new.name}' changed its outputs {change}"
+            self._report(new, BOTH if files_break else SOURCE_CODE, message)
+            return
+        for before, after in zip(old.outputs, new.outputs, strict=False):
+            what = f"output '{after.name}' of op '{new.name}'"
+            self._versions(
+                after, what, before.versions & old.versions & new.versions, after.versions
+            )
+            if before.is_tuple != after.is_tuple:
+                self._report(
+                    after, BOTH, f"{what} is {'now' if after.is_tuple else 'no longer'} a tuple"
+                )
+            if _place(old, before.aliases) != _place(new, after.aliases) and not new.is_earlier:
+                now = f"now aliases '{after.aliases}'" if after.aliases else "aliases no input now"
+                self._report(after, SOURCE_CODE, f"{what} {now}")
+
+
+def _place(op: Op, name: str | None) -> int | None:
+    return next((i for i, item in enumerate(op.inputs) if item.name == name), None)
+
+
+def _like(op: Op, item: Input) -> int | str | None:
+    place = _place(op, item.like)
+    return item.like if place is None else place
+
+
+def _from_int(type_: FieldType) -> int:
+    return type_.from_int or (_from_int(type_.element) if type_.element else 0)
+
+
+def _dtype_versions(item: Input | Field) -> dict[str, Versions]:
+    found = dict.fromkeys(expand(item.dtypes or DTYPES), ALWAYS)
+    for entry in item.dtype_versions:
+        found |= {name: found[name] & entry.versions for name in expand(entry.dtypes)}
+    return found
 
 
 def _by_any_name(items: Collection[_Named]) -> dict[str, _Named]:
@@ -207,17 +371,16 @@ def _range(field: Field) -> tuple[float, float]:
 
 
 def _accepts_all_of(new: Input, old: Input) -> bool:
-    def dtypes(item: Input) -> set[str]:
-        return {d for name in item.dtypes or DTYPES for d in DTYPE_CLASSES.get(name, (name,))}
-
-    same_form = new.kind in (old.kind, InputKind.ANY)
-    return same_form and new.optional >= old.optional and dtypes(new) >= dtypes(old)
+    same_form = new.kind is old.kind or (
+        new.kind is InputKind.ANY and old.kind is not InputKind.FUNCTION
+    )
+    takes_all = (
+        set(new.kinds) >= set(old.kinds)
+        and _dtype_versions(new).keys() >= _dtype_versions(old).keys()
+    )
+    return same_form and takes_all and new.optional >= old.optional
 
 
 def _assertions(check: Snippet | None) -> set[str]:
     """The conditions of a check. Their messages may change freely."""
-    try:
-        tree = parse_python(check.text if check else "", "exec")
-        return {ast.dump(node.test) for node in ast.walk(tree) if isinstance(node, ast.Assert)}
-    except (SyntaxError, RecursionError):  # `opforge check` reports these.
-        return set()
+    return {ast.dump(node.test) for node in ast.walk(parse(check)) if isinstance(node, ast.Assert)}

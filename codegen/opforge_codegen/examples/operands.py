@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import importlib
+import math
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from functools import reduce
 from types import MappingProxyType
 from typing import Any
@@ -22,6 +24,7 @@ from opforge_codegen.model import (
     Op,
     Operand,
     ParameterSpec,
+    StructValue,
     TensorSpec,
 )
 from opforge_codegen.names import op_path, python_name
@@ -95,7 +98,10 @@ class CallMaker:
                 items = enumerate(operand)
                 return of.Tuple([self.input(item, f"{name}_{i}", scope) for i, item in items])
             case TensorSpec(values=tuple()):
-                return _constant(operand)
+                return make_constant(operand)
+            case TensorSpec(shape=tuple(dims)) if _is_empty(dims):
+                # Nested lists cannot show a dim after an empty one, so the type stands for a value.
+                return self.variable(operand, name, make_constant(replace(operand, values=())).data)
             case ParameterSpec():
                 return scope[operand.name]
             case CallSpec():
@@ -107,9 +113,19 @@ class CallMaker:
                 body = self.input(operand.body, name, {**scope, **params})
                 return of.Function(list(params.values()), body)
             case ContainerSpec(items=tuple()):
-                self.arguments.append(_datum(operand))
+                return self.variable(operand, name, _datum(operand))
+        return self.variable(operand, name)
+
+    def variable(self, operand: Operand, name: str, *argument: object) -> of.Var:
+        self.arguments += argument
         self.variables.append(of.Var(name, make_type(operand)))
         return self.variables[-1]
+
+
+def _is_empty(dims: Sequence[object]) -> bool:
+    """Whether it has no elements, in a shape that NumPy can hold."""
+    sizes = [dim for dim in dims if isinstance(dim, int)]
+    return 0 in sizes and len(sizes) == len(dims) and math.prod(filter(None, sizes)) < 2**56
 
 
 def _builder(op: Op) -> Callable[..., of.Call]:
@@ -130,7 +146,7 @@ def _names_in(value: object) -> set[str]:
 
 def _datum(spec: TensorSpec | ContainerSpec) -> object:
     if isinstance(spec, TensorSpec):
-        return _constant(spec).data
+        return make_constant(spec).data
     items = [_datum(item) for item in spec.items or ()]
     return items if spec.kind == "sequence" else next(iter(items), None)
 
@@ -147,6 +163,8 @@ def _argument(argument: Argument, leaf: FieldType) -> object:
     match argument:
         case tuple():
             return [_argument(item, leaf) for item in argument]
+        case StructValue():
+            return _argument(dict(argument.items), leaf)
         case dict() if leaf.struct:
             attrs = generated_module(leaf.struct.origin.set_name, "attrs")
             struct = getattr(attrs, python_name(leaf.struct.name))
@@ -158,8 +176,11 @@ def _argument(argument: Argument, leaf: FieldType) -> object:
     return argument
 
 
-def _constant(spec: TensorSpec) -> of.Constant:
+def make_constant(spec: TensorSpec) -> of.Constant:
     assert spec.values is not None and spec.shape is not None
+    if not spec.values:
+        shape: Any = spec.shape
+        return of.const(of.Tensor([], spec.dtype).numpy().reshape(shape), spec.dtype)
     return of.const(nest(spec.values, spec.shape), spec.dtype)
 
 

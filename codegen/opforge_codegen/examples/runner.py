@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import opforge as of
 from opforge_codegen.examples import compare
+from opforge_codegen.examples.agreement import contradicts_rule
 from opforge_codegen.examples.operands import CallMaker
 from opforge_codegen.model import CallSpec, Example, Op, has_values
 
@@ -35,9 +36,20 @@ def _run(op: Op, example: Example) -> str | None:
         return compare.show_type(result_type)
     if not compare.type_matches(function.body, result_type, example.result):
         return compare.show_type(result_type)
+    if op.body:
+        _check_body(function)
     if not has_values(example.result):
         return None
     if not maker.has_all_values:
         return f"{compare.show_type(result_type)}, because an input has no values"
     values = of.evaluate(function, *maker.arguments)
     return None if compare.values_match(values, example.result) else compare.show_values(values)
+
+
+def _check_body(function: of.Function) -> None:
+    try:
+        of.expand_bodies(function)
+    except of.Error as error:
+        # A body may need sizes or values that only a run gives it.
+        if contradicts_rule(error):
+            raise

@@ -232,11 +232,11 @@ def _dim(node: ast.expr) -> int | str | None:
             return None
         case ast.Constant(value=int(size)) if not isinstance(size, bool):
             return size
-    _check_dim_expression(node)
+    check_dim_expression(node)
     return ast.unparse(node)
 
 
-def _check_dim_expression(node: ast.expr) -> None:
+def check_dim_expression(node: ast.expr) -> None:
     match node:
         case ast.Name() | ast.Constant(value=int()):
             parts = []
@@ -247,7 +247,7 @@ def _check_dim_expression(node: ast.expr) -> None:
         case _:
             raise BadOperand(node, "a dim is a size, None, a name, or + - * // % min max of them")
     for part in parts:
-        _check_dim_expression(part)
+        check_dim_expression(part)
 
 
 def _array(node: ast.expr) -> tuple[tuple[int, ...], tuple[Element, ...]]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import importlib
 from pathlib import Path
 
 from opforge_codegen.conventions import LIBRARY_NAME
@@ -35,3 +36,11 @@ def root_of(package: Package) -> Path:
 def library_of(package: Package) -> Path:
     folder = root_of(package) / "lib" if is_builtin(package) else package.folder
     return folder / library_name(package.manifest.name)
+
+
+def import_package(name: str) -> None:
+    importlib.invalidate_caches()  # Its folder may be newer than the last search of the path.
+    try:
+        importlib.import_module(name)
+    except ImportError as error:
+        raise UsageError(f"cannot import '{name}': {error}") from None

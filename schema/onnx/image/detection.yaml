@@ -18,6 +18,12 @@ groups:
       default: avg
       doc: How the samples of a bin are combined.
 
+functions: |
+  def _require_one_or_none(name: str, tensor: Tensor | None) -> bool:
+      if tensor is not None and has_rank(tensor):
+          assert prod(tensor.shape) <= 1, f"{name} must have one element, but has shape {tensor.shape}"
+      return True
+
 attrs:
   MaxRoiPoolAttrs:
     doc: Options of onnx.MaxRoiPool.
@@ -128,9 +134,9 @@ ops:
     rule: |
       batch, classes, count = shape_at_rank("scores", scores, 3)
       require_shape("boxes", boxes, [batch, count, 4])
-      require_single("max_output_boxes_per_class", _unless_empty(max_output_boxes_per_class))
-      require_single("iou_threshold", _unless_empty(iou_threshold))
-      require_single("score_threshold", _unless_empty(score_threshold))
+      _require_one_or_none("max_output_boxes_per_class", max_output_boxes_per_class)
+      _require_one_or_none("iou_threshold", iou_threshold)
+      _require_one_or_none("score_threshold", score_threshold)
       return Tensor([UNKNOWN, 3], "int64")
     kernel: NonMaxSuppression
     examples:

@@ -63,7 +63,10 @@ functions: |
           assert roi is not None, "tf_crop_and_resize needs roi"
           require_shape("roi", roi, [2 * len(chosen)])
       factors, wanted = _unless_empty(scales), _unless_empty(sizes)
-      if wanted is not None:
+      if wanted is not None and factors is not None and not (has_rank(wanted) and certainly(prod(wanted.shape) > 0)):
+          # Only a run shows which of the two is empty.
+          extents = unknown_shape(len(extents))
+      elif wanted is not None:
           assert factors is None or not has_rank(factors) or prod(factors.shape) == 0, "scales and sizes cannot both be given"
           extents = _fitted_sizes(extents, wanted, policy)
       else:

@@ -15,12 +15,13 @@ functions: |
       if axes is not None and is_known(axes):
           wrapped = reduced_axes(data.ndim, known(axes), noop)
           return Tensor(reduced_shape(data.shape, wrapped, keepdims), data.dtype)
+      # An axis may be listed twice, so only a list of one tells how many are reduced.
       if keepdims:
-          every = axes is not None and len(axes) == data.ndim
+          every = axes is not None and len(axes) == 1 and data.ndim == 1
           return Tensor(
               [1 if every or certainly(size == 1) else UNKNOWN for size in data.shape], data.dtype
           )
-      if axes is None or len(axes) > data.ndim:
+      if axes is None or len(axes) > min(data.ndim, 1):
           return Tensor(None, data.dtype)
       return Tensor(unknown_shape(data.ndim - len(axes)), data.dtype)
 

@@ -88,7 +88,11 @@ ops:
     body: |
       if certainly(input.shape[axis] == 0):
           return input
-      best = ops.onnx.ArgMax(input, axis=axis, keepdims=False)
+      scores = input
+      if not certainly(input.shape[axis] > 0):
+          # An empty axis has no largest score, so it gets one that never wins.
+          scores = ops.onnx.Pad(input, const([0, 1], "int64"), const(float("-inf"), input.dtype), const([axis], "int64"))
+      best = ops.onnx.ArgMax(scores, axis=axis, keepdims=False)
       depth = ops.onnx.Gather(ops.onnx.Shape(input), const(axis, "int64"))
       return ops.onnx.OneHot(best, depth, const([0, 1], input.dtype), axis=axis)
     earlier:

@@ -14,4 +14,4 @@ functions: |
       return ops.onnx.Slice(tensor, int64s([start]), int64s([end]), int64s([tensor.ndim - 1]), int64s([step]))
 
   def reshape_like(tensor: Tensor, model: Tensor) -> Tensor:
-      return ops.onnx.Reshape(tensor, ops.onnx.Shape(model))
+      return ops.onnx.Reshape(tensor, ops.onnx.Shape(model), allowzero=True)

@@ -33,7 +33,8 @@ functions: |
           require_shape("the zero point", zero_point, scale.shape)
       if block_size > 0:
           blocks = ceil_div(x.shape[wrap_axis(axis, x.ndim)], block_size)
-          if not is_single(scale):
+          # Named sizes may all be 1, and a single scale fits any x.
+          if any(certainly(size != 1) for size in scale.shape):
               require_shape("the scale", scale, replace_dim(x.shape, axis, blocks))
       elif not is_single(scale):
           require_rank("the scale", scale, 1)
