@@ -46,7 +46,12 @@ def main(files: list[str]) -> int:
     target = "x86_64-conda-linux-gnu"
     common = ["-std=c++20", f"--target={target}", f"--gcc-toolchain={sys.prefix}"]
     common.append(f"--sysroot={sys.prefix}/{target}/sysroot")
-    command = ["clang-tidy", "--quiet", f"--config-file={_ROOT}/.clang-tidy"]
+    tidy = subprocess.check_output(
+        [_ROOT / "bazelw", "exec", "which", "clang-tidy"],
+        env=os.environ | {"OPFORGE_ENVIRONMENT": str(_ROOT / ".ci/tidy.yml")},
+        text=True,
+    )
+    command = [tidy.strip(), "--quiet", f"--config-file={_ROOT}/.clang-tidy"]
 
     def check(source: str) -> bool:
         arguments = [*command, source, "--", *common, *flags[source]]
