@@ -10,6 +10,7 @@
 #include "absl/container/node_hash_map.h"
 #include "opforge/core/cancel.h"
 #include "opforge/ir/known.h"
+#include "opforge/ir/op.h"
 #include "opforge/ir/unify.h"
 #include "opforge/passes/infer_type.h"
 #include "opforge/passes/scopes.h"

@@ -8,6 +8,7 @@
 #include "absl/container/flat_hash_map.h"
 #include "absl/container/flat_hash_set.h"
 #include "opforge/core/cancel.h"
+#include "opforge/ir/op.h"
 #include "opforge/passes/dim_scopes.h"
 #include "opforge/passes/partition.h"
 #include "opforge/passes/scoped_pass.h"

@@ -75,7 +75,7 @@ absl::Status Index::Add(const RewriteDescriptor& rewrite, const Pattern& pattern
   std::vector<bool> is_inner(size);
   for (size_t part = 0; part < size; ++part) {
     const PatternNode& node = pattern.nodes[part];
-    rule.names.push_back({.name = node.name, .doc = ""});
+    rule.names.push_back(Input{.name = node.name, .doc = ""});
     for (const Part child : node.children) {
       depths[part] = std::max(depths[part], depths[child] + 1);
       is_inner[child] = true;
