@@ -35,6 +35,7 @@ class Settings:
     networks: Path | None = None
     onnx_models: Path | None = None
     relay_python: Path | None = None
+    run_models: Sequence[Path] = ()
 
 
 settings = Settings()
@@ -48,11 +49,26 @@ def peer(module: str) -> Any:
         return None
 
 
+def onnx_runtime_session(model: str | Path | bytes, threads: int) -> Any:
+    """With all of its optimizations. Its idle threads sleep, to leave the CPUs to the next side."""
+    runtime = peer("onnxruntime")
+    runtime.set_default_logger_severity(4)
+    options = runtime.SessionOptions()
+    options.intra_op_num_threads = threads
+    options.add_session_config_entry("session.force_spinning_stop", "1")
+    return runtime.InferenceSession(model, options, ["CPUExecutionProvider"])
+
+
 def clock() -> float:
     if not settings.cpu_time:
         return time.perf_counter()
     children = resource.getrusage(resource.RUSAGE_CHILDREN)
     return time.process_time() + children.ru_utime + children.ru_stime
+
+
+def thread_counts() -> list[int]:
+    """One and all, unless the clock counts CPU time, which hides what threads gain."""
+    return [1] if settings.cpu_time else sorted({1, len(os.sched_getaffinity(0))})
 
 
 def once(work: Callable[[], object]) -> float:

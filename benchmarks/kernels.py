@@ -1,217 +1,192 @@
-"""Times transform and math ops through Python beside NumPy, and prints the ratios.
+"""Times every op that runs beside the fastest of NumPy, PyTorch and ONNX Runtime that has it.
 
-Both sides get the same arrays and return a new, contiguous result: NumPy's views are copied.
-opforge's side is one call of a prepared function. Each result is compared before it is timed.
+Each op is timed in each class of dtype that it takes, small and large, and on the first, a middle
+and the last axis or in each layout. opforge's side is one call of a prepared function. A ratio is
+the peer's time over opforge's. The ops that could not be timed are listed last.
 """
 
 from __future__ import annotations
 
 import argparse
+import fnmatch
+import functools
+import resource
 import statistics
-import time
+import sys
 import timeit
+import warnings
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
-from numpy.typing import NDArray
+import harness
+import kernel_calls as calls
+from harness import print_table, seconds
+from kernel_peers import peers
 
 import opforge as of
-from opforge import ops
+from opforge_codegen.checked import load_installed
+from opforge_codegen.examples.operands import generated_module
+from opforge_codegen.model import CallSpec, Op, TensorSpec
 
-# The sides of square matrices: 100 and about 10 million elements.
-SMALL, LARGE = 10, 3162
+_SMALL = 64
+_SAME = {"padding": (1, 1)}
+_IMAGE = (1, 64, 56, 56)
 
-Array = NDArray[Any]
-Clock = Callable[[], float]
-
-
-@dataclass(frozen=True)
-class Case:
-    name: str
-    inputs: Sequence[Array]
-    build: Callable[..., of.Expr]
-    numpy: Callable[..., Any]
+# Layers as networks have them. An example grows into one with a window of two or with few channels.
+_LAYERS: list[tuple[str, str, list[tuple[int, ...]], dict[str, Any]]] = [
+    ("nn.conv2d", "3x3", [_IMAGE, (64, 64, 3, 3)], _SAME),
+    ("nn.conv2d", "3x3 of 7x7", [(1, 512, 7, 7), (512, 512, 3, 3)], _SAME),
+    ("nn.conv2d", "1x1", [_IMAGE, (256, 64, 1, 1)], {}),
+    ("nn.conv2d", "depthwise", [(4, 128, 56, 56), (128, 1, 3, 3)], {**_SAME, "groups": 128}),
+    ("onnx.Conv", "3x3", [_IMAGE, (64, 64, 3, 3)], {"pads": (1,) * 4}),
+    ("onnx.Conv", "depthwise", [_IMAGE, (64, 1, 3, 3)], {"pads": (1,) * 4, "group": 64}),
+    ("nn.max_pool2d", "3x3", [(1, 64, 112, 112)], {"pool_size": (3, 3), "strides": (2, 2)}),
+    ("nn.dense", "layer", [(256, 1024), (1024, 1024)], {}),
+    ("nn.dense", "to int32", [(256, 1024), (1024, 1024)], {"out_dtype": "int32"}),
+    ("nn.dense", "one row", [(1, 1024), (1024, 1024)], {}),
+    ("onnx.MatMul", "layer", [(1, 128, 384), (384, 1536)], {}),
+    ("onnx.MatMul", "heads", [(12, 128, 32), (12, 32, 128)], {}),
+    ("nn.layer_norm", "layer", [(2048, 768), (768,), (768,)], {}),
+    ("nn.group_norm", "layer", [(8, 64, 56, 56), (64,), (64,)], {"num_groups": 8}),
+]
 
 
 @dataclass(frozen=True)
 class Row:
-    name: str
+    op: str
+    variant: str
+    dtype: str
+    size: str
     elements: int
     threads: int
-    seconds: float
-    numpy_seconds: float
+    ours: float
+    peers: dict[str, float]
 
-    @property
-    def ratio(self) -> float:
-        """How many times faster than NumPy."""
-        return self.numpy_seconds / self.seconds
+    def ratio(self, peer: str | None = None) -> float:
+        """Beside that peer, or the fastest."""
+        return (self.peers[peer] if peer else min(self.peers.values())) / self.ours
 
-
-def _math_cases(a: Array, b: Array, integers: Array) -> Iterator[Case]:
-    positive, mask = np.abs(a) + np.float32(0.1), a > b
-    yield Case("add", [a, b], ops.add, np.add)
-    yield Case("add a row", [a, b[0]], ops.add, np.add)
-    yield Case("multiply by a scalar", [a, np.array(3, "float32")], ops.multiply, np.multiply)
-    yield Case("divide", [a, positive], ops.divide, np.divide)
-    yield Case(
-        "floor_divide int32", [integers, integers.T.copy()], ops.floor_divide, np.floor_divide
-    )
-    yield Case("power", [positive, b], ops.power, np.power)
-    yield Case("maximum", [a, b], ops.maximum, np.maximum)
-    yield Case("less", [a, b], ops.less, np.less)
-    yield Case("abs", [a], ops.abs, np.abs)
-    yield Case("sqrt", [positive], ops.sqrt, np.sqrt)
-    yield Case("exp", [a], ops.exp, np.exp)
-    yield Case("log", [positive], ops.log, np.log)
-    yield Case("sin", [a], ops.sin, np.sin)
-    yield Case("tanh", [a], ops.tanh, np.tanh)
-    yield Case("clip", [a], lambda x: ops.clip(x, a_min=0, a_max=1), lambda x: x.clip(0, 1))
-    yield Case("where", [mask, a, b], ops.where, np.where)
-    yield Case(
-        "cast to int32", [a], lambda x: ops.cast(x, dtype="int32"), lambda x: x.astype("int32")
-    )
-    yield Case("sum", [positive], ops.sum, np.ndarray.sum)
-    yield Case("sum of columns", [positive], lambda x: ops.sum(x, axis=[0]), lambda x: x.sum(0))
-    yield Case("mean of rows", [positive], lambda x: ops.mean(x, axis=[1]), lambda x: x.mean(1))
-    yield Case("max of rows", [a], lambda x: ops.max(x, axis=[1]), lambda x: x.max(1))
-    yield Case("argmax", [a], ops.argmax, np.ndarray.argmax)
-    yield Case("cumsum", [positive], lambda x: ops.cumsum(x, axis=1), lambda x: x.cumsum(1))
-    yield Case("sort", [a], ops.sort, np.sort)
-    # Without ties, NumPy's faster, unstable sort gives the same answer.
-    distinct = np.argsort(a).astype("float32")
-    yield Case("argsort", [distinct], lambda x: ops.argsort(x, dtype="int64"), np.ndarray.argsort)
-    yield Case(
-        "searchsorted",
-        [np.sort(b[0]), a],
-        lambda x, y: ops.searchsorted(x, y, dtype="int64"),
-        np.ndarray.searchsorted,
-    )
+    def cells(self) -> list[str]:
+        times = "; ".join(f"{name} {seconds(time)}" for name, time in self.peers.items())
+        work = [self.op, self.variant, self.dtype, f"{self.elements:,}", str(self.threads)]
+        return [*work, seconds(self.ours), times, f"{self.ratio():.2f}" if self.peers else ""]
 
 
-def _transform_cases(a: Array, b: Array, integers: Array) -> Iterator[Case]:
-    side = len(a)
-    indices = integers - 1
-    yield Case("transpose", [a], ops.transpose, lambda x: x.T.copy())
-    yield Case("reverse", [a], lambda x: ops.reverse(x, axis=1), lambda x: x[:, ::-1].copy())
-    yield Case(
-        "strided_slice",
-        [a],
-        lambda x: ops.strided_slice(x, begin=[1, 0], end=[side, side], strides=[1, 2]),
-        lambda x: x[1:, ::2].copy(),
-    )
-    yield Case(
-        "concatenate",
-        [a[: side // 2], b[: side // 2]],
-        lambda x, y: ops.concatenate(of.Tuple([x, y]), axis=1),
-        lambda x, y: np.concatenate((x, y), 1),
-    )
-    yield Case(
-        "broadcast_to",
-        [a[0]],
-        lambda x: ops.broadcast_to(x, shape=[side, side]),
-        lambda x: np.broadcast_to(x, (side, side)).copy(),
-    )
-    quarter = a[: side // 2, : side // 2].copy()
-    yield Case("tile", [quarter], lambda x: ops.tile(x, reps=[2, 2]), lambda x: np.tile(x, (2, 2)))
-    yield Case(
-        "repeat",
-        [a[: side // 2]],
-        lambda x: ops.repeat(x, repeats=2, axis=1),
-        lambda x: x.repeat(2, 1),
-    )
-    yield Case(
-        "take rows", [a, indices[0]], lambda x, i: ops.take(x, i, axis=0), lambda x, i: x.take(i, 0)
-    )
-    yield Case(
-        "gather",
-        [a, indices],
-        lambda x, i: ops.gather(x, i, axis=1),
-        lambda x, i: np.take_along_axis(x, i, 1),
-    )
-    yield Case("trilu", [a], lambda x: ops.trilu(x, of.const(0), upper=True), np.triu)
-
-
-def cases(side: int) -> Iterator[Case]:
-    rng = np.random.default_rng(0)
-    a, b = rng.standard_normal((2, side, side), "float32")
-    integers = rng.integers(1, side + 1, (side, side), "int32")
-    yield from _math_cases(a, b, integers)
-    yield from _transform_cases(a, b, integers)
-
-
-def _best_times(functions: Sequence[Callable[..., Any]], case: Case, clock: Clock) -> list[float]:
+def _best_times(works: Sequence[Callable[[], object]], rounds: int) -> list[float]:
     """The sides take turns, so that a busy moment on the machine does not fall on only one."""
-    calls = 2000 if max(array.size for array in case.inputs) < 1000 else 1
-    timers = [
-        timeit.Timer(
-            "f(*inputs)", timer=clock, globals={"f": function, "inputs": tuple(case.inputs)}
-        )
-        for function in functions
-    ]
-    rounds = [[timer.timeit(calls) / calls for timer in timers] for _ in range(5)]
-    return [min(times) for times in zip(*rounds, strict=True)]
+    timers = [timeit.Timer(work, timer=harness.clock) for work in works]
+    counts = [int(2e-4 / (timer.timeit(1) + 1e-9)) + 1 for timer in timers]
+    times = [[t.timeit(n) / n for t, n in zip(timers, counts, strict=True)] for _ in range(rounds)]
+    return [min(each) for each in zip(*times, strict=True)]
 
 
-def measure(
-    side: int, threads: int, clock: Clock = time.perf_counter, only: Sequence[str] = ()
-) -> list[Row]:
-    """A row for each case, or for those whose names start with a word of `only`."""
-    rows = []
-    before = of.get_num_threads()
-    of.set_num_threads(threads)
-    try:
-        for case in cases(side):
-            if only and not case.name.startswith(tuple(only)):
+def _calls(op: Op, large: int) -> Iterator[tuple[str, str, CallSpec]]:
+    """Each variant and size, from the first example that grows to be large, or else the largest."""
+    best: dict[str, list[CallSpec]] = {}
+    reached, patience = -1, max(0.003, large * 2e-8)
+    for seed in calls.seeds(op):
+        found = calls.variants(seed)
+        sized = {name: calls.grown(found[name], [_SMALL, large], patience) for name in found}
+        if (size := max((calls.elements(c) for _, c in sized.values()), default=-1)) > reached:
+            best, reached = sized, size
+        if reached >= large // 64:
+            break
+    for variant, (small, big) in best.items():
+        yield variant, "small", small
+        if calls.elements(big) >= large // 64:
+            yield variant, "large", big
+    for name, variant, shapes, arguments in _LAYERS:
+        if name == op.name and large > 100_000:
+            call = CallSpec(op, tuple(TensorSpec(shape, "float32") for shape in shapes), arguments)
+            for layout, each in calls.layouts(call).items():
+                yield f"{variant} {layout}".strip(), "large", each
+
+
+def _measure(op: Op, args: argparse.Namespace) -> Iterator[Row]:
+    for variant, size, call in _calls(op, args.elements):
+        if size not in args.size:
+            continue
+        own = [spec.dtype for spec in calls.tensors(call)[:1]]
+        for dtype in (args.dtype or dict.fromkeys([*own, *calls.DTYPES])) if own else [""]:
+            if not (case := calls.as_dtype(call, dtype)):
                 continue
-            params = [
-                of.Var(f"x{i}", of.TensorType(array.shape, array.dtype))
-                for i, array in enumerate(case.inputs)
-            ]
-            prepared = of.prepare(of.Function(params, case.build(*params)))
-            np.testing.assert_allclose(
-                prepared(*case.inputs).numpy(),
-                case.numpy(*case.inputs),
-                rtol=1e-4,
-                atol=1e-6,
-                err_msg=case.name,
-            )
-            ours, theirs = _best_times([prepared, case.numpy], case, clock)
-            rows.append(Row(case.name, side * side, threads, ours, theirs))
-    finally:
-        of.set_num_threads(before)
-    return rows
+            for threads in args.threads if size == "large" else [1]:
+                of.set_num_threads(threads)
+                theirs = peers(case, threads)
+                run = functools.partial(case.run, *case.arguments)
+                ours, *times = _best_times([run, *theirs.values()], 2 if args.quick else 5)
+                timed = dict(zip(theirs, times, strict=True))
+                yield Row(op.name, variant, dtype, size, calls.elements(call), threads, ours, timed)
 
 
-def _print_table(rows: Sequence[Row]) -> None:
-    unit, per_second = ("ns", 1e9) if rows[0].elements < 1000 else ("ms", 1e3)
-    print(f"\n{rows[0].elements:,} elements, threads: {rows[0].threads}")
-    print(f"{'':24}{'opforge ' + unit:>12}{'NumPy ' + unit:>12}{'ratio':>8}")
-    for row in rows:
-        ours, theirs = row.seconds * per_second, row.numpy_seconds * per_second
-        print(f"{row.name:24}{ours:12.2f}{theirs:12.2f}{row.ratio:8.2f}")
-    worst = min(rows, key=lambda row: row.ratio)
-    mean = statistics.geometric_mean(row.ratio for row in rows)
-    print(f"geometric mean {mean:.2f}; lowest {worst.ratio:.2f} ({worst.name})")
+def _summary(rows: Sequence[Row]) -> Iterator[list[str]]:
+    for size, threads in sorted({(row.size, row.threads) for row in rows}):
+        group = [row for row in rows if (row.size, row.threads) == (size, threads) and row.peers]
+        for peer in (None, *sorted({name for row in group for name in row.peers})):
+            if ratios := [row.ratio(peer) for row in group if not peer or peer in row.peers]:
+                mean, behind = statistics.geometric_mean(ratios), sum(r < 0.7 for r in ratios)
+                figures = [str(len(ratios)), f"{mean:.2f}", str(behind), f"{min(ratios):.2f}"]
+                yield [size, str(threads), peer or "the fastest", *figures]
+
+
+def _report(ops: Sequence[Op], rows: Sequence[Row], args: argparse.Namespace) -> None:
+    ranked = sorted((row for row in rows if row.peers), key=Row.ratio)
+    print_table(
+        ["op", "variant", "dtype", "elements", "threads", "opforge", "peers", "ratio"],
+        [row.cells() for row in (rows if args.worst is None else ranked[: args.worst])],
+    )
+    head = ["size", "threads", "peer", "rows", "geometric mean", "below 0.7", "lowest"]
+    print_table(head, list(_summary(rows)))
+    timed = {row.op for row in rows}
+    gaps = {
+        "Without a peer": timed - {row.op for row in ranked},
+        "Timed only small": timed - {row.op for row in rows if row.size == "large"},
+        "Without a kernel or a body": {op.name for op in ops if not op.runs},
+        "Not timed": {op.name for op in ops if op.runs} - timed,
+    }
+    print(f"Timed {len(timed)} of {len(ops)} ops in {len(rows):,} rows.")
+    for title, names in gaps.items():
+        if names:
+            print(f"{title} ({len(names)}): {', '.join(sorted(names))}")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("only", nargs="*", help="time only the cases whose names start so")
-    parser.add_argument(
-        "--cpu-time", action="store_true", help="for a busy machine: CPU time, on one thread only"
-    )
+    add = parser.add_argument
+    add("ops", nargs="*", default=["*"], help="time only the ops that match, as in 'nn.*'")
+    add("--dtype", nargs="+", help=f"default: {', '.join(calls.DTYPES)} and the example's")
+    add("--size", nargs="+", choices=["small", "large"], default=["small", "large"])
+    add("--elements", type=int, help="of a large call, at least; default: 4 million")
+    add("--threads", type=int, nargs="+", help="for large calls; default: one, and all")
+    add("--worst", type=int, metavar="N", help="print only the N rows with the lowest ratios")
+    add("--quick", action="store_true", help="130,000 elements, one thread and fewer rounds")
+    add("--cpu-time", action="store_true", help="for a busy machine: CPU time, on one thread")
     args = parser.parse_args()
-    clock = time.process_time if args.cpu_time else time.perf_counter
-    runs = [(SMALL, 1), (LARGE, 1)]
-    if not args.cpu_time and of.get_num_threads() > 1:
-        runs.append((LARGE, of.get_num_threads()))
-    for side, threads in runs:
-        rows = measure(side, threads, clock, args.only)
-        if not rows:
-            parser.error(f"no case starts with {' or '.join(args.only)}")
-        _print_table(rows)
+    harness.settings.cpu_time = args.cpu_time
+    args.elements = args.elements or (130_000 if args.quick else 4_000_000)
+    args.threads = args.threads or ([1] if args.quick else harness.thread_counts())
+    # A call on random values may take them for a shape, and ask for any amount of memory.
+    memory = (2 << 30) + 200 * args.elements
+    resource.setrlimit(resource.RLIMIT_DATA, (memory, resource.getrlimit(resource.RLIMIT_DATA)[1]))
+    warnings.simplefilter("ignore")  # The peers', about overflow and the like.
+
+    sets = {name: load_installed(name) for name in ("relay", "onnx")}
+    for name in sets:
+        generated_module(name, "ops")  # A set joins the registry on first use.
+    ops = [
+        sets[op.op_set].ops[op.name]
+        for op in of.Op.list()
+        if op.op_set in sets and any(fnmatch.fnmatchcase(op.name, each) for each in args.ops)
+    ]
+    if not ops:
+        parser.error(f"no op matches {' or '.join(args.ops)}")
+    rows: list[Row] = []
+    for op in ops:
+        if sys.stderr.isatty():
+            print(f"{op.name}\033[K", end="\r", file=sys.stderr)
+        rows += _measure(op, args) if op.runs else []
+    _report(ops, rows, args)
 
 
 if __name__ == "__main__":

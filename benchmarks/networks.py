@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import gzip
 import math
-import os
 import runpy
 from collections.abc import Callable
 from pathlib import Path
@@ -15,6 +14,7 @@ from harness import (
     ROOT,
     Row,
     best,
+    onnx_runtime_session,
     opforge,
     peer,
     print_rows,
@@ -22,6 +22,7 @@ from harness import (
     relay,
     seconds,
     settings,
+    thread_counts,
 )
 
 import opforge as of
@@ -29,6 +30,8 @@ import opforge as of
 _resnet: Callable[[int], of.Function] = runpy.run_path(str(ROOT / "examples/networks/resnet.py"))[
     "resnet"
 ]
+
+_RUNTIME = "ONNX Runtime"
 
 # The ONNX node that does the work of each op of the ResNet, and its attributes.
 _ONNX_NODES: dict[str, tuple[str, Callable[[Any], dict[str, object]]]] = {
@@ -88,20 +91,46 @@ def _evaluation_rows() -> list[Row]:
     onnx, runtime = peer("onnx"), peer("onnxruntime")
 
     def onnx_runtime_time(threads: int) -> float:
-        options = runtime.SessionOptions()
-        options.intra_op_num_threads = threads
-        session = runtime.InferenceSession(_to_onnx(onnx, bound), options, ["CPUExecutionProvider"])
+        session = onnx_runtime_session(_to_onnx(onnx, bound), threads)
         feed = {session.get_inputs()[0].name: image}
         np.testing.assert_allclose(run(image), session.run(None, feed)[0], rtol=1e-2, atol=1e-6)
         return best(lambda: session.run(None, feed), 1)
 
     rows = []
-    for threads in sorted({1, len(os.sched_getaffinity(0))}):
+    for threads in thread_counts():
         of.set_num_threads(threads)
         ours = best(lambda: run(image), 1)
-        peers = {"ONNX Runtime": onnx_runtime_time(threads)} if onnx and runtime else {}
-        rows.append(Row(f"evaluate ResNet-18, threads: {threads}", ours, peers))
+        peers = {_RUNTIME: onnx_runtime_time(threads)} if onnx and runtime else {}
+        rows.append(Row(f"evaluate ResNet-18, threads: {threads}", ours, peers, {_RUNTIME: 1}))
     return rows
+
+
+def _model_rows(path: Path, threads: int) -> list[Row]:
+    """A named dim is 1 on the first axis and 128 on any other. Integer inputs are all 1."""
+    random, feed = np.random.default_rng(0), {}
+    main = of.onnx.load(path)["main"]
+    for param in main.params:
+        type_ = param.checked_type
+        shape = [d if isinstance(d, int) else 128 if i else 1 for i, d in enumerate(type_.shape)]
+        values = random.random(shape) if "float" in str(type_.dtype) else np.ones(shape)
+        feed[param.name] = values.astype(str(type_.dtype))
+    of.set_num_threads(threads)
+    run = of.prepare(of.onnx.load(path))
+    first = best(lambda: of.evaluate(of.onnx.load(path), *feed.values()), 1)
+    again = best(lambda: run(*feed.values()), 1)
+    their_first, their_again = {}, {}
+    if peer("onnxruntime"):
+        session = onnx_runtime_session(path, threads)
+        result = run(*feed.values())
+        ours = result[0] if isinstance(result, tuple) else result
+        np.testing.assert_allclose(ours, session.run(None, feed)[0], rtol=1e-2, atol=1e-3)
+        their_first[_RUNTIME] = best(lambda: onnx_runtime_session(path, threads).run(None, feed), 1)
+        their_again[_RUNTIME] = best(lambda: session.run(None, feed), 1)
+    work = f"{path.stem}, threads: {threads}"
+    return [
+        Row(f"load and get the first result of {work}", first, their_first, {_RUNTIME: 3}),
+        Row(f"run it again: {work}", again, their_again, {_RUNTIME: 0.8}),
+    ]
 
 
 def _saved_network(path: Path) -> dict[str, Callable[[], object]]:
@@ -125,11 +154,13 @@ def _saved_network(path: Path) -> dict[str, Callable[[], object]]:
 
 def main() -> None:
     untyped = _resnet(50)
+    models = settings.run_models
     print_rows(
         [
             Row("build ResNet-50 with untyped weights", best(lambda: _resnet(50))),
             Row("infer it", best(lambda: of.infer_type(untyped)), relay("resnet"), {"Relay": 50}),
             *_evaluation_rows(),
+            *(row for path in models for n in thread_counts() for row in _model_rows(path, n)),
         ]
     )
     paths = sorted(settings.networks.glob("*.relay")) if settings.networks else []

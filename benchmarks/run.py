@@ -35,7 +35,7 @@ import opforge as of
 
 
 def _kernels() -> None:
-    options = ["--cpu-time"] if harness.settings.cpu_time else []
+    options = ["--quick", "--worst=20", *(["--cpu-time"] if harness.settings.cpu_time else [])]
     subprocess.run([sys.executable, Path(__file__).with_name("kernels.py"), *options], check=True)
     print()
 
@@ -48,7 +48,7 @@ SECTIONS: dict[str, tuple[str, Callable[[], None]]] = {
     "rewrites": ("Rewrites", rewriting.main),
     "onnx": ("ONNX files", onnx_files.main),
     "pytorch": ("Calls from PyTorch", pytorch.main),
-    "kernels": ("Kernels beside NumPy", _kernels),
+    "kernels": ("Kernels", _kernels),
     "generator": ("The command line", toolchain.generator_main),
     "compile": ("Compiling generated code", toolchain.compile_main),
     "rebuild": ("Rebuilding with Bazel", toolchain.rebuild_main),
@@ -94,6 +94,14 @@ def main() -> None:
         "--onnx-models", type=Path, metavar="DIR", help="also time the .onnx files that are here"
     )
     parser.add_argument(
+        "--run-model",
+        type=Path,
+        action="append",
+        default=[],
+        metavar="FILE",
+        help="among the networks, also load and run this ONNX model; may be repeated",
+    )
+    parser.add_argument(
         "--relay-python", type=Path, metavar="PYTHON", help="an interpreter that has tvm.relay"
     )
     parser.add_argument(
@@ -107,6 +115,7 @@ def main() -> None:
     harness.settings.cpu_time, harness.settings.networks = args.cpu_time, args.networks
     harness.settings.relay_python = args.relay_python
     harness.settings.onnx_models = args.onnx_models
+    harness.settings.run_models = args.run_model
 
     _print_setting()
     for name in args.sections or SECTIONS:
