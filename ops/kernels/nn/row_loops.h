@@ -1,4 +1,4 @@
-// The vector loops of rows.cc. Each transforms one dense row on the calling thread.
+// The vector loops of rows.cc. They run on the calling thread, and `in` and `out` do not overlap.
 
 #ifndef OPFORGE_OPS_KERNELS_NN_ROW_LOOPS_H_
 #define OPFORGE_OPS_KERNELS_NN_ROW_LOOPS_H_
@@ -7,9 +7,17 @@
 
 namespace opforge::kernels {
 
-// `in` and `out` do not overlap.
+// The most rows or columns that one call takes.
+inline constexpr int64_t kSoftmaxLines = 1024;
+
+// Of dense rows that follow one another.
 template <typename T>
-void SoftmaxRow(const T* in, int64_t size, bool logarithm, T* out);
+void SoftmaxOfRows(const T* in, int64_t rows, int64_t size, bool logarithm, T* out);
+
+// Of neighbouring columns, in each of which the elements lie `stride` apart.
+template <typename T>
+void SoftmaxOfColumns(const T* in, int64_t columns, int64_t size, int64_t stride, bool logarithm,
+                      T* out);
 
 struct RowMoments {
   double mean;

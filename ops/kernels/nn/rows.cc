@@ -15,16 +15,24 @@
 namespace opforge::kernels {
 namespace {
 
-// Calls `transform(row, in, size, out)` on each row, with the row's elements next to each other.
+// Elements that stay in the first-level cache from one step to the next.
+constexpr int64_t kBatch = 2048;
+// With fewer columns than this, vectors are better filled by turning the columns into rows.
+constexpr int64_t kLeastColumns = 16;
+
+// Calls `transform(first, count, in, size, out)` on batches of rows, each of which is dense.
 template <typename T>
-absl::Status TransformRowsAs(const Tensor& data, const Rows& rows,
-                             absl::FunctionRef<void(int64_t, const T*, int64_t, T*)> transform,
-                             const Tensor& result) {
+absl::Status TransformRowsAs(
+    const Tensor& data, const Rows& rows,
+    absl::FunctionRef<void(int64_t, int64_t, const T*, int64_t, T*)> transform,
+    const Tensor& result) {
   const int64_t size = rows.major * rows.minor;
+  const int64_t batch = std::clamp<int64_t>(kBatch / size, 1, kSoftmaxLines);
   const auto run = [&](const T* in, T* out) {
     ParallelFor(data.size() / size, GrainFor(4 * size), [&](int64_t begin, int64_t end) {
-      for (int64_t row = begin; row < end; ++row)
-        transform(row, in + row * size, size, out + row * size);
+      for (int64_t row = begin; row < end; row += batch) {
+        transform(row, std::min(batch, end - row), in + row * size, size, out + row * size);
+      }
     });
   };
   T* out = result.mutable_data<T>();
@@ -42,14 +50,55 @@ absl::Status TransformRowsAs(const Tensor& data, const Rows& rows,
   return absl::OkStatus();
 }
 
-template <typename Transform>
-absl::Status TransformRows(const Tensor& data, const Rows& rows, const Tensor& result,
-                           const Transform& transform) {
+// Calls `compute.operator()<T>(in, out)` on tensors of float or double.
+template <typename Compute>
+absl::Status AsReals(const Tensor& data, const Tensor& result, const Compute& compute) {
   const DType dtype = RealDType(data.dtype());
   return Produce(result, dtype, {}, [&](const Tensor& out) -> absl::Status {
     OPFORGE_ASSIGN_OR_RETURN(const Tensor in, Stage(data, dtype));
-    return DispatchFloat(
-        dtype, [&]<typename T>() { return TransformRowsAs<T>(in, rows, transform, out); });
+    return DispatchFloat(dtype,
+                         [&]<typename T>() { return compute.template operator()<T>(in, out); });
+  });
+}
+
+// Calls `transform(row, in, size, out)` on each row.
+template <typename Transform>
+absl::Status TransformRows(const Tensor& data, const Rows& rows, const Tensor& result,
+                           const Transform& transform) {
+  return AsReals(data, result, [&]<typename T>(const Tensor& from, const Tensor& to) {
+    const auto each = [&](int64_t first, int64_t count, const T* in, int64_t size, T* out) {
+      for (int64_t r = 0; r < count; ++r) transform(first + r, in + r * size, size, out + r * size);
+    };
+    return TransformRowsAs<T>(from, rows, each, to);
+  });
+}
+
+template <typename T>
+void SoftmaxInStrips(const T* in, const Rows& rows, bool logarithm, T* out) {
+  const int64_t share = rows.outer >= NumThreads() ? rows.inner : rows.inner / NumThreads();
+  const int64_t width = std::clamp(share, kLeastColumns, kSoftmaxLines);
+  const int64_t strips = (rows.inner + width - 1) / width;
+  ParallelFor(rows.outer * strips, GrainFor(4 * width * rows.major),
+              [&](int64_t begin, int64_t end) {
+                for (int64_t i = begin; i < end; ++i) {
+                  const int64_t column = i % strips * width;
+                  const int64_t start = i / strips * rows.major * rows.inner + column;
+                  SoftmaxOfColumns(in + start, std::min(width, rows.inner - column), rows.major,
+                                   rows.inner, logarithm, out + start);
+                }
+              });
+}
+
+absl::Status Softmax(const Tensor& data, const Rows& rows, bool logarithm, const Tensor& result) {
+  return AsReals(data, result, [&]<typename T>(const Tensor& from, const Tensor& to) {
+    if (rows.minor == 1 && rows.inner >= kLeastColumns) {
+      SoftmaxInStrips(from.data<T>(), rows, logarithm, to.mutable_data<T>());
+      return absl::OkStatus();
+    }
+    const auto batch = [&](int64_t, int64_t count, const T* in, int64_t size, T* out) {
+      SoftmaxOfRows(in, count, size, logarithm, out);
+    };
+    return TransformRowsAs<T>(from, rows, batch, to);
   });
 }
 
@@ -61,17 +110,11 @@ Rows RowsAlong(const Tensor& tensor, int64_t axis) {
 }
 
 absl::Status SoftmaxRows(const Tensor& data, const Rows& rows, const Tensor& result) {
-  return TransformRows(data, rows, result,
-                       []<typename T>(int64_t, const T* in, int64_t size, T* out) {
-                         SoftmaxRow(in, size, /*logarithm=*/false, out);
-                       });
+  return Softmax(data, rows, /*logarithm=*/false, result);
 }
 
 absl::Status LogSoftmaxRows(const Tensor& data, const Rows& rows, const Tensor& result) {
-  return TransformRows(data, rows, result,
-                       []<typename T>(int64_t, const T* in, int64_t size, T* out) {
-                         SoftmaxRow(in, size, /*logarithm=*/true, out);
-                       });
+  return Softmax(data, rows, /*logarithm=*/true, result);
 }
 
 absl::Status StandardizeRows(const Tensor& data, const Rows& rows, const Standardization& options,

@@ -1,6 +1,7 @@
 #include "ops/kernels/support/convert_loops.h"
 
 #include <cstdint>
+#include <limits>
 #include <type_traits>
 
 #include "opforge/core/narrow_float.h"
@@ -29,7 +30,43 @@ uint8_t IsNonzero(T value) {
   return value != 0;
 }
 
-auto ChooseLoop(DType from, DType to) {
+// These targets convert float16 in one instruction.
+#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX2
+namespace hn = hwy::HWY_NAMESPACE;
+using Singles = hn::ScalableTag<float>;
+using Halves = hn::Rebind<hwy::float16_t, Singles>;
+using HalfBits = hn::Rebind<uint16_t, Singles>;
+constexpr auto kLanes = static_cast<int64_t>(hn::MaxLanes(Singles()));
+
+void WidenHalves(const void* source, void* target, int64_t count) {
+  const auto* in = static_cast<const uint16_t*>(source);
+  auto* out = static_cast<float*>(target);
+  for (; count >= kLanes; count -= kLanes, in += kLanes, out += kLanes) {
+    const auto halves = hn::BitCast(Halves(), hn::LoadU(HalfBits(), in));
+    hn::StoreU(hn::PromoteTo(Singles(), halves), Singles(), out);
+  }
+  Loop<uint16_t, float, Float16::ToFloat>(in, out, count);
+}
+
+void NarrowToHalves(const void* source, void* target, int64_t count) {
+  const auto* in = static_cast<const float*>(source);
+  auto* out = static_cast<uint16_t*>(target);
+  const auto nan = hn::Set(Singles(), std::numeric_limits<float>::quiet_NaN());
+  for (; count >= kLanes; count -= kLanes, in += kLanes, out += kLanes) {
+    auto x = hn::LoadU(Singles(), in);
+    // Float16::FromFloat keeps only the sign of a NaN.
+    x = hn::IfThenElse(hn::IsNaN(x), hn::CopySignToAbs(nan, x), x);
+    hn::StoreU(hn::BitCast(HalfBits(), hn::DemoteTo(Halves(), x)), HalfBits(), out);
+  }
+  Loop<float, uint16_t, Float16::FromFloat>(in, out, count);
+}
+#endif
+
+auto ChooseLoop(DType from, DType to) -> void (*)(const void*, void*, int64_t) {
+#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX2
+  if (from == DType::kFloat16) return WidenHalves;
+  if (to == DType::kFloat16) return NarrowToHalves;
+#endif
   if (IsNarrowFloat(from)) {
     return DispatchNarrowFloat(from, []<typename Format>() {
       return &Loop<typename Format::Bits, float, Format::ToFloat>;

@@ -11,15 +11,12 @@ namespace opforge::kernels::OPFORGE_ISA {
 namespace {
 
 #if defined(__AVX512F__)
-constexpr auto kFloatErf = Sleef_erff16_u10avx512f;
 constexpr auto kDoubleErf = Sleef_erfd8_u10avx512f;
 constexpr auto kDoublePower = Sleef_powd8_u10avx512f;
 #elif defined(__AVX2__)
-constexpr auto kFloatErf = Sleef_erff8_u10avx2;
 constexpr auto kDoubleErf = Sleef_erfd4_u10avx2;
 constexpr auto kDoublePower = Sleef_powd4_u10avx2;
 #else
-constexpr auto kFloatErf = Sleef_erff4_u10;
 constexpr auto kDoubleErf = Sleef_erfd2_u10;
 constexpr auto kDoublePower = Sleef_powd2_u10;
 #endif
@@ -42,11 +39,6 @@ void Apply(Vector (*function)(Parameters...), T* out, int64_t count, Inputs... i
 }
 
 }  // namespace
-
-template <>
-[[gnu::flatten]] void SleefErf(const float* in, float* out, int64_t count) {
-  Apply(kFloatErf, out, count, in);
-}
 
 template <>
 [[gnu::flatten]] void SleefErf(const double* in, double* out, int64_t count) {

@@ -2,14 +2,17 @@
 // that the other sets give the same answers, and they feed extreme values to the sanitizers.
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <cstdint>
 #include <functional>
 #include <limits>
+#include <numeric>
 #include <vector>
 
 #include "gtest/gtest.h"
 #include "hwy/targets.h"
+#include "opforge/core/narrow_float.h"
 #include "ops/kernels/math/binary_loops.h"
 #include "ops/kernels/math/random.h"
 #include "ops/kernels/math/reduce.h"
@@ -236,6 +239,52 @@ TEST(RowsTest, AgreeOnEveryTarget) {
   ExpectSameOnEveryTarget(result, [&] { ASSERT_TRUE(SoftmaxRows(data, rows, result).ok()); }, 1e-6);
   ExpectSameOnEveryTarget(
       result, [&] { ASSERT_TRUE(StandardizeRows(data, rows, {1e-5}, result).ok()); }, 1e-6);
+}
+
+// The middle axis is taken as columns if there are many, in more than one strip, or else as rows.
+TEST(RowsTest, SoftmaxFollowsItsFormulaOnEveryTarget) {
+  constexpr int64_t kSize = 37;
+  for (const int64_t inner : {1, 3, 19, 1030}) {
+    const Tensor data = Blank({2, kSize, inner}, DType::kFloat32);
+    DrawNormal({}, 1, 3, data);
+    const Tensor result = Blank({2, kSize, inner}, DType::kFloat32);
+    const Tensor logarithms = Blank({2, kSize, inner}, DType::kFloat32);
+    const Rows rows = RowsAlong(data, 1);
+    ExpectSameOnEveryTarget(
+        result, [&] { ASSERT_TRUE(SoftmaxRows(data, rows, result).ok()); }, 1e-6);
+    ExpectSameOnEveryTarget(
+        logarithms, [&] { ASSERT_TRUE(LogSoftmaxRows(data, rows, logarithms).ok()); }, 1e-4);
+    const float* in = data.data<float>();
+    for (int64_t i = 0; i < data.size(); i += 7) {
+      const float* column = in + i / (kSize * inner) * kSize * inner + i % inner;
+      double total = 0;
+      for (int64_t j = 0; j < kSize; ++j) total += std::exp(double{column[j * inner]} - in[i]);
+      ASSERT_NEAR(result.data<float>()[i] * total, 1, 3e-6) << inner << ", " << i;
+      ASSERT_NEAR(logarithms.data<float>()[i], -std::log(total), 1e-5) << inner << ", " << i;
+    }
+  }
+}
+
+TEST(ConvertTest, Float16MatchesItsDefinitionOnEveryTarget) {
+  const Tensor halves = Blank({1 << 16}, DType::kFloat16);
+  std::iota(halves.mutable_data<uint16_t>(), halves.mutable_data<uint16_t>() + halves.size(), 0);
+  const Tensor singles = Blank({halves.size()}, DType::kFloat32);
+  ExpectSameOnEveryTarget(singles, [&] { CastInto(halves, singles); });
+  // Each float16, the tie above it, and the floats on either side of that.
+  for (const uint32_t step : {0, 0xFFF, 0x1000, 0x1001}) {
+    CastInto(halves, singles);
+    auto* in = singles.mutable_data<float>();
+    for (int64_t i = 0; i < singles.size(); ++i) {
+      in[i] = std::bit_cast<float>(std::bit_cast<uint32_t>(in[i]) + step);
+    }
+    const Tensor result = Blank({halves.size()}, DType::kFloat16);
+    ExpectSameOnEveryTarget(result, [&] {
+      CastInto(singles, result);
+      for (int64_t i = 0; i < singles.size(); ++i) {
+        ASSERT_EQ(result.data<uint16_t>()[i], Float16::FromFloat(in[i])) << i;
+      }
+    });
+  }
 }
 
 TEST(QuantizeTest, AgreesOnEveryTarget) {
