@@ -1,6 +1,5 @@
 #include "ops/kernels/nn/channels.h"
 
-#include <algorithm>
 #include <cmath>
 #include <cstdint>
 
@@ -34,10 +33,13 @@ void MapChannels(const AxisSplit& split, const T* in, T* out, const MapOf& map_o
 
 template <typename T, typename Map>
 void MapElements(const Tensor& data, const Tensor& result, Map map) {
-  const T* in = data.data<T>();
-  T* out = result.mutable_data<T>();
-  ParallelFor(data.size(), 2 * GrainFor(1), [=](int64_t begin, int64_t end) {
-    std::transform(in + begin, in + end, out + begin, map);
+  ParallelFor(data.size(), 2 * GrainFor(1), [&](int64_t begin, int64_t end) {
+    // These are local, since a store to `out` might otherwise change them.
+    const T* in = data.data<T>();
+    T* out = result.mutable_data<T>();
+    const Map local = map;
+#pragma omp simd
+    for (int64_t i = begin; i < end; ++i) out[i] = local(in[i]);
   });
 }
 
@@ -67,7 +69,7 @@ absl::Status ScaleAs(const Tensor& data, const AxisSplit& split, const ChannelSc
 
 template <typename T>
 auto Leak(T slope) {
-  return [slope](T x) { return x < 0 ? x * slope : x; };
+  return [slope](T x) { return x * (x < 0 ? slope : T{1}); };
 }
 
 }  // namespace
@@ -77,7 +79,7 @@ absl::Status Rectify(const Tensor& data, const Tensor& result) {
   return Produce(result, dtype, {}, [&](const Tensor& out) -> absl::Status {
     OPFORGE_ASSIGN_OR_RETURN(const Tensor in, Stage(data, dtype));
     DispatchNumber(dtype, [&]<typename T>() {
-      MapElements<T>(in, out, [](T x) { return std::max(x, T{0}); });
+      MapElements<T>(in, out, [](T x) { return x < T{0} ? T{0} : x; });
     });
     return absl::OkStatus();
   });
