@@ -64,8 +64,12 @@ def test_rewrite_keeps_sharing_and_identity():
 
 def test_rewrite_checks_what_it_rebuilds():
     x, y = var("x", 2), var("y", 2)
-    with refused(of.TypeCheckError, "add(float32[3], float32[2])"):
+    with refused(of.TypeCheckError, "is float32[3], but what it replaces is float32[2]"):
         of.rewrite(ops.add(x, y), lambda node: var("z", 3) if node is x else None)
+    # A replacement may be more exact than the original, and then fail where it is used.
+    any_size = var("any_size", None)
+    with refused(of.TypeCheckError, "add(float32[3], float32[2])"):
+        of.rewrite(ops.add(any_size, y), lambda node: var("z", 3) if node is any_size else None)
     with refused(TypeError, "must be an expression, not 3"):
         of.rewrite(x, lambda node: 3)
 
