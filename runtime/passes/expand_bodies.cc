@@ -1,6 +1,7 @@
 #include "opforge/passes/expand_bodies.h"
 
 #include <algorithm>
+#include <utility>
 #include <vector>
 
 #include "opforge/core/limits.h"
@@ -106,8 +107,7 @@ class Expander {
         Run(
             body, [&](Id id, size_t index) -> bool { return runs[body.children(id)[index]]; },
             depth + 1));
-    if (first.empty() || ComputesInOrder(Topology({expanded}, inputs), first)) return expanded;
-    return After(first, expanded);
+    return KeepEffectsOf(call, first, expanded);
   }
 
   const CallFilter& keep_;
@@ -134,6 +134,14 @@ absl::StatusOr<Expr> BuildBody(const Op& op, const Body& body, absl::Span<const 
   }
   if (built.ok()) return built;
   return Annotate(built.status(), op.name() + ": in its body: ");
+}
+
+absl::StatusOr<Expr> KeepEffectsOf(const Call& call, absl::Span<const Expr> first,
+                                   Expr replacement) {
+  if (first.empty() || ComputesInOrder(Topology({replacement}, InputsOf(call)), first)) {
+    return replacement;
+  }
+  return After(first, std::move(replacement));
 }
 
 absl::StatusOr<Expr> ExpandBodies(const Expr& expr, BodyFilter filter) {

@@ -34,6 +34,11 @@ absl::StatusOr<Expr> ExpandBodies(const Expr& expr, BodyFilter filter);
 absl::StatusOr<Expr> BuildBody(const Op& op, const Body& body, absl::Span<const Expr> args,
                                const Attrs& attrs, const Type& result);
 
+// `replacement`, which is built over the arguments of `call`, made to compute `first` in their
+// order and before any effect of its own. Those are the arguments that may run effects.
+absl::StatusOr<Expr> KeepEffectsOf(const Call& call, absl::Span<const Expr> first,
+                                   Expr replacement);
+
 }  // namespace opforge
 
 #endif  // OPFORGE_PASSES_EXPAND_BODIES_H_

@@ -97,12 +97,14 @@ absl::StatusOr<Expr> InheritSpan(const Ref<Span>& span, const Expr& replacement,
   if (!span || is_old(*replacement)) return replacement;
   const Ref<Span> place =
       Span::Make(span->source, span->line, span->column, span->end_line, span->end_column);
-  const bool is_shared_out = span->label && replacement->kind() != ExprKind::kCall;
-  const Labels labels = is_shared_out ? ShareOut(*span->label, *replacement) : Labels();
+  const ExprNode* value = replacement.get();
+  while (value->kind() == ExprKind::kLet && !is_old(*value)) value = value->children().back().get();
+  const bool is_shared_out = span->label && value->kind() != ExprKind::kCall;
+  const Labels labels = is_shared_out ? ShareOut(*span->label, *value) : Labels();
   const auto stamp = [&](const ExprNode& before, const Expr& node) -> absl::StatusOr<Expr> {
     const auto* made = node->As<Call>();
     if (made == nullptr) return node;
-    if (&before == replacement.get()) {
+    if (&before == value) {
       return Call::Make(made->callee(), made->args(), made->attrs(), span);
     }
     const auto label = labels.find(&before);

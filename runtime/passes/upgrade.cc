@@ -14,6 +14,7 @@
 #include "opforge/passes/expand_bodies.h"
 #include "opforge/passes/infer_type.h"
 #include "opforge/passes/replacement.h"
+#include "opforge/passes/scoped_pass.h"
 #include "opforge/passes/topology.h"
 #include "opforge/passes/traversal.h"
 
@@ -82,6 +83,17 @@ absl::StatusOr<Expr> StepDown(const Call& call, int32_t version) {
   return BuildBody(op, given, call.args(), call.attrs(), call.checked_type());
 }
 
+// The arguments that may run effects, as far as can be told without the program around the call.
+std::vector<Expr> ArgumentsWithEffects(const Call& call) {
+  std::vector<Expr> found;
+  for (const Expr& arg : call.args()) {
+    const bool may_run = arg->has_effects() || arg->has_globals();
+    if (may_run && std::ranges::find(found, arg) == found.end()) found.push_back(arg);
+  }
+  return found;
+}
+
+// The effects of the call's own arguments are left to the caller, who may know more about them.
 absl::StatusOr<Expr> Convert(const Call& call, int32_t version, int depth) {
   const Versions versions = VersionsOf(call);
   if (versions.Contains(version)) return Expr(&call);
@@ -92,7 +104,10 @@ absl::StatusOr<Expr> Convert(const Call& call, int32_t version, int depth) {
   OPFORGE_ASSIGN_OR_RETURN(const Expr step, up ? StepUp(call, version) : StepDown(call, version));
   return RewriteAbove(step, call.args(), [&](const Expr& node) -> absl::StatusOr<Expr> {
     if (SetOf(*node) != op.op_set()) return node;
-    return Convert(*node->As<Call>(), version, depth + 1);
+    const Call& inner = *node->As<Call>();
+    OPFORGE_ASSIGN_OR_RETURN(Expr converted, Convert(inner, version, depth + 1));
+    if (converted == node) return node;
+    return KeepEffectsOf(inner, ArgumentsWithEffects(inner), std::move(converted));
   });
 }
 
@@ -136,18 +151,30 @@ absl::Status CheckExist(const SetVersions& versions) {
 template <typename Program>
 absl::StatusOr<Program> ConvertAll(const Program& program, const SetVersions& targets,
                                    bool may_overshoot) {
-  OPFORGE_ASSIGN_OR_RETURN(const Program typed, InferType(program));
-  const auto convert = [&](const Expr& node) -> absl::StatusOr<Expr> {
-    const OpSetDescriptor* set = SetOf(*node);
-    if (set == nullptr) return node;
-    const Call& call = *node->As<Call>();
-    const int32_t version = targets.find(set->name)->second;
+  const auto convert = [&](const Call& call) -> absl::StatusOr<Expr> {
+    const int32_t version = targets.find(SetOf(call)->name)->second;
     absl::StatusOr<Expr> converted = Convert(call, version, 0);
     if (!converted.ok() && may_overshoot) converted = StepUp(call, version);
     if (!converted.ok()) return AtSpan(converted.status(), call.span());
     return InheritSpan(call, *converted);
   };
-  OPFORGE_ASSIGN_OR_RETURN(const Program converted, Rewrite(typed, convert));
+  const auto pass = [&](const ScopedGraph& graph, const Effects& effects) -> absl::StatusOr<Expr> {
+    std::vector<Expr> mapped(graph.size());
+    for (Topology::Id id = 0; id < graph.size(); ++id) {
+      OPFORGE_ASSIGN_OR_RETURN(mapped[id], Rebuild(graph, id, mapped));
+      if (SetOf(*mapped[id]) == nullptr) continue;
+      const Ref<Call> call(mapped[id]->As<Call>());
+      OPFORGE_ASSIGN_OR_RETURN(Expr converted, convert(*call));
+      if (converted == mapped[id]) continue;
+      std::vector<Expr> first;
+      for (size_t i = 0; i < call->args().size(); ++i) {
+        if (effects.Runs(id, i + 1)) first.push_back(call->args()[i]);
+      }
+      OPFORGE_ASSIGN_OR_RETURN(mapped[id], KeepEffectsOf(*call, first, std::move(converted)));
+    }
+    return std::move(mapped.back());
+  };
+  OPFORGE_ASSIGN_OR_RETURN(const Program converted, RunPass(program, pass));
   return InferType(converted);
 }
 
@@ -219,7 +246,9 @@ absl::StatusOr<Expr> CallAtVersion(const Call& call, int32_t version) {
   if (!call.checked_type()) return TypeCheckError(call.op()->name(), ": the call has no type yet");
   OPFORGE_RETURN_IF_ERROR(CheckExist({{SetOf(call)->name, version}}));
   OPFORGE_ASSIGN_OR_RETURN(const Expr converted, Convert(call, version, 0));
-  return InheritSpan(call, converted);
+  if (converted.get() == &call) return converted;
+  OPFORGE_ASSIGN_OR_RETURN(Expr placed, InheritSpan(call, converted));
+  return KeepEffectsOf(call, ArgumentsWithEffects(call), std::move(placed));
 }
 
 absl::StatusOr<Settled<Expr>> SettleVersions(const Expr& expr, Prefer prefer,

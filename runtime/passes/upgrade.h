@@ -4,7 +4,8 @@
 //   OPFORGE_ASSIGN_OR_RETURN(Module older, Upgrade(module, {{"onnx", 17}}));
 //
 // A call of an earlier form goes up by that form's `body`, and a call goes down by the `downgrade`
-// of the form that was in force then. What has neither is an error that names the op.
+// of the form that was in force then. What has neither is an error that names the op. An argument
+// that the new calls ignore or reorder keeps its effects, by a let.
 
 #ifndef OPFORGE_PASSES_UPGRADE_H_
 #define OPFORGE_PASSES_UPGRADE_H_

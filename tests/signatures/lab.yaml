@@ -115,6 +115,16 @@ ops:
     rule: return x
     body: return ops.lab.scale(x, factor=-1)
 
+  lab.reversed:
+    doc: Subtract the first input from the second, and ignore the third.
+    until: 3
+    inputs:
+      a: {doc: What is taken away.}
+      b: {doc: What it is taken from.}
+      ignored: {doc: Plays no part.}
+    rule: return b
+    body: return ops.subtract(b, a)
+
   lab.lost:
     doc: Do something that nothing else can.
     until: 3

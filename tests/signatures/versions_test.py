@@ -125,3 +125,19 @@ def test_a_long_chain_is_upgraded():
         chain = at(1, "scale")(chain, percent=100)
     ops = {node.op for node in of.post_order(of.upgrade(chain)) if isinstance(node, of.Call)}
     assert ops == {lab.ops.scale.op}
+
+
+def test_an_upgrade_keeps_the_effects_of_arguments_in_their_order():
+    a, b, c = (lab.ops.log(of.const(np.float32([k, k]))) for k in (1, 2, 3))
+    order = of.post_order(of.upgrade(at(1, "reversed")(a, b, c)))
+    assert [node for node in order if any(node is log for log in (a, b, c))] == [a, b, c]
+    assert of.structural_equal(of.upgrade(at(1, "reversed")(X, X, X)), of.ops.subtract(X, X))
+
+
+def test_an_upgrade_keeps_an_ignored_call_of_a_function_with_effects():
+    noisy = of.Function([], lab.ops.log(of.const(np.float32([1, 2]))))
+    f = of.Var("f", noisy.checked_type)
+    ignored = f()
+    upgraded = of.upgrade(of.Let(f, noisy, at(1, "reversed")(X, X, ignored)))
+    assert upgraded.body.value is ignored
+    assert upgraded.body.body.op.name == "subtract"
