@@ -32,6 +32,7 @@ class Clustering {
       if (edge.joins) open.push_back({from, to, true});
     }
     Order();
+    DropBypasses(open);
     // Joining two clusters can open the way for an edge that went around one of them.
     for (size_t before = SIZE_MAX; open.size() < before;) {
       before = open.size();
@@ -109,6 +110,54 @@ class Clustering {
         }
       }
     }
+  }
+
+  // Drops edges that go around a cluster that nothing can join, as skip connections do. A search
+  // would refuse each only after walking all that it skips. This looks along one path to each
+  // cluster, that with most such barriers. Those paths make a forest, which answers at once.
+  void DropBypasses(std::vector<ClusterEdge>& open) const {
+    struct Branch {
+      Vertex parent = 0;
+      uint32_t barriers = 0;
+      // It and those after it in the forest have `size` places from `place` on.
+      uint32_t place = 0;
+      uint32_t size = 1;
+      uint32_t taken = 1;
+      bool is_barrier = true;
+    };
+    if (open.empty()) return;
+    // The last is the parent of those that have no other.
+    const auto root = static_cast<Vertex>(leaders_.size());
+    std::vector<Branch> forest(leaders_.size() + 1);
+    for (const ClusterEdge& edge : open) {
+      forest[edge.from].is_barrier = forest[edge.to].is_barrier = false;
+    }
+    std::vector<Vertex> sorted;
+    for (Vertex vertex = 0; vertex < root; ++vertex) {
+      if (leaders_[vertex] == vertex) sorted.push_back(vertex);
+    }
+    std::ranges::sort(sorted, {}, [&](Vertex vertex) { return clusters_[vertex].order; });
+    for (const Vertex vertex : sorted) {
+      const std::vector<Vertex>& before = clusters_[vertex].next[kBackward];
+      const auto barriers = [&](Vertex other) { return forest[other].barriers; };
+      Branch& branch = forest[vertex];
+      branch.parent = before.empty() ? root : std::ranges::max(before, {}, barriers);
+      branch.barriers = barriers(branch.parent) + (branch.is_barrier ? 1 : 0);
+    }
+    for (size_t i = sorted.size(); i-- > 0;) {
+      forest[forest[sorted[i]].parent].size += forest[sorted[i]].size;
+    }
+    for (const Vertex vertex : sorted) {
+      Branch& parent = forest[forest[vertex].parent];
+      forest[vertex].place = parent.place + parent.taken;
+      parent.taken += forest[vertex].size;
+    }
+    std::erase_if(open, [&](const ClusterEdge& edge) {
+      const Branch& from = forest[edge.from];
+      const Branch& to = forest[edge.to];
+      return from.place < to.place && to.place < from.place + from.size &&
+             from.barriers < to.barriers;
+    });
   }
 
   // Follows one more edge. Returns false if that meets the other side.

@@ -226,6 +226,8 @@ class Inliner {
     return fits ? id : ScopedGraph::kNone;
   }
 
+  // A function that has grown in this round is not copied until the next. Each round then halves a
+  // chain of functions that call each other, where copying them in turn would take quadratic time.
   absl::StatusOr<Expr> InlineLocals(const ScopedGraph& graph, const Effects& effects) {
     const Blocks blocks(graph);
     std::vector<bool> is_recursive(graph.size());
@@ -241,6 +243,7 @@ class Inliner {
       }
     }
     std::vector<uint32_t> inlined(graph.size());
+    std::vector<bool> has_grown(graph.size());
     std::vector<Expr> mapped(graph.size());
     absl::flat_hash_map<const ExprNode*, ScopedGraph::ScopeId> scopes;
     for (Id id = 0; id < graph.size(); ++id) {
@@ -258,6 +261,10 @@ class Inliner {
       if (graph.node(id).kind() != ExprKind::kCall) continue;
       const Id callee = CalleeOf(graph, effects, blocks, is_recursive, has_names, id);
       if (callee == ScopedGraph::kNone) continue;
+      if (has_grown[callee]) {
+        goes_on_ = true;
+        continue;
+      }
       const Ref<Call> call(mapped[id]->As<Call>());
       OPFORGE_ASSIGN_OR_RETURN(const bool is_kept, IsKept(*call));
       if (is_kept) continue;
@@ -276,6 +283,7 @@ class Inliner {
           InstantiateClosure(mapped[callee], call->args(), effects.Holds(callee), is_outside));
       OPFORGE_ASSIGN_OR_RETURN(mapped[id], After(first, body));
       ++inlined[children[0]];
+      if (blocks.function_of(id) != ScopedGraph::kNone) has_grown[blocks.function_of(id)] = true;
     }
     return std::move(mapped.back());
   }

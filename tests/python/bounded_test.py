@@ -96,3 +96,41 @@ before = peak()
 print(of.evaluate(module, 300, np.zeros(262144, "float32"))[0], peak() - before < 100)
 ''')
     assert output == "300.0 True\n"
+
+
+def test_a_chain_of_local_functions_is_inlined_in_little_memory():
+    output = run_python(f"""{HEAD}
+scalar = of.TensorType([], "int32")
+lets, step = [], ops.negative
+for _ in range(3000):
+    x = of.Var("x", scalar)
+    function = of.Function([x], step(x) + 1)
+    step = of.Var("f", function.checked_type)
+    lets.append((step, function))
+x = of.Var("x", scalar)
+body = step(x)
+for variable, function in reversed(lets):
+    body = of.Let(variable, function, body)
+peak = lambda: resource.getrusage(resource.RUSAGE_SELF).ru_maxrss >> 10
+before = peak()
+flat = of.inline_functions(of.Function([x], body))
+has_lets = any(isinstance(node, of.Let) for node in of.post_order(flat))
+print(of.evaluate(flat, 7).item(), has_lets, peak() - before < 100)
+""")
+    assert output == "2993 False True\n"
+
+
+def test_partition_does_not_search_around_each_skip_connection():
+    output = run_python(f"""{HEAD}
+y = x = of.Var("x", of.TensorType([], "float32"))
+skipped = []
+for _ in range(5000):
+    skipped.append(ops.negative(y))
+    y = ops.exp(skipped[-1])
+for skip in reversed(skipped):
+    y = ops.exp(ops.add(y, skip))
+resource.setrlimit(resource.RLIMIT_CPU, (60, 60))
+parts = of.partition(of.Function([x], y), lambda call: call.op.name != "exp")
+print(sum(isinstance(node, of.Function) for node in of.post_order(parts.body)))
+""")
+    assert output == "10000\n"
