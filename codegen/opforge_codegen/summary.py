@@ -105,7 +105,9 @@ def _generated_names(dims: Sequence[Any]) -> list[str]:
 def _find_causes(main: of.Function) -> tuple[int, dict[of.Call, _Gap], Counter[of.Call]]:
     """The number of calls, those that open a gap, and how many each of these leaves inexact."""
     nodes = of.post_order(main)
-    bound = {node.var: node.value for node in nodes if isinstance(node, of.Let)}
+    bound: dict[of.Expr, of.Expr] = {
+        node.var: node.value for node in nodes if isinstance(node, of.Let)
+    }
     # The call to blame, for each node with something unknown and for each generated name.
     blamed: dict[of.Expr | str, of.Call] = {}
     causes: dict[of.Call, _Gap] = {}

@@ -151,7 +151,7 @@ ops:
       - {call: 'language.dims(int8[h, 4], case="unify")', result: "int8[4]"}
       - {call: 'language.dims(int8[None, h], case="unify")', result: "int8[h]"}
       - {call: 'language.dims(int8[3, 4], case="unify")', error: "the sides must be equal, but are 3 and 4"}
-      - {call: 'language.dims(int8[h, w], case="broadcast")', result: "int8[None]"}
+      - {call: 'language.dims(int8[h, w], case="broadcast")', result: "int8[min(h, w, 1) * max(h, w)]"}
       - {call: 'language.dims(int8[h, 1], case="broadcast")', result: "int8[h]"}
       - {call: 'language.dims(int8[None, 3], case="broadcast")', result: "int8[3]"}
       - {call: 'language.dims(int8[2, 3], case="broadcast")', error: "shapes [2] and [3] do not broadcast"}
