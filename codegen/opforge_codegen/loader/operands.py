@@ -242,7 +242,9 @@ def check_dim_expression(node: ast.expr) -> None:
             parts = []
         case ast.BinOp() if isinstance(node.op, _DIM_OPERATORS):
             parts = [node.left, node.right]
-        case ast.Call(func=ast.Name(id=name), args=[_, _], keywords=[]) if name in _DIM_FUNCTIONS:
+        case ast.Call(func=ast.Name(id=name), args=[_, _, *_], keywords=[]) if (
+            name in _DIM_FUNCTIONS
+        ):
             parts = node.args
         case _:
             raise BadOperand(node, "a dim is a size, None, a name, or + - * // % min max of them")
