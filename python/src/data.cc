@@ -134,6 +134,7 @@ size_t ParameterNames::Find(nb::handle name, const char* owner) {
   const auto found = positions_.find(text);
   if (found == positions_.end()) {
     std::vector<std::string_view> names;
+    names.reserve(count);
     for (size_t i = 0; i < count; ++i) names.push_back(function_->param(i).name());
     Raise(WrongKindError(owner, ": there is no parameter '", text, "'", DidYouMean(text, names)));
   }

@@ -188,7 +188,8 @@ void BindEvaluate(nb::module_& module) {
       "With a `seed`, random ops draw the same numbers in every run. With `prefer_bodies`, an\n"
       "op that has both a kernel and a body runs its body.");
   static PyMethodDef functions[] = {
-      {"evaluate", reinterpret_cast<PyCFunction>(reinterpret_cast<void*>(Slot<EvaluateOnce>::Call)),
+      {"evaluate",
+       reinterpret_cast<PyCFunction>(reinterpret_cast<void (*)()>(Slot<EvaluateOnce>::Call)),
        METH_FASTCALL | METH_KEYWORDS,
        "evaluate(program, /, *args, **kwargs)\n--\n\n"
        "Runs a function, or a module's `main`, on an array for each parameter.\n\n"

@@ -67,7 +67,7 @@ std::optional<DType> DTypeForBare(const OpDescriptor& op, size_t index, PyObject
     at = op.inputs[at].like;
     std::optional<DType> found;
     if (at >= op.inputs.size()) {
-      if ((found = DTypeOfField(op, attrs, at - op.inputs.size()))) return found;
+      found = DTypeOfField(op, attrs, at - op.inputs.size());
       // A field that is None leaves it to the other inputs that are like that field.
       for (size_t i = 0; i < inputs.size() && !found; ++i) {
         if (inputs[i] && std::cmp_equal(op.inputs[i].like, at)) {

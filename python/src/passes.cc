@@ -39,7 +39,7 @@ nb::object RewriteWith(nb::handle program, nb::handle function) {
     try {
       const nb::object result = CallBack(function, ToPython(node));
       if (result.is_none()) return node;
-      const Expr replacement = ToNode(result, {"rewrite", "what the function returns"});
+      Expr replacement = ToNode(result, {"rewrite", "what the function returns"});
       if (UnifyTypes(node->checked_type(), replacement->checked_type()).ok()) return replacement;
       return AtSpan(
           TypeCheckError("rewrite: the replacement is ", ToString(replacement->checked_type()),

@@ -114,7 +114,7 @@ class Runner {
  private:
   Attrs ToAttrs(const nb::tuple& arrays, const nb::dict& fields) const {
     size_t next = schema_->inputs.size();
-    if ((arrays.size() <= next && fields.size() == 0) || schema_->attrs_type == nullptr) return {};
+    if ((arrays.size() <= next && fields.empty()) || schema_->attrs_type == nullptr) return {};
     const AttrsType& type = *schema_->attrs_type;
     AttrsBuilder builder(type);
     const auto write = [&](size_t index, nb::handle value) {

@@ -200,7 +200,7 @@ Dim SharedPart(std::span<const Dim> operands) {
 // Writes the min or max as shared + scale * atom, so that its operands have nothing in common.
 absl::StatusOr<Dim> Assemble(Kind kind, std::span<const Dim> given) {
   if (given.size() == 1) return given[0];
-  const Dim shared = SharedPart(given);
+  Dim shared = SharedPart(given);
   Atom::Operands operands;
   Terms all;
   for (const Dim& operand : given) {
@@ -297,7 +297,7 @@ absl::StatusOr<Dim> Extreme(Kind kind, std::span<const Dim> given, Known known) 
     });
   }
   if (operands.size() == 1) return operands[0];
-  OPFORGE_ASSIGN_OR_RETURN(const Dim whole, Assemble(kind, operands));
+  OPFORGE_ASSIGN_OR_RETURN(Dim whole, Assemble(kind, operands));
   if (WeightOf(whole) > kMaxTidiedWeight) return whole;
   const bool nested = std::ranges::any_of(operands, HasExtreme);
   const Dim flat = nested ? Flatten(whole, true) : whole;

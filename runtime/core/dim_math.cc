@@ -69,7 +69,7 @@ Dim TidyProducts(const Dim& dim) {
                                          {!Comparison::Equal(DimOf(*other), value)}};
           return Refutes(otherwise);
         };
-        const Dim rest = Minus(dim, DimOf(term));
+        Dim rest = Minus(dim, DimOf(term));
         if (implies(1, 0)) return rest;
         if (implies(0, 0)) return Plus(rest, DimOf(*DivideTerm(term, {1, {flag}})));
         if (implies(1, 1)) return Plus(rest, DimOf(*DivideTerm(term, {1, {other}})));

@@ -156,7 +156,7 @@ absl::StatusOr<Dim> Polynomial::Sum(Terms terms) {
   for (const Term& term : terms) {
     if (term.coefficient == INT64_MIN) return DimOverflowError();
   }
-  const Dim dim = Dim::AdoptBits(New(std::move(terms)));
+  Dim dim = Dim::AdoptBits(New(std::move(terms)));
   if (Of(dim)->size > kMaxDimSize || Of(dim)->depth > kMaxDimDepth) return DimTooLargeError();
   // An equal dim that was made lately is used in its place, so most comparisons are of pointers.
   return Remembered([&] { return dim; }, dim);

@@ -40,7 +40,7 @@ std::vector<int64_t> Candidates(const Condition& condition, DimBindings sizes,
       return value.is_number() ? static_cast<double>(value.number()) : 0;
     };
     const double root = at(0) * kSmall / (at(0) - at(kSmall));
-    for (int step = -8; step <= 8 && root > kSmall / 2 && root < kLargest; ++step) {
+    for (int step = -8; step <= 8 && 2 * root > kSmall && root < kLargest; ++step) {
       candidates.push_back(static_cast<int64_t>(root) + step);
     }
   }

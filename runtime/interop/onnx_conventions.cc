@@ -69,7 +69,9 @@ double AsWritten(float number) {
 }
 
 const ValueType& Innermost(const ValueType& type) {
-  return type.element != nullptr ? Innermost(*type.element) : type;
+  const ValueType* inner = &type;
+  while (inner->element != nullptr) inner = inner->element;
+  return *inner;
 }
 
 absl::Status SetField(std::string_view name, Value value, AttrsBuilder& fields) {

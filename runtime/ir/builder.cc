@@ -26,7 +26,7 @@ absl::StatusOr<Expr> BuildCallFromFields(const OpSetDescriptor& op_set, std::str
 absl::StatusOr<Expr> OutputOf(const Call& call, size_t index) {
   const auto outputs = call.op() != nullptr ? call.op()->outputs() : std::span<const Output>();
   if (index >= outputs.size()) return ValueError("the call has no output ", index);
-  const Expr whole(&call);
+  Expr whole(&call);
   if (outputs.size() == 1) return whole;
   const Output& output = outputs[index];
   const auto place = static_cast<int64_t>(index);

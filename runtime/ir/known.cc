@@ -45,7 +45,9 @@ bool CanHaveKnownElements(const TensorType* type) {
   if (type == nullptr || !type->is_static() || !IsReal(type->dtype())) return false;
   int64_t size = 1;
   for (const int64_t extent : type->extents()) {
-    if (extent > kMaxKnownElements || (size *= extent) > kMaxKnownElements) return false;
+    if (extent > kMaxKnownElements) return false;
+    size *= extent;
+    if (size > kMaxKnownElements) return false;
   }
   return true;
 }

@@ -245,7 +245,7 @@ absl::StatusOr<Expr> CallAtVersion(const Call& call, int32_t version) {
   if (SetOf(call) == nullptr) return Expr(&call);
   if (!call.checked_type()) return TypeCheckError(call.op()->name(), ": the call has no type yet");
   OPFORGE_RETURN_IF_ERROR(CheckExist({{SetOf(call)->name, version}}));
-  OPFORGE_ASSIGN_OR_RETURN(const Expr converted, Convert(call, version, 0));
+  OPFORGE_ASSIGN_OR_RETURN(Expr converted, Convert(call, version, 0));
   if (converted.get() == &call) return converted;
   OPFORGE_ASSIGN_OR_RETURN(Expr placed, InheritSpan(call, converted));
   return KeepEffectsOf(call, ArgumentsWithEffects(call), std::move(placed));

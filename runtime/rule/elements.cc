@@ -97,7 +97,7 @@ Int LargestExact(DType dtype) {
 }
 
 KnownValue::Real AsReal(const Scaled& real, DType dtype) {
-  const KnownValue::Real unknown{std::nullopt, opforge::Dim::Unknown(), 1};
+  KnownValue::Real unknown{std::nullopt, opforge::Dim::Unknown(), 1};
   if (real.is_number) {
     // An integer that a double does not hold would be rounded twice.
     if (!IsUnknown(real.numerator) && std::fabs(real.number) >= 0x1p53) return unknown;

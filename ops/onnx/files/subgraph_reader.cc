@@ -35,7 +35,7 @@ absl::StatusOr<Type> WithoutAxis(const Type& type, int64_t axis) {
 // A loop's counter and condition are scalars, or vectors of one element if the body says so.
 absl::StatusOr<Type> SingleOf(const onnx_GraphProto* body, size_t index, DType dtype) {
   const auto inputs = All(body, onnx_GraphProto_input);
-  const Type scalar = TensorType::Scalar(dtype);
+  Type scalar = TensorType::Scalar(dtype);
   if (index >= inputs.size()) return scalar;
   OPFORGE_ASSIGN_OR_RETURN(const Type declared, InputSizes().OfValue(inputs[index]));
   OPFORGE_ASSIGN_OR_RETURN(const Type vector, TensorType::Make({1}, dtype));

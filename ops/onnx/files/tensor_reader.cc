@@ -177,7 +177,7 @@ absl::StatusOr<const InputFile*> TensorReader::Open(const std::string& location)
   if (const auto found = files_.find(location); found != files_.end()) return &found->second;
   const std::string what = absl::StrCat("its external data ", StringLiteral(location));
   if (path_.empty()) return ValueError(what, " can only be found if the model is given as a path");
-  const absl::Status outside = ValueError(what, " is not within the model's folder");
+  absl::Status outside = ValueError(what, " is not within the model's folder");
   const fs::path relative = fs::path(location).lexically_normal();
   if (relative.empty() || relative.is_absolute() || *relative.begin() == ".." ||
       location.find('\0') != std::string::npos) {

@@ -127,7 +127,7 @@ absl::StatusOr<Value::Map> RelayValues::SavedFieldsOf(Id id, const Op& op) {
   };
   for (const JsonMember& saved : fields) {
     absl::StatusOr<Value> value = read(saved);
-    if (value.ok() && !values.emplace(saved.key, *std::move(value)).second) {
+    if (value.ok() && !values.emplace(saved.key, std::move(*value)).second) {
       value = ValueError("the field ", Quoted(saved.key), " is given twice");
     }
     if (!value.ok()) return Annotate(value.status(), absl::StrCat(op.name(), ": "));
