@@ -3,193 +3,21 @@
 #include <algorithm>
 #include <memory>
 #include <new>
-#include <optional>
 
 #include "absl/container/inlined_vector.h"
-#include "opforge/core/hash.h"
-#include "opforge/core/remembered.h"
 #include "opforge/core/value.h"
 #include "opforge/ir/known.h"
 #include "opforge/ir/local_names.h"
 #include "opforge/ir/op.h"
 #include "opforge/ir/premises.h"
-#include "opforge/ir/rule_runner.h"
-#include "opforge/ir/type_relation.h"
 #include "opforge/ir/unify.h"
+#include "runtime/ir/call_check.h"
 
 namespace opforge {
 namespace {
 
-using Types = absl::InlinedVector<Type, 8>;
-
-absl::Status CheckOperands(absl::Span<const Expr> operands) {
-  for (const Expr& operand : operands) {
-    if (!operand) return WrongKindError("an operand is null");
-    if (const auto* op = operand->As<Op>()) {
-      return WrongKindError("the op ", op->name(), " can be called, but is not a value");
-    }
-  }
-  return absl::OkStatus();
-}
-
-// Appends the types of `exprs`, and returns whether they all have one.
-template <typename List>
-bool AppendTypes(absl::Span<const Expr> exprs, List& types) {
-  for (const Expr& expr : exprs) {
-    if (!expr->checked_type()) return false;
-    types.push_back(expr->checked_type());
-  }
-  return true;
-}
-
 // A type with a missing part tells nothing that can be kept.
 Type IfComplete(Type type) { return type && type->is_complete() ? std::move(type) : nullptr; }
-
-// What making a call finds out.
-struct Checked {
-  Type type = nullptr;
-  Ref<Knowledge> knowledge = nullptr;
-};
-
-bool HasElements(const Expr& arg) {
-  return arg->kind() == ExprKind::kConstant || (arg->knowledge() && arg->knowledge()->value);
-}
-
-// Most calls on small tensors of floats are on data, so theirs are only looked for if the first
-// input has some.
-bool MayHaveKnownElements(const Type& result, absl::Span<const Expr> args) {
-  if (const auto* tuple = result->As<TupleType>()) {
-    return std::ranges::any_of(tuple->fields(), [](const Type& field) {
-      return CanHaveKnownElements(field->As<TensorType>());
-    });
-  }
-  const auto* tensor = result->As<TensorType>();
-  if (tensor != nullptr && KindOf(tensor->dtype()) == DTypeKind::kFloat && !args.empty() &&
-      !HasElements(args[0]) &&
-      (args[0]->kind() != ExprKind::kTuple ||
-       std::ranges::none_of(args[0]->children(), HasElements))) {
-    return false;
-  }
-  return CanHaveKnownElements(tensor);
-}
-
-// `is_repeatable` says whether any call with these types, attrs and facts would find the same.
-absl::Status RunRule(const Op& op, absl::Span<const Expr> args, const Attrs& attrs, Types& types,
-                     Checked& checked, bool& is_repeatable) {
-  Type& result = types.emplace_back();
-  const auto values = ConstantValues(args);
-  Premises premises(args);
-  TypeReporter reporter(absl::MakeSpan(types), values, &premises);
-  OPFORGE_RETURN_IF_ERROR(op.ApplyRelation(attrs, reporter));
-  if (!result || !result->is_complete()) return absl::OkStatus();
-  if (const absl::Status status = premises.Conclude(result); !status.ok()) {
-    return Annotate(status, op.name() + ": ",
-                    "\n  in " + op.DescribeCall(reporter.types().first(args.size()), attrs));
-  }
-  is_repeatable =
-      !result->is_static() && !result->has_generated_names() && result->kind() == TypeKind::kTensor;
-  for (size_t i = 0; i < args.size() && is_repeatable; ++i) is_repeatable = !reporter.asked_for(i);
-  Ref<KnownValue> value;
-  if (op.extras().elements != nullptr && MayHaveKnownElements(result, args)) {
-    value = op.info().runner->elements(*op.info().descriptor, attrs, reporter);
-  }
-  checked = {std::move(result), std::move(premises).Finish(std::move(value))};
-  return absl::OkStatus();
-}
-
-// All that a compiled rule sees of a call, unless it asks for elements.
-struct RuleInputs {
-  uint64_t Hash() const {
-    uint64_t hash = HashMix(HashMix(reinterpret_cast<uintptr_t>(op), attrs.Hash()), facts.Hash());
-    for (const Type& type : types) hash = HashMix(hash, HashType(type.get()));
-    return hash;
-  }
-  bool operator==(const RuleInputs& other) const {
-    return op == other.op && facts == other.facts && attrs == other.attrs &&
-           std::ranges::equal(types, other.types,
-                              [](const Type& a, const Type& b) { return TypesEqual(a, b); });
-  }
-
-  const OpInfo* op;
-  Attrs attrs;
-  Facts facts;
-  Types types;
-};
-
-// Windows and the like do much arithmetic on each named dim, and a network repeats its layers.
-// Their ops have many fields. Attrs that may hold a tensor must not outlive their call.
-bool IsWorthRemembering(const Op& op, const Attrs& attrs, absl::Span<const Type> types) {
-  constexpr size_t kManyFields = 5;
-  if (types.empty() || !types[0]->has_names() || op.info().descriptor == nullptr || !attrs ||
-      attrs.type().fields.size() < kManyFields) {
-    return false;
-  }
-  return std::ranges::none_of(attrs.type().fields, [](const Field& field) {
-    const ValueType* leaf = field.type;
-    while (leaf->element != nullptr) leaf = leaf->element;
-    return leaf->kind == ValueKind::kTensor || leaf->kind == ValueKind::kStruct;
-  });
-}
-
-absl::Status CheckOpCall(const Op& op, absl::Span<const Expr> args, const Attrs& attrs,
-                         Checked& checked) {
-  Types types;
-  if (!AppendTypes(args, types)) return absl::OkStatus();
-  bool is_repeatable = false;
-  if (!IsWorthRemembering(op, attrs, types)) {
-    return RunRule(op, args, attrs, types, checked, is_repeatable);
-  }
-  std::optional<absl::Status> status;
-  const auto run = [&] {
-    status = RunRule(op, args, attrs, types, checked, is_repeatable);
-    return is_repeatable ? checked : Checked();
-  };
-  Checked known = Remembered(run, RuleInputs{&op.info(), attrs, Premises(args).facts(), types});
-  if (status) return *status;
-  if (!known.type) return RunRule(op, args, attrs, types, checked, is_repeatable);
-  checked = std::move(known);
-  return absl::OkStatus();
-}
-
-// The arguments that a call of `op` holds. `filled` stores them if some are null.
-absl::StatusOr<absl::Span<const Expr>> SettleOmitted(const Op& op, absl::Span<const Expr> args,
-                                                     std::vector<Expr>& filled) {
-  const std::vector<Argument>& inputs = op.arguments();
-  if (args.size() > inputs.size()) return args;
-  while (!args.empty() && inputs[args.size() - 1].optional && IsOmitted(args.back())) {
-    args.remove_suffix(1);
-  }
-  for (size_t i = 0; i < args.size(); ++i) {
-    if (args[i]) continue;
-    if (!inputs[i].optional) return WrongKindError(op.name(), ": ", inputs[i].name, " is null");
-    if (filled.empty()) filled.assign(args.begin(), args.end());
-    filled[i] = Omitted();
-  }
-  return filled.empty() ? args : filled;
-}
-
-// `attrs` becomes what the call holds.
-absl::Status CheckCall(const Expr& callee, absl::Span<const Expr> args, Attrs& attrs,
-                       Checked& checked) {
-  if (!callee) return WrongKindError("the callee is null");
-  OPFORGE_RETURN_IF_ERROR(CheckOperands(args));
-  if (const auto* op = callee->As<Op>()) {
-    OPFORGE_ASSIGN_OR_RETURN(attrs, op->PrepareCall(args.size(), std::move(attrs)));
-    return CheckOpCall(*op, args, attrs, checked);
-  }
-  if (attrs) return WrongKindError("only a call of an op has attrs");
-  Types types;
-  if (!callee->checked_type() || !AppendTypes(args, types)) return absl::OkStatus();
-  absl::StatusOr<Type> result = ResultOfCall(callee->checked_type(), types, ResultNames::kNew);
-  if (!result.ok()) {
-    const auto* global = callee->As<GlobalVar>();
-    return Annotate(result.status(), global != nullptr ? "@" + global->name() + ": " : "");
-  }
-  Premises premises(args);
-  OPFORGE_RETURN_IF_ERROR(premises.Conclude(*result));
-  checked = {*std::move(result), std::move(premises).Finish()};
-  return absl::OkStatus();
-}
 
 // For a node that has the value of `known`, once `children` have been evaluated.
 Ref<Knowledge> KnowledgeOf(absl::Span<const Expr> children, KnownView known) {
@@ -379,7 +207,7 @@ absl::StatusOr<Ref<Call>> Call::Make(const Expr& callee, absl::Span<const Expr> 
     if (!settled.ok()) return AtSpan(settled.status(), span);
     args = *settled;
   }
-  Checked checked;
+  CheckedCall checked;
   if (const absl::Status status = CheckCall(callee, args, attrs, checked); !status.ok()) {
     return AtSpan(status, span);
   }
