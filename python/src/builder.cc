@@ -5,6 +5,7 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/container/inlined_vector.h"
+#include "opforge/core/borrowed.h"
 #include "python/src/bindings.h"
 #include "python/src/class.h"
 #include "python/src/convert.h"
@@ -28,14 +29,15 @@ PyTypeObject* builder_class;
 nb::object Build(PyObject* self, PyObject* const* args, size_t nargsf, PyObject* kwnames) {
   const Builder& builder = Box<Builder>::Of(self);
   const OpDescriptor& schema = *builder.schema;
-  absl::InlinedVector<Expr, 4> inputs(schema.inputs.size());
+  Borrowed<ExprNode> borrowed(schema.inputs.size());
+  const absl::Span<const Expr> inputs = borrowed.refs();
   // What is not an expression yet waits for the fields, as it may take its dtype from one.
   absl::InlinedVector<PyObject*, 4> others;
   std::optional<AttrsBuilder> fields;
   builder.parameters.Match(args, nargsf, kwnames, [&](size_t index, PyObject* value) {
     if (index < inputs.size()) {
       if (const Expr* expr = IfExpr(value)) {
-        inputs[index] = *expr;
+        borrowed.Set(index, *expr);
       } else {
         others.resize(inputs.size());
         others[index] = value;
@@ -59,8 +61,12 @@ nb::object Build(PyObject* self, PyObject* const* args, size_t nargsf, PyObject*
     if (!finished.ok()) Raise(Annotate(finished.status(), absl::StrCat(schema.name, ": ")));
     attrs = *std::move(finished);
   }
-  if (!others.empty()) ToOperands(schema, others.data(), attrs, absl::MakeSpan(inputs));
-  return ToPython(ValueOrRaise(Call::Make(builder.op, inputs, std::move(attrs))));
+  if (others.empty()) {
+    return ToPython(ValueOrRaise(Call::Make(builder.op, inputs, std::move(attrs))));
+  }
+  absl::InlinedVector<Expr, 4> all(inputs.begin(), inputs.end());
+  ToOperands(schema, others.data(), attrs, absl::MakeSpan(all));
+  return ToPython(ValueOrRaise(Call::Make(builder.op, all, std::move(attrs))));
 }
 
 nb::object MakeBuilder(const Op& op, const OpDescriptor& schema) {

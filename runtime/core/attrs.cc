@@ -216,17 +216,4 @@ void AttrsBuilder::Reset(std::span<const uint32_t> indices) {
   }
 }
 
-absl::StatusOr<Attrs> AttrsBuilder::Finish() && {
-  const AttrsType& struct_type = type();
-  for (size_t i = 0; i < struct_type.fields.size(); ++i) {
-    const Field& field = struct_type.fields[i];
-    if (field.required && !IsGiven(i)) {
-      return WrongKindError(NameOf(struct_type), ": ", field.name, " (", NameOf(*field.type),
-                            ") is required");
-    }
-  }
-  OPFORGE_RETURN_IF_ERROR(CheckStruct(struct_type, attrs_.data()));
-  return std::move(attrs_);
-}
-
 }  // namespace opforge

@@ -1,4 +1,4 @@
-// The parts of reflection.h that check storage against a field's bounds.
+// The parts of reflection.h and attrs.h that check storage against a field's bounds.
 
 #include <algorithm>
 #include <optional>
@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "absl/strings/str_join.h"
+#include "opforge/core/attrs.h"
 #include "opforge/core/dim_math.h"
 #include "opforge/core/limits.h"
 #include "opforge/core/literals.h"
@@ -176,6 +177,19 @@ bool IsPlainlyValid(const Field& field, const void* data) {
   return number != nullptr && IsInRange(*number, field.bounds->min, field.bounds->max);
 }
 
+template <typename IsSuspect>
+absl::Status CheckFields(const AttrsType& type, const void* data, IsSuspect is_suspect) {
+  absl::Status status;
+  for (size_t i = 0; i < type.fields.size(); ++i) {
+    const Field& field = type.fields[i];
+    if (!is_suspect(i) || IsPlainlyValid(field, FieldOf(data, field))) continue;
+    status = CheckField(field, FieldOf(data, field));
+    if (!status.ok()) break;
+  }
+  if (status.ok() && type.check != nullptr) status = type.check->run(type.check->code, data);
+  return status.ok() ? status : Annotate(status, absl::StrCat(NameOf(type), ": "));
+}
+
 }  // namespace
 
 absl::Status CheckField(const Field& field, const void* data) {
@@ -186,14 +200,25 @@ absl::Status CheckField(const Field& field, const void* data) {
 }
 
 absl::Status CheckStruct(const AttrsType& type, const void* data) {
-  absl::Status status;
-  for (const Field& field : type.fields) {
-    if (IsPlainlyValid(field, FieldOf(data, field))) continue;
-    status = CheckField(field, FieldOf(data, field));
-    if (!status.ok()) break;
+  return CheckFields(type, data, [](size_t) { return true; });
+}
+
+absl::StatusOr<Attrs> AttrsBuilder::Finish() && {
+  const AttrsType& struct_type = type();
+  for (size_t i = 0; i < struct_type.fields.size(); ++i) {
+    const Field& field = struct_type.fields[i];
+    if (field.required && !IsGiven(i)) {
+      return WrongKindError(NameOf(struct_type), ": ", field.name, " (", NameOf(*field.type),
+                            ") is required");
+    }
   }
-  if (status.ok() && type.check != nullptr) status = type.check->run(type.check->code, data);
-  return status.ok() ? status : Annotate(status, absl::StrCat(NameOf(type), ": "));
+  // The generator has checked the defaults, but has not run the `check` of a nested struct.
+  OPFORGE_RETURN_IF_ERROR(CheckFields(struct_type, attrs_.data(), [&](size_t i) {
+    const ValueType* leaf = struct_type.fields[i].type;
+    while (leaf->element != nullptr) leaf = leaf->element;
+    return IsGiven(i) || leaf->kind == ValueKind::kStruct;
+  }));
+  return std::move(attrs_);
 }
 
 }  // namespace opforge

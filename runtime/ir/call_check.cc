@@ -5,7 +5,9 @@
 #include <optional>
 #include <utility>
 
+#include "absl/cleanup/cleanup.h"
 #include "absl/container/inlined_vector.h"
+#include "opforge/core/borrowed.h"
 #include "opforge/core/hash.h"
 #include "opforge/core/remembered.h"
 #include "opforge/core/value.h"
@@ -42,13 +44,15 @@ bool MayHaveKnownElements(const Type& result, absl::Span<const Expr> args) {
   return CanHaveKnownElements(tensor);
 }
 
-// `is_repeatable` says whether any call with these types, attrs and facts would find the same.
-absl::Status RunRule(const Op& op, absl::Span<const Expr> args, const Attrs& attrs, Types& types,
-                     CheckedCall& checked, bool& is_repeatable) {
-  Type& result = types.emplace_back();
+// `types` has those of the arguments and then a null, as it does again afterwards. `is_repeatable`
+// says whether any call with these types, attrs and facts would find the same.
+absl::Status RunRule(const Op& op, absl::Span<const Expr> args, const Attrs& attrs,
+                     absl::Span<Type> types, CheckedCall& checked, bool& is_repeatable) {
+  Type& result = types.back();
+  const absl::Cleanup forget_result = [&] { result = nullptr; };
   const auto values = ConstantValues(args);
   Premises premises(args);
-  TypeReporter reporter(absl::MakeSpan(types), values, &premises);
+  TypeReporter reporter(types, values, &premises);
   OPFORGE_RETURN_IF_ERROR(op.ApplyRelation(attrs, reporter));
   if (!result || !result->is_complete()) return absl::OkStatus();
   if (const absl::Status status = premises.Conclude(result); !status.ok()) {
@@ -89,8 +93,7 @@ struct RuleInputs {
 // Their ops have many fields. Attrs that may hold a tensor must not outlive their call.
 bool IsWorthRemembering(const Op& op, const Attrs& attrs, absl::Span<const Type> types) {
   constexpr size_t kManyFields = 5;
-  if (types.empty() || !types[0]->has_names() || op.info().descriptor == nullptr || !attrs ||
-      attrs.type().fields.size() < kManyFields) {
+  if (!types[0] || !types[0]->has_names() || !attrs || attrs.type().fields.size() < kManyFields) {
     return false;
   }
   return std::ranges::none_of(attrs.type().fields, [](const Field& field) {
@@ -102,9 +105,18 @@ bool IsWorthRemembering(const Op& op, const Attrs& attrs, absl::Span<const Type>
 
 absl::Status CheckOpCall(const Op& op, absl::Span<const Expr> args, const Attrs& attrs,
                          CheckedCall& checked) {
-  Types types;
-  if (!AppendTypes(args, types)) return absl::OkStatus();
+  Borrowed<TypeNode> borrowed(args.size() + 1);
+  for (size_t i = 0; i < args.size(); ++i) {
+    if (!args[i]->checked_type()) return absl::OkStatus();
+    borrowed.Set(i, args[i]->checked_type());
+  }
+  const absl::Span<Type> types = borrowed.refs();
   bool is_repeatable = false;
+  if (op.info().descriptor == nullptr) {
+    // A relation that is written by hand may assign to the types of the arguments too.
+    Types own(types.begin(), types.end());
+    return RunRule(op, args, attrs, absl::MakeSpan(own), checked, is_repeatable);
+  }
   if (!IsWorthRemembering(op, attrs, types)) {
     return RunRule(op, args, attrs, types, checked, is_repeatable);
   }
@@ -113,7 +125,9 @@ absl::Status CheckOpCall(const Op& op, absl::Span<const Expr> args, const Attrs&
     status = RunRule(op, args, attrs, types, checked, is_repeatable);
     return is_repeatable ? checked : CheckedCall();
   };
-  CheckedCall known = Remembered(run, RuleInputs{&op.info(), attrs, Premises(args).facts(), types});
+  Types key(types.begin(), types.end() - 1);
+  CheckedCall known =
+      Remembered(run, RuleInputs{&op.info(), attrs, Premises(args).facts(), std::move(key)});
   if (status) return *status;
   if (!known.type) return RunRule(op, args, attrs, types, checked, is_repeatable);
   checked = std::move(known);

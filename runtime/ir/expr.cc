@@ -95,8 +95,13 @@ T* ExprNode::New(absl::Span<const Expr> first, absl::Span<const Expr> rest, Type
                  Ref<Span> span, Ref<Knowledge> knowledge) {
   const size_t count = first.size() + rest.size();
   auto* children = static_cast<Expr*>(::operator new(count * sizeof(Expr) + sizeof(T)));
-  std::uninitialized_copy(rest.begin(), rest.end(),
-                          std::uninitialized_copy(first.begin(), first.end(), children));
+  if (T::kKind == ExprKind::kCall && first[0]->kind() == ExprKind::kOp) {
+    // An op lives for ever, so its calls are not counted, and threads do not contend for its count.
+    new (children) Expr(Expr::Adopt(first[0].get()));
+  } else {
+    std::uninitialized_copy(first.begin(), first.end(), children);
+  }
+  std::uninitialized_copy(rest.begin(), rest.end(), children + first.size());
   T* node = new (children + count) T;
   ExprNode& base = *node;
   base.num_children_ = static_cast<uint32_t>(count);
@@ -117,7 +122,7 @@ void ExprNode::Destroy(const ExprNode* node) {
     doomed.pop_back();
     const absl::Span<const Expr> children = node->children();
     for (const Expr& child : children) {
-      if (child->Release()) doomed.push_back(child.get());
+      if (child->kind() != ExprKind::kOp && child->Release()) doomed.push_back(child.get());
     }
     Ref<Knowledge>::Adopt(node->knowledge_);
     // The other kinds add nothing that needs destroying, and an Op is never released.

@@ -109,6 +109,11 @@ void Assign(Tensor operand, Type type) {
   }
   if (operand->index < 0 || run.reporter() == nullptr) return;
   CheckInput(run.inputs()[operand->index], type.get());
+  // A typed argument keeps its type, which a call that is being made has only borrowed.
+  if (run.reporter()->premises() != nullptr && operand->type != nullptr &&
+      operand->type->is_complete()) {
+    return Update(operand, run.Keep(std::move(type)));
+  }
   // The rule may still hold dims of the type that is replaced.
   if (operand->type != nullptr) run.Keep(Type(operand->type));
   OrFault(run.reporter()->Assign(operand->index, std::move(type)));

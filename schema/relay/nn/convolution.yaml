@@ -4,7 +4,9 @@ functions: |
   def weight_layout(rank: int, transposed: bool, grouped: bool) -> str:
       if transposed:
           return (["GIOW", "GIOHW", "GIODHW"] if grouped else ["IOW", "IOHW", "IODHW"])[rank - 1]
-      return (["GOIW", "GOIHW", "GOIDHW"] if grouped else ["OIW", "OIHW", "OIDHW"])[rank - 1]
+      if grouped:
+          return ["GOIW", "GOIHW", "GOIDHW"][rank - 1]
+      return "OIW" if rank == 1 else "OIHW" if rank == 2 else "OIDHW"
 
   def per_group(what: str, count: Dim, groups: int) -> Dim:
       assert count % groups == 0, f"{groups} groups do not divide {count} {what}"
@@ -13,6 +15,8 @@ functions: |
   def plain_weight(
       shape: list[Dim], kernel_layout: str, rank: int, groups: int, transposed: bool
   ) -> list[Dim]:
+      if kernel_layout == weight_layout(rank, transposed, False) and len(shape) == rank + 2:
+          return shape
       grouped = "G" in kernel_layout
       plain = relayout(shape, kernel_layout, weight_layout(rank, transposed, grouped))
       if not grouped:

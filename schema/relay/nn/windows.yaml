@@ -3,10 +3,11 @@
 
 functions: |
   def image_layout(rank: int) -> str:
-      return ["NCW", "NCHW", "NCDHW"][rank - 1]
+      return "NCW" if rank == 1 else "NCHW" if rank == 2 else "NCDHW"
 
   def channels_first(shape: list[Dim], layout: str, rank: int) -> list[Dim]:
-      return relayout(shape, layout, image_layout(rank))
+      plain = image_layout(rank)
+      return shape if layout == plain and len(shape) == rank + 2 else relayout(shape, layout, plain)
 
   def from_channels_first(shape: list[Dim], layout: str) -> list[Dim]:
       rank = len(shape) - 2
