@@ -4,6 +4,7 @@
 
 #include "absl/container/flat_hash_set.h"
 #include "opforge/core/type_dims.h"
+#include "opforge/ir/known.h"
 #include "opforge/ir/unify.h"
 
 namespace opforge {
@@ -45,17 +46,23 @@ DimNames FirstSeenInside(const ExprNode& body, DimNames open, DimNames local) {
 absl::StatusOr<Type> TypeOfFunction(std::vector<Type> params, const Type& result,
                                     const ExprNode& body, const Type& declared,
                                     std::vector<Ref<TypeVar>> type_params) {
+  Type returned = result;
+  // The function returns only where the conditions of all its results hold.
+  if (!declared && result->kind() == TypeKind::kTuple && !FactsOf(body).empty()) {
+    OPFORGE_ASSIGN_OR_RETURN(
+        returned, MapDims(result, [&](const Dim& dim) { return FactsOf(body).Simplify(dim); }));
+  }
   DimNames local;
-  if (result->has_names() && (declared || body.has_binders())) {
+  if (returned->has_names() && (declared || body.has_binders())) {
     DimNames open;
-    CollectDimNames(result, open);
+    CollectDimNames(returned, open);
     std::erase_if(open, IsGeneratedName);
     for (size_t i = 0; i < params.size() && !open.empty(); ++i) Remove(params[i], open);
     CollectDimNames(declared, local);
     Remove(body.checked_type(), local);
     local = FirstSeenInside(body, std::move(open), std::move(local));
   }
-  return FuncType::Make(std::move(params), result, std::move(type_params), {},
+  return FuncType::Make(std::move(params), returned, std::move(type_params), {},
                         {local.begin(), local.end()});
 }
 

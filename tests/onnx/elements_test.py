@@ -135,10 +135,37 @@ def test_shapes_are_exact(build):
         assert at(sizes, program.result.checked_type.shape) == list(result.shape), sizes
 
 
-def test_a_size_that_reshape_might_read_as_a_code_is_a_condition():
-    program = Program(lambda p: ops.Reshape(p.x, vector(p.a, ints(4), p.b)))
+TARGETS = {
+    "same axes": lambda p: vector(p.a, p.b, ints(2), ints(2)),
+    "same axes and a rest": lambda p: vector(p.a, p.b, ints(-1), ints(2)),
+    "moved": lambda p: vector(p.a, ints(4), p.b),
+    "swapped": lambda p: vector(p.b, p.a, ints(4)),
+    "joined": lambda p: vector(p.a * p.b, ints(4)),
+    "moved and a rest": lambda p: vector(p.b, ints(-1)),
+}
+
+
+@pytest.mark.parametrize("name", TARGETS)
+def test_reshape_runs_just_where_its_conditions_hold_and_as_its_type_says(name):
+    program = Program(lambda p: ops.Reshape(p.x, TARGETS[name](p)))
     function = of.Function([program.x], program.result)
-    assert list(map(str, of.constraints(function))) == ["b >= 1"]
+    for sizes in SIZES:
+        x = np.zeros((sizes["a"], sizes["b"], 4), "float32")
+        if all(at(sizes, of.constraints(function))):
+            shape = at(sizes, program.result.checked_type.shape)
+            assert list(of.evaluate(function, x).shape) == shape, sizes
+        elif 0 not in x.shape or "rest" not in name:  # ONNX gives no meaning to a -1 beside a 0.
+            with pytest.raises(of.TypeCheckError):
+                of.evaluate(function, x)
+
+
+def test_a_computed_zero_copies_a_size_in_the_type_and_in_the_simplified_program():
+    program = Program(lambda p: ops.Reshape(p.x, TARGETS["moved"](p)))
+    function = of.Function([program.x], ops.Shape(program.result))
+    empty = np.zeros((0, 0, 4), "float32")
+    assert at({"a": 0, "b": 0}, program.result.checked_type.shape) == [0, 4, 4]
+    for form in (function, of.simplify(function)):
+        assert of.evaluate(form, empty).tolist() == [0, 4, 4]
 
 
 def test_a_size_that_may_be_one_leaves_the_rank_of_a_squeeze_unknown():

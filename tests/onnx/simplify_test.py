@@ -288,11 +288,12 @@ def test_random_chains_keep_their_results_at_every_size():
         saved += len(of.post_order(before)) - len(of.post_order(after))
         original, simple = of.prepare(before), of.prepare(after)
         for feed in at_sizes(4):
-            sizes = dict(zip("bs", feed["x"].shape, strict=False))
-            if not all(eval(condition, dict(sizes)) for condition in of.constraints(before)):
+            try:
+                wanted = original(**feed)
+            except of.TypeCheckError:
                 continue
-            wanted = original(**feed)
-            np.testing.assert_array_equal(simple(**feed), wanted, f"{seed}, {sizes}", strict=True)
+            where = f"{seed}, {feed['x'].shape}"
+            np.testing.assert_array_equal(simple(**feed), wanted, where, strict=True)
             compared += 1
     assert compared > 600
     assert saved > 1000

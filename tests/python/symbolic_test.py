@@ -386,3 +386,34 @@ def test_equality_pairs_calls_with_effects():
         assert not of.structural_equal(apart, shared)
         assert all(map(of.structural_equal, (shared, apart), again))
     assert of.structural_equal(*programs(ops.exp))
+
+
+@pytest.mark.parametrize(
+    ("given", "wanted"),
+    [((B, S, 4), (B * S, 4)), ((B * S, 4), (B, S, 4)), ((B, S, 4), (S, 4 * B)), ((B, 4), (4, B))],
+)
+def test_a_computed_zero_is_a_code_in_the_type_as_it_is_in_the_result(given, wanted):
+    x, y = var("x", *given), var("y", *wanted)
+    reshaped = ops.dyn.reshape(x, ops.shape_of(y))
+    ran = 0
+    for b, s in itertools.product(range(3), repeat=2):
+        sizes = {"b": b, "s": s}
+        data, model = ([at(dim, sizes) for dim in dims] for dims in (given, wanted))
+        holds = all(at(condition, sizes) for condition in of.constraints(reshaped))
+        try:
+            result = of.evaluate(ops.dyn.reshape(of.const(np.zeros(data)), model))
+        except of.TypeCheckError:
+            assert not holds, sizes
+            continue
+        ran += 1
+        assert holds, sizes
+        assert list(result.shape) == [at(dim, sizes) for dim in shape(reshaped)], sizes
+    assert ran >= 5
+
+
+def test_results_are_simplified_by_the_conditions_of_each_other():
+    x = var("x", S)
+    first = cut(x, 0, 1000)
+    function = of.Function([x], of.Tuple([first, x + cut(var("table", 512), 0, S)]))
+    assert shape(first) == ("min(s, 1000)",)
+    assert str(function.checked_type.ret_type) == "(float32[s], float32[s])"

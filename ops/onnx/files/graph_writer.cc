@@ -3,7 +3,9 @@
 #include <algorithm>
 
 #include "opforge/core/cancel.h"
+#include "opforge/core/type_dims.h"
 #include "opforge/eval/evaluate.h"
+#include "opforge/ir/known.h"
 
 namespace opforge::onnx {
 namespace {
@@ -159,6 +161,16 @@ absl::StatusOr<onnx_GraphProto*> GraphWriter::WriteGraph(Ports::GraphId id, Role
   for_each_port([](Port& port) { port.name = {}; });
   taken_.reserve(taken_.size() + nodes.size());
   if (function != nullptr) OPFORGE_RETURN_IF_ERROR(WriteInputs(id.first, target));
+  // The declared types need hold only in a run that ends, and so meets all conditions of the graph.
+  const Facts& facts = FactsOf(graph_.node(graph_.children(id.first)[id.second]));
+  if (role == Role::kMain && !facts.empty()) {
+    for_each_port([&](Port& port) {
+      if (!port.type || graph_.node(port.source).kind() == ExprKind::kVar) return;
+      port.type = MapDims(port.type, [&](const Dim& dim) {
+                    return dim.name().empty() ? facts.Simplify(dim) : dim;
+                  }).value_or(port.type);
+    });
+  }
   const auto copies = WriteOutputs(id, target);
   for_each_port([&](Port& port) {
     if (port.name.empty() && !port.wanted.empty()) port.name = Claim(port.wanted, target);

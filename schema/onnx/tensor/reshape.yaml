@@ -1,8 +1,8 @@
 # Ops that keep the elements in their order, and those that report a shape.
 
 functions: |
-  # The size that an entry of Reshape's `shape` other than -1 stands for. An entry that is not a
-  # number is taken for a size, and it is a condition of the call that it is no code.
+  # The size that an entry of Reshape's `shape` other than -1 stands for. One that is computed from
+  # named sizes may turn out to be 0, and then copies a size as a written 0 does.
   def stated_size(entry: Dim, axis: int, data: Tensor, allowzero: bool) -> Dim:
       assert entry >= 0, f"shape holds {entry}, which is not a size"
       if allowzero or entry is UNKNOWN or certainly(entry > 0):
@@ -15,24 +15,31 @@ functions: |
       copied = data.shape[axis]
       if certainly(entry == 0):
           return copied
-      if not certainly(copied <= entry):
-          assert entry > 0 or copied == 0, (
-              f"{entry} at index {axis} of shape would be read as a code"
-          )
-      return entry
+      return entry if certainly(copied <= entry) else entry + copied * (1 - min(entry, 1))
+
+  # `shape` less the neighbouring sizes whose product is `size`, if it has such.
+  def _without(shape: list[Dim], size: Dim) -> list[Dim] | None:
+      for count in range(1, len(shape) + 1):
+          for start in range(len(shape) - count + 1):
+              if certainly(size == prod(shape[start : start + count])):
+                  return shape[:start] + shape[start + count :]
+          if is_known(size):
+              break
+      return None
 
   # The size that gives `stated` as many elements as `shape`. Sizes that both have are left out of
-  # the division, which is then exact even if they are 0.
-  def missing_size(shape: list[Dim], stated: list[Dim]) -> Dim:
+  # the division, which is then exact even if they are 0. `actual` is `stated` after any copying.
+  def missing_size(shape: list[Dim], stated: list[Dim], actual: list[Dim]) -> Dim:
       rest = shape
       divisor: Dim = 1
-      for size in stated:
-          same = [axis for axis, other in enumerate(rest) if certainly(size == other)]
-          if len(same) > 0:
-              del rest[same[0]]
-          else:
+      for size, actual_size in zip(stated, actual):
+          fewer = _without(rest, size)
+          if fewer is None or len(fewer) < len(rest) - 1:
+              assert actual_size > 0, f"the -1 in shape could be any size, beside the sizes {actual}"
+          if fewer is None:
               divisor *= size
-      assert divisor > 0, f"the -1 in shape could be any size, beside the sizes {stated}"
+          else:
+              rest = fewer
       assert prod(rest) % divisor == 0 or prod(stated) == 0, (
           f"the shape {shape} does not divide into parts of {stated}"
       )
@@ -48,13 +55,38 @@ functions: |
       if not has_rank(data):
           return sizes
       open_axes = [axis for axis, entry in enumerate(entries) if entry is UNKNOWN or axis in free]
+      # The computed entries that may copy some other size, and the sizes if none of them does.
+      copying = [
+          axis
+          for axis, entry in enumerate(entries)
+          if axis not in open_axes and not is_known(entry) and not certainly(entry == sizes[axis])
+      ]
+      plain = [entries[axis] if axis in copying else size for axis, size in enumerate(sizes)]
       if len(open_axes) == 0:
-          assert prod(sizes) == prod(data.shape), f"cannot reshape {data.shape} to {sizes}"
+          if len(copying) == 0 or not certainly(prod(plain) == prod(data.shape)):
+              assert prod(sizes) == prod(data.shape), f"cannot reshape {data.shape} to {sizes}"
+              return sizes
+          # Where such an entry is 0, data has no elements, so another of the sizes must be 0.
+          for axis in copying:
+              entry, copied = plain[axis], data.shape[axis]
+              others = plain[:axis] + plain[axis + 1 :]
+              if all(certainly(other > 0 or other >= copied) for other in others):
+                  assert entry > 0 or copied == 0, f"cannot reshape {data.shape} to {sizes}"
+                  sizes[axis] = entry
+          assert all(plain[axis] > 0 for axis in copying) or any(size == 0 for size in sizes), (
+              f"cannot reshape {data.shape} to {sizes}"
+          )
       elif len(open_axes) == 1:
           at = open_axes[0]
           stated = sizes[:at] + sizes[at + 1 :]
-          if len(free) == 1 or certainly(prod(stated) > 0):
-              sizes[at] = missing_size(data.shape, stated)
+          others = plain[:at] + plain[at + 1 :]
+          are_joined = [_without(data.shape, plain[axis]) is not None for axis in copying]
+          if len(free) == 1 and all(are_joined):
+              # Where one of them copies a size other than 0, data has no elements to fill it.
+              factors = [min(1, max(plain[axis], 1 - data.shape[axis])) for axis in copying]
+              sizes[at] = missing_size(data.shape, others, stated) * prod(factors)
+          elif len(free) == 1 or certainly(prod(stated) > 0):
+              sizes[at] = missing_size(data.shape, stated, stated)
       return sizes
 
   def squeezed_type(data: Tensor, axes: list[Dim] | None) -> Tensor:
@@ -151,8 +183,8 @@ ops:
     doc: |
       Give the elements another shape, in the same row-major order.
 
-      An entry of `shape` that is computed from named sizes is taken to be that size. If it might be
-      read as one of the codes 0 and -1 instead, the call has the condition that it is not.
+      An entry of `shape` that is computed from named sizes copies the size of `data` where it is 0,
+      and the result's type says so. It is a condition of the call that no such entry is negative.
     attrs: ReshapeAttrs
     inputs:
       data: {dtype: movable_19, doc: The tensor to reshape.}

@@ -11,7 +11,7 @@ ops:
 
       Each entry must give exactly one axis, so the codes -2 and -4 are not allowed. An entry
       that comes from a named size gives that size. Where the size is 0 it is the code 0 unless
-      `allowzero` is set, so the call has the condition that this makes no difference.
+      `allowzero` is set, and the result's type says so.
     attrs: ReshapeAttrs
     unused: [newshape]
     inputs:
@@ -29,7 +29,8 @@ ops:
           assert code > -4, f"{code} is not a code of newshape, which has 0 and -1 to -4"
       if any(code is UNKNOWN for code in codes):
           return Tensor([code if certainly(code > 0) else UNKNOWN for code in codes], data.dtype)
-      return Tensor(reshaped(data.shape, codes, allowzero, from_input=True), data.dtype)
+      entries = codes if allowzero else with_computed_zeros(data.shape, codes)
+      return Tensor(reshaped(data.shape, entries, allowzero), data.dtype)
     kernel: DynReshape
     examples:
       - call: dyn.reshape([1, 2, 3, 4, 5, 6], [-1, 2])

@@ -23,11 +23,33 @@ functions: |
       assert outer * inner == size, f"{size} does not split into {first} and {second}"
       return [outer, inner]
 
-  # `from_input` says that the entries are the elements of a tensor, in which a named size that is 0
-  # cannot be told from the code 0.
-  def reshaped(
-      shape: list[Dim], newshape: list[Dim], allowzero: bool, from_input: bool = False
-  ) -> list[Dim]:
+  # The entries of a shape that is a tensor, in which a named size that is 0 is the code 0. Each
+  # that may be becomes that code, or the size that it then gives.
+  def with_computed_zeros(shape: list[Dim], entries: list[Dim]) -> list[Dim]:
+      fits = certainly(prod(entries) == prod(shape))
+      result = []
+      position = 0
+      for i, entry in enumerate(entries):
+          size = entry
+          others = entries[:i] + entries[i + 1 :]
+          if not is_known(entry) and not certainly(entry > 0):
+              if position >= len(shape):
+                  assert entry > 0, f"{entry} in newshape would copy an axis that data lacks"
+              elif certainly(entry == shape[position]):
+                  size = 0
+              elif fits and all(certainly(other > 0 or other >= shape[position]) for other in others):
+                  # A copy would give elements where data has none.
+                  assert entry > 0 or shape[position] == 0, (
+                      f"{entry} in newshape would copy the size {shape[position]}"
+                  )
+              else:
+                  assert entry >= 0, f"{entry} in newshape would be read as a code"
+                  size = entry + shape[position] * (1 - min(entry, 1))
+          result.append(size)
+          position += 2 if certainly(entry == -3) else 1
+      return result
+
+  def reshaped(shape: list[Dim], newshape: list[Dim], allowzero: bool) -> list[Dim]:
       # Dims that a code carries over stay out of the arithmetic for -1, which is then
       # exact even if they are unknown or zero.
       result = []
@@ -41,10 +63,6 @@ functions: |
               continue
           given = _stated_size(item, allowzero)
           if given is not None:
-              if from_input and not allowzero:
-                  assert given > 0 or (position < len(shape) and shape[position] == 0), (
-                      f"the size {given} in newshape would be read as a code"
-                  )
               result.append(given)
               stated *= given
               position += 1
