@@ -24,8 +24,8 @@ def _overhangs(node):
 def _pool(node):
     automatic = _text(node, "auto_pad") not in ("", "NOTSET")
     return (
-        # The peers disagree on the size of the result.
-        _overhangs(node)
+        # Only the runtime decides the size of the result, and it does not run every dtype.
+        (_overhangs(node) and node.inputs[0].dtype != np.float32)
         # The runtime ignores pads here, and pads as if there were no dilations.
         or (automatic and any(node.attributes.get("pads", [])))
         or (automatic and any(gap != 1 for gap in node.attributes.get("dilations", [])))

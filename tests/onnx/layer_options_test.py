@@ -125,3 +125,14 @@ def test_draws_follow_their_distribution_and_seed(op, inputs, options, mean, dev
     assert np.array_equal(sample, draw(seed=one))
     assert not np.array_equal(sample, draw(seed=two))
     assert not np.array_equal(draw(), draw())
+
+
+@pytest.mark.parametrize("op", ["MaxPool", "AveragePool", "LpPool"])
+@pytest.mark.parametrize(
+    ("size", "step", "count"), [(3, 1, 0), (3, 2, 1), (4, 2, 0), (4, 3, 1), (5, 2, 0)]
+)
+@pytest.mark.parametrize("ceil_mode", [0, 1])
+def test_a_pool_window_larger_than_the_data(op, size, step, count, ceil_mode):
+    call = node(op, [normal(1, 2, 2)], kernel_shape=[size], strides=[step], ceil_mode=ceil_mode)
+    assert run_ours(call)[0].shape == (1, 2, count)
+    assert compare(call) == "same as the runtime"

@@ -17,7 +17,9 @@ functions: |
   ) -> list[Dim]:
       assert len(kernel_shape) >= 1, "kernel_shape must not be empty"
       shape = shape_at_rank("X", X, len(kernel_shape) + 2)
-      return shape[:2] + window_counts(shape[2:], kernel_shape, strides, dilations, pads, auto_pad, ceil_mode)
+      return shape[:2] + window_counts(
+          shape[2:], kernel_shape, strides, dilations, pads, auto_pad, ceil_mode, is_pool=True
+      )
 
   def _spatial_axes(X: Tensor) -> Tensor:
       return int64s(list(range(2, X.ndim)))
@@ -102,7 +104,11 @@ ops:
         result: float32[n, c, (h + 1) // 2, (w + 1) // 2]
       - call: onnx.MaxPool(float32[n, 2, h, w], kernel_shape=[2, 2], storage_order=True, num_results=2)
         result: (float32[n, 2, h - 1, w - 1], int64[n, 2, h - 1, w - 1])
+      - call: onnx.MaxPool([[[3.0, 4.0]]], kernel_shape=[3], strides=[2])
+        result: [[[4.0]]]
       - call: onnx.MaxPool(float32[1, 1, 2], kernel_shape=[3])
+        result: float32[1, 1, 0]
+      - call: onnx.MaxPool(float32[1, 1, 2], kernel_shape=[4])
         error: does not fit
 
   onnx.AveragePool:

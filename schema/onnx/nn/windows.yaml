@@ -73,6 +73,7 @@ functions: |
       pads: list[int] | None,
       auto_pad: str = "NOTSET",
       ceil_mode: bool = False,
+      is_pool: bool = False,
   ) -> list[Dim]:
       rank = len(extents)
       totals = _total_pads(pads, rank, auto_pad)
@@ -86,10 +87,20 @@ functions: |
           if ceil_mode and not same:
               # A window may then overhang, but must start before the padding at the end.
               last = extents[i] + min(totals[i] - span + steps[i], befores[i]) - 1
-          assert same or last >= 0, (
+          count = last // steps[i] + 1
+          fits = same or last >= 0
+          if is_pool and not same and certainly(span > totals[i] + 1):
+              # The window may be larger than the padded data. As in ONNX Runtime, there is still
+              # one if it overhangs by less than a step, and none if by less than two.
+              begun = count if ceil_mode else (last - 1) // steps[i] + 2
+              fits = extents[i] >= 1 and begun >= 0
+              if not ceil_mode:
+                  least = 1 if certainly(span <= totals[i] + steps[i]) else min(begun, 1)
+                  count = max(count, least)
+          assert fits, (
               f"a window that spans {span} does not fit in {extents[i]} with {totals[i]} of padding"
           )
-          counts.append(last // steps[i] + 1)
+          counts.append(count)
       return counts
 
   # The way back: the extents that `counts` windows cover, with `added` more elements at the end.
