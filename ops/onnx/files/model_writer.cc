@@ -1,6 +1,7 @@
 #include "ops/onnx/files/model_writer.h"
 
 #include <algorithm>
+#include <string_view>
 #include <utility>
 
 #include "opforge/eval/evaluate.h"
@@ -8,6 +9,7 @@
 #include "opforge/passes/infer_type.h"
 #include "opforge/passes/substitute.h"
 #include "opforge/passes/topology.h"
+#include "opforge/passes/traversal.h"
 #include "opforge/passes/upgrade.h"
 #include "ops/onnx/files/graph_writer.h"
 
@@ -16,6 +18,8 @@ namespace {
 
 // For a program that came from no ONNX file. Runtimes of several years ago already have it.
 constexpr int64_t kDefaultOpset = 18;
+
+constexpr std::string_view kRelay = "relay";
 
 // The versions of the format that brought defaults for inputs, local functions and overloads.
 constexpr int64_t kDefaultsIr = 4, kFunctionsIr = 8, kOverloadsIr = 10;
@@ -44,6 +48,24 @@ absl::StatusOr<Module> AsModule(const Object& program) {
   return Module::Make({{"main", main}});
 }
 
+// Python's operators call Relay's ops on bare variables, which say nothing of the set that is
+// meant. No runtime has those ops, so ONNX's take their place where they give the same type.
+Expr WithOnnxOperator(const Expr& node) {
+  const auto* call = node->As<Call>();
+  const OpSetDescriptor* set = call != nullptr && call->op() ? call->op()->op_set() : nullptr;
+  if (set == nullptr || set->name != kRelay || !call->checked_type()) return node;
+  for (const auto key : {&Operators::add, &Operators::subtract, &Operators::multiply,
+                         &Operators::divide, &Operators::matmul, &Operators::negate}) {
+    if (call->op()->name() != set->operators.*key) continue;
+    const absl::StatusOr<Attrs> defaults = call->op()->PrepareCall(call->args().size(), {});
+    if (!defaults.ok() || *defaults != call->attrs()) continue;
+    const Expr op(Op::Find(FindOpSet(kSetName)->operators.*key));
+    const absl::StatusOr<Ref<Call>> made = Call::Make(op, call->args(), {}, call->span());
+    if (made.ok() && TypesEqual((*made)->checked_type(), call->checked_type())) return *made;
+  }
+  return node;
+}
+
 // The module with its types, in one version of each set, which is also one that the bodies of its
 // other sets' ops can be written in.
 absl::StatusOr<Module> Settle(Module module, std::optional<int64_t> opset) {
@@ -53,6 +75,9 @@ absl::StatusOr<Module> Settle(Module module, std::optional<int64_t> opset) {
     absl::StatusOr<Module> typed = InferType(module);
     if (!typed.ok() && Entry<Bytes>(module.attrs(), kModelKey) == nullptr) return typed.status();
     if (typed.ok()) module = *std::move(typed);
+  }
+  if (FindOpSet(kRelay) != nullptr) {
+    OPFORGE_ASSIGN_OR_RETURN(module, Rewrite(module, WithOnnxOperator));
   }
   std::vector<Expr> roots;
   for (const auto& [name, function] : module.functions()) roots.push_back(function);

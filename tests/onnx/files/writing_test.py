@@ -217,3 +217,10 @@ def test_external_data_is_read_only_from_the_models_folder(tmp_path):
     (blobs / "2").write_bytes(bytes(100))
     with pytest.raises(of.Error, match='"w"'):
         of.onnx.load(snapshot / "m.onnx")
+
+
+def test_operators_on_bare_variables_are_saved_as_the_ops_of_onnx(tmp_path):
+    x, y = (of.Var(name, of.TensorType([2], "float32")) for name in "xy")
+    proto = saved(of.Function([x, y], ops.Relu(-(x + y) * (x - y) / 2)), tmp_path)
+    assert {node.domain for node in proto.graph.node} == {""}
+    assert runtime_outputs(proto, x=X, y=np.float32([3, 1])) == [[4, 0]]
