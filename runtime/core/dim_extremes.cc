@@ -99,8 +99,8 @@ void RemovePlainlyNeedless(Kind kind, std::vector<Dim>& operands) {
 // Whether the min of `meet` is never above the value of `lattice`.
 bool NeverExceeds(const Meet& meet, const Lattice& lattice, Known known) {
   // Stands for the min, in the prover alone.
-  static const auto* const free = new Dim(Atom::Name("<min>", Interval::Everything()));
-  const Dim& least = meet.size() == 1 ? meet[0] : *free;
+  thread_local const Dim free = Atom::Name("<min>", Interval::Everything());
+  const Dim& least = meet.size() == 1 ? meet[0] : free;
   std::vector<Condition> supposed;
   for (const Dim& leaf : meet) supposed.push_back({Comparison::AtMost(least, leaf)});
   for (const Meet& other : lattice) {
