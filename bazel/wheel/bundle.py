@@ -14,6 +14,7 @@ import tempfile
 from pathlib import Path
 
 _OURS = re.compile(r"libopforge.*|lib.*_ops\.so")
+_ROBIN_MAP = "nanobind/ext/robin_map/include/tsl/robin_map.h"
 # As mangled. No installed header mentions these.
 _PRIVATE = re.compile(r"3hwy|8simdjson|7simdutf|5Eigen|\deigen_|Sleef|^Absl(?!.*lts_)")
 
@@ -34,6 +35,11 @@ def main(site: Path, output: Path) -> None:
         licence = importlib.metadata.distribution(name).read_text(path)
         assert licence
         (lib / f"LICENSE.{name}").write_text(licence, encoding="utf-8")
+    # robin-map has its licence only as the first comment of its headers.
+    header = importlib.metadata.distribution("nanobind").locate_file(_ROBIN_MAP)
+    (lib / "LICENSE.robin-map").write_text(
+        header.read_text(encoding="utf-8").partition("#ifndef")[0], encoding="utf-8"
+    )
 
     binaries = sorted(output.glob("opforge/**/*.so*"))
     bundled = [path for path in lib.glob("*.so*") if not _OURS.fullmatch(path.name)]
