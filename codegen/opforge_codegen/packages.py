@@ -9,7 +9,6 @@ NAME/.opforge/
 
 from __future__ import annotations
 
-import importlib.util
 import io
 import json
 import pickle
@@ -21,6 +20,7 @@ from typing import Any
 from opforge_codegen import __version__, diagnostics, model
 from opforge_codegen.conventions import MODEL_FOLDER
 from opforge_codegen.diagnostics import Location, Source, UsageError
+from opforge_codegen.installed import python_package
 from opforge_codegen.loader.files import find_files
 from opforge_codegen.model import Field, OpSet
 
@@ -70,14 +70,6 @@ class Package:
         except Exception:  # Damaged data can make pickle raise anything.
             return None
         return loaded if isinstance(loaded, OpSet) else None
-
-
-def python_package(name: str) -> Path | None:
-    """The folder that `import name` would give. Importing it would load its libraries."""
-    spec = importlib.util.find_spec(name)
-    if spec is None or spec.origin is None or not spec.submodule_search_locations:
-        return None
-    return Path(spec.origin).parent.absolute()
 
 
 def builtin_packages() -> dict[str, Package]:

@@ -25,7 +25,7 @@ import textwrap
 from dataclasses import dataclass
 from pathlib import Path
 
-from opforge_codegen.native.installation import opforge_folder
+from opforge_codegen.installed import opforge_folder
 
 FENCE = re.compile(r"^( *)(`{3,})([^\s`]*)([^\n`]*)\n(.*?)^\1\2 *$", re.DOTALL | re.MULTILINE)
 COMMAND = re.compile(r"^\$ ((?:.*\\\n)*.*)\n((?:(?!\$ ).*\n)*)", re.MULTILINE)

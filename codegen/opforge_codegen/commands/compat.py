@@ -16,8 +16,8 @@ from opforge_codegen.compat.revisions import export
 from opforge_codegen.compat.sides import Side
 from opforge_codegen.diagnostics import Location, SchemaError, Snippet
 from opforge_codegen.examples.options import SearchOptions
+from opforge_codegen.installed import opforge_folder
 from opforge_codegen.model import OpSet
-from opforge_codegen.native.installation import opforge_folder
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import argparse
 
-from opforge_codegen.native.installation import opforge_folder
+from opforge_codegen.installed import opforge_folder
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

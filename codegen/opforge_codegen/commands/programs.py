@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from opforge_codegen.diagnostics import UsageError
-from opforge_codegen.native.installation import opforge_folder
+from opforge_codegen.installed import opforge_folder
 
 
 def add_load_argument(parser: argparse.ArgumentParser) -> None:

@@ -11,8 +11,9 @@ from pathlib import Path
 from opforge_codegen.checked import SetPaths
 from opforge_codegen.commands import build, options
 from opforge_codegen.diagnostics import UsageError, suggest
+from opforge_codegen.installed import opforge_folder
 from opforge_codegen.model import OpSet
-from opforge_codegen.native.installation import import_package, opforge_folder, root_of
+from opforge_codegen.native.installation import import_package, root_of
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -20,9 +20,10 @@ from pathlib import Path
 from opforge_codegen import __version__
 from opforge_codegen.checked import CheckedSet, SetPaths
 from opforge_codegen.diagnostics import UsageError
+from opforge_codegen.installed import opforge_folder
 from opforge_codegen.loader.files import digest_schemas
 from opforge_codegen.native import package
-from opforge_codegen.native.installation import library_name, library_of, opforge_folder, root_of
+from opforge_codegen.native.installation import library_name, library_of, root_of
 from opforge_codegen.native.record import Digests, Record, digest_files, digest_of, unchanged
 from opforge_codegen.native.toolchain import Toolchain
 from opforge_codegen.packages import Package, find_package, used_sets

@@ -1,4 +1,4 @@
-"""Where the installed opforge keeps what compiled sets need."""
+"""Where the package of a compiled set keeps its headers and its library."""
 
 from __future__ import annotations
 
@@ -7,17 +7,7 @@ from pathlib import Path
 
 from opforge_codegen.conventions import LIBRARY_NAME
 from opforge_codegen.diagnostics import UsageError
-from opforge_codegen.packages import Package, python_package
-
-
-def opforge_folder() -> Path:
-    """The `opforge` package, which holds include/, lib/ and cmake/."""
-    folder = python_package("opforge")
-    if folder is None or not (folder / "lib").is_dir():
-        raise UsageError(
-            "this command needs the compiled 'opforge' package, which is not installed"
-        )
-    return folder
+from opforge_codegen.packages import Package
 
 
 def library_name(set_name: str) -> str:
