@@ -26,6 +26,7 @@ import harness
 import networks
 import objects
 import onnx_files
+import pipeline
 import pytorch
 import rewriting
 import scaling
@@ -47,6 +48,7 @@ SECTIONS: dict[str, tuple[str, Callable[[], None]]] = {
     "scaling": ("Other sizes and shapes", scaling.main),
     "rewrites": ("Rewrites", rewriting.main),
     "onnx": ("ONNX files", onnx_files.main),
+    "pipeline": ("From an ONNX file to regions", pipeline.main),
     "pytorch": ("Calls from PyTorch", pytorch.main),
     "kernels": ("Kernels", _kernels),
     "generator": ("The command line", toolchain.generator_main),

@@ -87,6 +87,8 @@ def generator_main() -> None:
             Row("show nn.conv2d", best(lambda: opforge("show", "nn.conv2d"))),
             Row("build examples/accel", once(lambda: opforge(*build)), limit=10),
             Row("build it again, unchanged", best(lambda: opforge(*build)), limit=1),
+            Row("test it", once(lambda: opforge("test", *build[1:]))),
+            Row("test schema/relay", once(lambda: opforge("test", schema, "--no-build"))),
         ]
     print_rows(rows)
 

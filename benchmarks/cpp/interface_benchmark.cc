@@ -4,16 +4,24 @@
 #include <benchmark/benchmark.h>
 
 #include <algorithm>
+#include <filesystem>
 #include <string>
 #include <utility>
 #include <vector>
 
+#include "onnx/math/arithmetic.h"
+#include "onnx/tensor/reshape.h"
 #include "opforge/eval/evaluate.h"
+#include "opforge/files/files.h"
 #include "opforge/files/json.h"
+#include "opforge/files/onnx.h"
 #include "opforge/files/text.h"
+#include "opforge/ir/op_set.h"
 #include "opforge/passes/infer_type.h"
+#include "opforge/passes/partition.h"
 #include "opforge/passes/structural.h"
 #include "opforge/passes/traversal.h"
+#include "opforge/rewrite/simplify.h"
 #include "relay/math/arithmetic.h"
 #include "relay/nn/activation.h"
 #include "relay/nn/convolution.h"
@@ -44,6 +52,18 @@ Expr Chain(int64_t calls, const Dim& batch = 1) {
       default:
         y = ops::Reshape(y, {.newshape = {-1, 8, 16, 16}}).value();
     }
+  }
+  return Function::Make({x}, y).value();
+}
+
+// Add, Shape and Reshape in turn, on named sizes.
+Expr OnnxChain(int64_t calls) {
+  const Type type = TensorType::Make({Dim::Named("n").value(), 8}, DType::kFloat32).value();
+  const Expr x = Var::Make("x", type);
+  Expr y = x;
+  for (int64_t i = 0; i < calls; i += 3) {
+    y = onnx::ops::Add(y, x).value();
+    y = onnx::ops::Reshape(y, onnx::ops::Shape(y).value()).value();
   }
   return Function::Make({x}, y).value();
 }
@@ -128,6 +148,26 @@ void RegisterFiles() {
   });
 }
 
+void RegisterModels(const std::filesystem::path& file) {
+  OnGraphs("save_onnx",
+           [=](int64_t calls) { return [=, f = OnnxChain(calls)] { return SaveOnnx(f, file); }; });
+  OnGraphs("load_onnx", [=](int64_t calls) {
+    SaveOnnx(OnnxChain(calls), file).IgnoreError();  // Reading it then fails.
+    return [bytes = ReadFile(file).value()] { return FromOnnx(bytes).value(); };
+  });
+  OnGraphs("simplify",
+           [](int64_t calls) { return [f = OnnxChain(calls)] { return Simplify(f).value(); }; });
+  OnGraphs("apply_rewrites", [](int64_t calls) {
+    return [f = OnnxChain(calls), all = RewritesOf(*FindOpSet("onnx"))] {
+      return ApplyRewrites(f, all).value();
+    };
+  });
+  OnGraphs("partition", [](int64_t calls) {
+    const auto is_supported = [](const Call& call) { return call.op()->name() != "transpose"; };
+    return [=, f = Chain(calls)] { return Partition(f, is_supported).value(); };
+  });
+}
+
 void RegisterEvaluation() {
   OnGraphs("prepare", [](int64_t calls) {
     return [f = Chain(calls)] { return Executable::Prepare(f).value(); };
@@ -150,8 +190,11 @@ int main(int argc, char** argv) {
   opforge::RegisterAttrs();
   opforge::RegisterGraphs();
   opforge::RegisterFiles();
+  const std::filesystem::path file = "benchmark.onnx";
+  opforge::RegisterModels(file);
   opforge::RegisterEvaluation();
   benchmark::RunSpecifiedBenchmarks();
+  std::filesystem::remove(file);
   benchmark::Shutdown();
   return 0;
 }
