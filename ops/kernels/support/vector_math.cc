@@ -1,11 +1,9 @@
 #include "ops/kernels/support/vector_math.h"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <cstdint>
 #include <limits>
-#include <numbers>
 #include <unsupported/Eigen/SpecialFunctions>
 #include <utility>
 
@@ -223,71 +221,28 @@ void DoubleMath(MathFunction function, const double* in, double* out, int64_t co
   RunMath(function, in, out, count, AllFunctions());
 }
 
-template <size_t kTerms>
-using Series = std::array<double, kTerms>;
-
-// The Taylor series of log2((1 + s) / (1 - s)) / s, in powers of s * s. For |s| < 0.172 the terms
-// left out are less than 1e-10 of the sum.
-constexpr auto kLog2Series = [] {
-  Series<6> terms = {};
-  for (int k = 0; k < std::ssize(terms); ++k) terms[k] = 2 * std::numbers::log2e / (2 * k + 1);
-  return terms;
-}();
-
-// The Taylor series of 2^x. For |x| <= 0.5 the terms left out are less than 1e-8 of the sum.
-constexpr auto kExp2Series = [] {
-  Series<8> terms = {1};
-  for (int k = 1; k < std::ssize(terms); ++k) terms[k] = terms[k - 1] * std::numbers::ln2 / k;
-  return terms;
-}();
-
-template <size_t kTerms, typename D, typename V>
-HWY_INLINE V SumSeries(const Series<kTerms>& terms, D d, V x) {
-  V sum = hn::Set(d, terms.back());
-#pragma GCC unroll 8
-  for (size_t k = 2; k <= kTerms; ++k) sum = hn::MulAdd(sum, x, hn::Set(d, terms[kTerms - k]));
-  return sum;
-}
-
 // A float power is 2^(y * log2(x)). That loses as many bits as the result's exponent has, so the
-// steps work in double, but only to the precision that a float needs: Highway's functions of
-// doubles and SLEEF's power of floats take twice as long. Each step is a loop of its own, since one
-// long chain of dependent instructions would leave most of the CPU idle.
+// steps work in double, which is still faster than SLEEF's power of floats. Each step is a
+// loop of its own, since one long chain of dependent instructions would leave most of the CPU idle.
 constexpr int64_t kPowerBlock = 256;
 
-void PowerMagnitudes(const float* base, const float* exponent, float* out, int64_t count) {
+HWY_FLATTEN void PowerMagnitudes(const float* base, const float* exponent, float* out,
+                                 int64_t count) {
   const hn::ScalableTag<double> d;
-  const hn::RebindToSigned<decltype(d)> di;
   const hn::Rebind<float, decltype(d)> narrow;
   const auto lanes = static_cast<int64_t>(hn::Lanes(d));
-  const auto one = hn::Set(d, 1);
-  HWY_ALIGN double wholes[kPowerBlock];
-  HWY_ALIGN double parts[kPowerBlock];
-  // With x = m * 2^e and m near 1, keep e and s = (m - 1) / (m + 1).
+  HWY_ALIGN double logarithms[kPowerBlock];
   for (int64_t i = 0; i < count; i += lanes) {
     const auto x = hn::Abs(LoadSome(narrow, base + i, std::min(lanes, count - i)));
-    const auto bits = hn::BitCast(di, hn::PromoteTo(d, x));
-    const auto least = hn::BitCast(di, hn::Set(d, std::numbers::sqrt2 / 2));
-    const auto e = hn::ShiftRight<52>(hn::Sub(bits, least));
-    const auto m = hn::BitCast(d, hn::Sub(bits, hn::ShiftLeft<52>(e)));
-    hn::Store(hn::ConvertTo(d, e), d, wholes + i);
-    hn::Store(hn::Div(hn::Sub(m, one), hn::Add(m, one)), d, parts + i);
+    hn::Store(hn::Log2(d, hn::PromoteTo(d, x)), d, logarithms + i);
   }
   for (int64_t i = 0; i < count; i += lanes) {
     const auto y = hn::PromoteTo(d, LoadSome(narrow, exponent + i, std::min(lanes, count - i)));
-    const auto s = hn::Load(d, parts + i);
-    const auto ratio = SumSeries(kLog2Series, d, hn::Mul(s, s));
-    const auto logarithm = hn::Mul(y, hn::MulAdd(s, ratio, hn::Load(d, wholes + i)));
-    hn::Store(hn::Clamp(logarithm, hn::Set(d, -300), hn::Set(d, 300)), d, parts + i);
+    const auto product = hn::Mul(y, hn::Load(d, logarithms + i));
+    hn::Store(hn::Clamp(product, hn::Set(d, -300), hn::Set(d, 300)), d, logarithms + i);
   }
-  // Adding `rounder` leaves the nearest integer in the low bits.
-  const auto rounder = hn::Set(d, 0x1.8p52);
   for (int64_t i = 0; i < count; i += lanes) {
-    const auto logarithm = hn::Load(d, parts + i);
-    const auto whole = hn::Add(logarithm, rounder);
-    const auto fraction = SumSeries(kExp2Series, d, hn::Sub(logarithm, hn::Sub(whole, rounder)));
-    const auto bits = hn::Add(hn::BitCast(di, fraction), hn::ShiftLeft<52>(hn::BitCast(di, whole)));
-    hn::Store(hn::DemoteTo(narrow, hn::BitCast(d, bits)), narrow, out + i);
+    hn::Store(hn::DemoteTo(narrow, hn::Exp2(d, hn::Load(d, logarithms + i))), narrow, out + i);
   }
 }
 
