@@ -3,13 +3,17 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <compare>
 #include <cstdint>
 #include <limits>
+#include <numeric>
+#include <type_traits>
 #include <utility>
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/status/status.h"
+#include "hwy/contrib/sort/vqsort.h"
 #include "opforge/core/dtype.h"
 #include "opforge/core/errors.h"
 #include "opforge/core/tensor.h"
@@ -63,17 +67,57 @@ Numbering NumberValues(const Tensor& data, const DistinctValues& out) {
 
 // Only the distinct values are sorted, which is little work if there are few.
 void RenumberInOrder(const Numbering& numbers, int64_t size, const DistinctValues& out) {
-  std::vector<std::pair<uint64_t, int32_t>> order(numbers.begin(), numbers.end());
-  std::sort(order.begin(), order.end(), [](auto a, auto b) { return a.first < b.first; });
+  std::vector<hwy::K64V64> order;
+  order.reserve(numbers.size());
+  for (const auto [key, number] : numbers) {
+    order.push_back({.value = static_cast<uint64_t>(number), .key = key});
+  }
+  hwy::VQSort(order.data(), order.size(), hwy::SortAscending());
   // Holds each value's first position until it has been moved, and its new number after that.
   std::vector<int32_t> by_old_number(out.first, out.first + order.size());
   for (int32_t rank = 0; std::cmp_less(rank, order.size()); ++rank) {
-    out.first[rank] = std::exchange(by_old_number[order[rank].second], rank);
+    out.first[rank] = std::exchange(by_old_number[order[rank].value], rank);
   }
   for (int64_t i = 0; i < size; ++i) out.inverse[i] = by_old_number[out.inverse[i]];
 }
 
+// Compares slices `a` and `b` by the first elements in which they differ, in the order of KeyOf.
+template <typename T>
+std::strong_ordering CompareSlices(const Tensor& data, const AxisSplit& parts, int64_t a,
+                                   int64_t b) {
+  const T* in = data.data<T>();
+  for (int64_t start = 0; start < data.size(); start += parts.extent * parts.inner) {
+    for (int64_t i = start; i < start + parts.inner; ++i) {
+      const T x = in[i + a * parts.inner];
+      const T y = in[i + b * parts.inner];
+      if (x == y) continue;
+      if constexpr (std::is_integral_v<T>) {
+        return x <=> y;
+      } else if (KeyOf(x) != KeyOf(y)) {
+        return KeyOf(x) <=> KeyOf(y);
+      }
+    }
+  }
+  return std::strong_ordering::equal;
+}
+
 }  // namespace
+
+absl::StatusOr<Tensor> NumberSlices(const Tensor& data, const AxisSplit& parts) {
+  OPFORGE_ASSIGN_OR_RETURN(const Tensor in, CastTensor(data, ComputeDType(data.dtype())));
+  OPFORGE_ASSIGN_OR_RETURN(Tensor numbers, Tensor::Allocate({parts.extent}, DType::kInt64));
+  const auto compare = DispatchNumber(in.dtype(), []<typename T>() { return &CompareSlices<T>; });
+  const auto is_less = [&](int64_t a, int64_t b) { return std::is_lt(compare(in, parts, a, b)); };
+  std::vector<int64_t> order(parts.extent);
+  std::iota(order.begin(), order.end(), 0);
+  std::sort(order.begin(), order.end(), is_less);
+  int64_t number = 0;
+  for (size_t i = 0; i < order.size(); ++i) {
+    if (i > 0 && is_less(order[i - 1], order[i])) ++number;
+    numbers.mutable_data<int64_t>()[order[i]] = number;
+  }
+  return numbers;
+}
 
 absl::Status FindDistinct(const Tensor& data, bool sorted, const DistinctValues& out) {
   if (!std::in_range<int32_t>(data.size())) {

@@ -1,4 +1,4 @@
-// The distinct values of a vector.
+// The distinct values of a vector, and the distinct slices of a tensor.
 
 #ifndef OPFORGE_OPS_KERNELS_MOVEMENT_DISTINCT_H_
 #define OPFORGE_OPS_KERNELS_MOVEMENT_DISTINCT_H_
@@ -6,7 +6,9 @@
 #include <cstdint>
 
 #include "absl/status/status.h"
+#include "absl/status/statusor.h"
 #include "opforge/core/tensor.h"
+#include "ops/kernels/support/extents.h"
 
 namespace opforge::kernels {
 
@@ -20,6 +22,10 @@ struct DistinctValues {
 };
 
 absl::Status FindDistinct(const Tensor& data, bool sorted, const DistinctValues& out);
+
+// Gives each slice along the middle axis of `parts` an int64, so that those are equal and ordered
+// as the slices are.
+absl::StatusOr<Tensor> NumberSlices(const Tensor& data, const AxisSplit& parts);
 
 }  // namespace opforge::kernels
 

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
-#include <numeric>
 #include <span>
 #include <vector>
 
@@ -77,31 +76,6 @@ absl::StatusOr<Distinct> DistinctElements(const Tensor& data, bool sorted) {
   found.first.resize(count);
   found.counts.resize(count);
   return found;
-}
-
-// Gives each slice along the middle axis a number, so that they are equal and ordered as the slices
-// are.
-absl::StatusOr<Tensor> NumberSlices(const Tensor& data, const AxisSplit& parts) {
-  OPFORGE_ASSIGN_OR_RETURN(const Distinct elements, DistinctElements(data, /*sorted=*/true));
-  OPFORGE_ASSIGN_OR_RETURN(Tensor numbers, Tensor::Allocate({parts.extent}, DType::kInt64));
-  const int64_t lines = data.size() == 0 ? 0 : parts.num_lines();
-  const auto is_less = [&](int64_t a, int64_t b) {
-    for (int64_t line = 0; line < lines; ++line) {
-      const int32_t* ranks = elements.inverse.data() + parts.line_start(line);
-      if (ranks[a * parts.inner] != ranks[b * parts.inner])
-        return ranks[a * parts.inner] < ranks[b * parts.inner];
-    }
-    return false;
-  };
-  std::vector<int64_t> order(parts.extent);
-  std::iota(order.begin(), order.end(), 0);
-  std::sort(order.begin(), order.end(), is_less);
-  int64_t number = 0;
-  for (size_t i = 0; i < order.size(); ++i) {
-    if (i > 0 && is_less(order[i - 1], order[i])) ++number;
-    numbers.mutable_data<int64_t>()[order[i]] = number;
-  }
-  return numbers;
 }
 
 absl::StatusOr<Tensor> AsIndices(const std::vector<int32_t>& numbers) {

@@ -7,6 +7,7 @@ from op_calls import integers, pick, run, seeded
 
 import opforge as of
 from opforge import ops
+from opforge.onnx import ops as onnx_ops
 
 
 def test_one_hot():
@@ -82,6 +83,17 @@ def test_unique(is_sorted):
         ]
         check_named(want, ops.unique, data, sorted=is_sorted, return_counts=True)
         check(want[:4], ops.unique, data, sorted=is_sorted)
+
+
+def test_unique_slices():
+    for rng in seeded():
+        shape = [pick(rng, [1, 2, 9]) for _ in range(3)]
+        data = rng.integers(-1, 1, shape).astype(pick(rng, ["int8", "float16", "float64", "bool"]))
+        axis = random_axis(rng, 3)
+        values, *lists = np.unique(data, True, True, True, axis=axis)
+        check([values, *(each.ravel() for each in lists)], onnx_ops.Unique, data, axis=axis)
+    rows = np.float32([[np.nan, 1], [0, 2], [-np.nan, 1], [-0.0, 2], [np.inf, 0]])
+    assert run(onnx_ops.Unique, rows, axis=0)[2].tolist() == [2, 0, 2, 0, 1]
 
 
 def test_unravel_index():
