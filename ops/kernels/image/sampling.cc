@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <numeric>
 #include <span>
+#include <vector>
 
 #include "absl/functional/function_ref.h"
 #include "opforge/core/errors.h"
@@ -141,32 +142,46 @@ absl::Status SampleGrid(const Tensor& data, const Tensor& grid, const GridSampli
 
 absl::Status MakeAffineGrid(const Tensor& matrices, bool align_corners, bool coordinates_last,
                             const Tensor& result) {
+  if (result.size() == 0) return absl::OkStatus();
   OPFORGE_ASSIGN_OR_RETURN(const Tensor rows, Stage(matrices, DType::kFloat64));
   const int rank = result.rank() - 2;
   const std::span<const int64_t> extents = result.shape().subspan(coordinates_last ? 1 : 2, rank);
   const int64_t size = Volume(extents);
-  return Produce(result, DType::kFloat64, {}, [&](const Tensor& grid) {
-    ParallelFor(grid.dim(0) * size, GrainFor(32), [&](int64_t begin, int64_t end) {
-      for (int64_t i = begin; i < end; ++i) {
-        // The matrix takes x first, and the result has it last.
-        std::array<double, 4> point = {1, 1, 1, 1};
-        int64_t image = i;
-        for (int j = 0; j < rank; ++j) {
-          const int64_t extent = extents[rank - 1 - j];
-          const int64_t span = align_corners ? std::max<int64_t>(extent - 1, 1) : extent;
-          point[j] =
-              static_cast<double>(2 * (image % extent) + 1 - extent) / static_cast<double>(span);
-          image /= extent;
-        }
-        for (int j = 0; j < rank; ++j) {
-          const double* row = rows.data<double>() + (image * rank + j) * (rank + 1);
-          grid.mutable_data<double>()[GridIndex(coordinates_last, rank, size, image, i % size, j)] =
-              std::inner_product(row, row + rank + 1, point.begin(), 0.0);
-        }
+  const int64_t width = extents.back();
+  const auto coordinate = [&](int64_t index, int64_t extent) {
+    const int64_t span = align_corners ? std::max<int64_t>(extent - 1, 1) : extent;
+    return static_cast<double>(2 * index + 1 - extent) / static_cast<double>(span);
+  };
+  std::vector<double> xs(width);
+  for (int64_t x = 0; x < width; ++x) xs[x] = coordinate(x, width);
+  ParallelFor(result.dim(0) * size / width, GrainFor(2 * width), [&](int64_t begin, int64_t end) {
+    std::vector<double> values(width * rank);
+    for (int64_t line = begin; line < end; ++line) {
+      // The matrix takes x first, and the result has it last.
+      std::array<double, 4> point = {0, 1, 1, 1};
+      int64_t image = line;
+      for (int j = 1; j < rank; ++j) {
+        point[j] = coordinate(image % extents[rank - 1 - j], extents[rank - 1 - j]);
+        image /= extents[rank - 1 - j];
       }
-    });
-    return absl::OkStatus();
+      for (int j = 0; j < rank; ++j) {
+        const double* row = rows.data<double>() + (image * rank + j) * (rank + 1);
+        const double slope = row[0];
+        const double rest = std::inner_product(row + 1, row + rank + 1, point.begin() + 1, 0.0);
+        double* to = values.data() + (coordinates_last ? j : j * width);
+        const int64_t step = coordinates_last ? rank : 1;
+        for (int64_t x = 0; x < width; ++x) to[x * step] = slope * xs[x] + rest;
+      }
+      const int pieces = coordinates_last ? 1 : rank;
+      const int64_t length = width * rank / pieces;
+      for (int j = 0; j < pieces; ++j) {
+        const int64_t at = GridIndex(coordinates_last, rank, size, image, line * width % size, j);
+        Convert(values.data() + j * length, DType::kFloat64, MutableAt(result, at), result.dtype(),
+                length);
+      }
+    }
   });
+  return absl::OkStatus();
 }
 
 absl::Status CropBoxes(const Tensor& data, const Tensor& boxes, const Tensor& box_indices,

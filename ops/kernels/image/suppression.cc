@@ -1,12 +1,13 @@
 #include "ops/kernels/image/suppression.h"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <cstdint>
 #include <span>
-#include <utility>
 #include <vector>
 
+#include "hwy/contrib/sort/vqsort.h"
 #include "opforge/core/cancel.h"
 #include "opforge/core/errors.h"
 #include "opforge/eval/parallel.h"
@@ -38,14 +39,18 @@ Box Box::FromCentre(const float* values) {
 }
 
 std::vector<int64_t> RankByScore(int64_t count, absl::FunctionRef<float(int64_t)> score_of) {
-  std::vector<std::pair<float, int64_t>> entries;
+  std::vector<hwy::uint128_t> entries;
   for (int64_t i = 0; i < count; ++i) {
     const float score = score_of(i);
-    if (!std::isnan(score)) entries.emplace_back(-score, i);
+    if (std::isnan(score)) continue;
+    // The bits of a float rise as it falls if it is negative, and else once they are inverted.
+    const auto bits = std::bit_cast<uint32_t>(score == 0 ? 0.0F : score);
+    entries.push_back(
+        {.lo = static_cast<uint64_t>(i), .hi = score < 0 ? bits : bits ^ 0x7FFF'FFFFU});
   }
-  std::ranges::sort(entries);
+  hwy::VQSort(entries.data(), entries.size(), hwy::SortAscending());
   std::vector<int64_t> ranked(entries.size());
-  std::ranges::transform(entries, ranked.begin(), &std::pair<float, int64_t>::second);
+  std::ranges::transform(entries, ranked.begin(), &hwy::uint128_t::lo);
   return ranked;
 }
 

@@ -43,10 +43,17 @@ template <typename Element>
 void CopySlices(const Axis* axis, const Axis* last, int64_t begin, int64_t end, const Element* in,
                 Element fill, Element* out) {
   const int64_t size = axis->result_stride;
+  if (size == 1 && axis == last && axis->run_size < 16) {
+    const int64_t* sources = axis->sources;
+    for (int64_t i = begin; i < end; ++i) out[i] = sources[i] == kFill ? fill : in[sources[i]];
+    return;
+  }
   for (int64_t i = begin; i < end; ++i) {
     const int64_t source = axis->sources[i];
     if (source == kFill) {
       std::fill_n(out + i * size, size, fill);
+    } else if (axis != last && i > begin && source == axis->sources[i - 1]) {
+      std::copy_n(out + (i - 1) * size, size, out + i * size);
     } else if (axis != last) {
       CopySlices(axis + 1, last, 0, axis[1].count, in + source * axis->data_stride, fill,
                  out + i * size);

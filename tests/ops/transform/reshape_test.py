@@ -95,3 +95,9 @@ def test_annotations_pass_tuples_on():
     fields = [np.float32([1, 2]), np.int8([[3]])]
     check(fields, ops.annotation.checkpoint, fields)
     check(fields, ops.annotation.compiler_end, fields, compiler="npu")
+
+
+@pytest.mark.parametrize("dtype", ["int8", "float16", "int32", "float64"])
+def test_long_fills(dtype):
+    for value in np.array([0, -1, 7], dtype):
+        check(np.full(300_007, value), ops.full, value, shape=[300_007], dtype=dtype)
