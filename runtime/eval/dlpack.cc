@@ -65,16 +65,39 @@ void Gather(const DLTensor& source, int axis, const char* from, int size, char*&
   to += count * size;
 }
 
+using Words2 [[gnu::vector_size(16)]] = uint64_t;
+using Words4 [[gnu::vector_size(32)]] = uint64_t;
+
+// The bitwise or of the bytes, taken eight at a time.
+template <typename Vector>
+[[gnu::always_inline]] inline uint64_t BitsInAny(const char* bytes, size_t count) {
+  constexpr size_t kVectorBytes = sizeof(Vector);
+  Vector seen = {};
+  size_t i = 0;
+  for (Vector a, b; i + 2 * kVectorBytes <= count; i += 2 * kVectorBytes) {
+    std::memcpy(&a, bytes + i, kVectorBytes);
+    std::memcpy(&b, bytes + i + kVectorBytes, kVectorBytes);
+    seen |= a | b;
+  }
+  uint64_t bits = 0;
+  for (size_t lane = 0; lane < kVectorBytes / sizeof(bits); ++lane) bits |= seen[lane];
+  for (; i < count; ++i) bits |= static_cast<uint8_t>(bytes[i]);
+  return bits;
+}
+
+#ifdef __x86_64__
+[[gnu::target("avx2")]] uint64_t BitsInAnyWithAvx2(const char* bytes, size_t count) {
+  return BitsInAny<Words4>(bytes, count);
+}
+#endif
+
 // NumPy can hold other bytes in a bool array, and counts them as true.
 bool HasOddBools(const char* bytes, int64_t count) {
-  uint64_t seen = 0;
-  int64_t i = 0;
-  for (uint64_t words[4]; i + 32 <= count; i += 32) {
-    std::memcpy(words, bytes + i, sizeof(words));
-    seen |= words[0] | words[1] | words[2] | words[3];
-  }
-  for (; i < count; ++i) seen |= static_cast<uint8_t>(bytes[i]);
-  return (seen & 0xFEFE'FEFE'FEFE'FEFE) != 0;
+  constexpr uint64_t kHighBits = 0xFEFE'FEFE'FEFE'FEFE;
+#ifdef __x86_64__
+  if (__builtin_cpu_supports("avx2")) return (BitsInAnyWithAvx2(bytes, count) & kHighBits) != 0;
+#endif
+  return (BitsInAny<Words2>(bytes, count) & kHighBits) != 0;
 }
 
 template <typename Managed>

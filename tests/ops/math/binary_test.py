@@ -71,6 +71,13 @@ def test_division_of_random_values(dtype):
     assert_same(run(ops.trunc_mod, a, b), np.fmod(a, b))
 
 
+def test_any_byte_of_a_shared_bool_but_zero_is_true():
+    for position in range(-100, 100):
+        data = np.zeros(100_003, "uint8")
+        data[position] = 2 << position % 7
+        assert_same(run(ops.logical_not, data.view(bool)), data == 0)
+
+
 @pytest.mark.parametrize("dtype", FLOATS)
 def test_float_power(dtype):
     rng = np.random.default_rng(0)
