@@ -45,13 +45,6 @@ struct TruncRemainder {
       const T remainder = Minus()(a, Times()(Quotient()(a, b), b));
       return b == 0 ? T{0} : remainder;
     } else {
-      if constexpr (std::is_same_v<T, float>) {
-        // fmod is slow. With a quotient this small, every step below is exact in double.
-        const double quotient = static_cast<double>(a) / b;
-        if (std::abs(quotient) < 0x1p24 && std::isfinite(b)) {
-          return std::copysign(static_cast<float>(a - std::trunc(quotient) * b), a);
-        }
-      }
       return std::fmod(a, b);
     }
   }
@@ -67,10 +60,15 @@ bool RoundedUp(T remainder, T divisor) {
   }
 }
 
+// This and the next may be given the TruncRemainder of their operands.
 struct FloorRemainder {
   template <typename T>
   T operator()(T a, T b) const {
-    const T remainder = TruncRemainder()(a, b);
+    return (*this)(a, b, TruncRemainder()(a, b));
+  }
+
+  template <typename T>
+  T operator()(T /*a*/, T b, T remainder) const {
     const T result = Plus()(remainder, RoundedUp(remainder, b) ? b : T{0});
     if constexpr (std::is_floating_point_v<T>) return std::copysign(result, b);
     return result;
@@ -80,8 +78,12 @@ struct FloorRemainder {
 struct FloorQuotient {
   template <typename T>
   T operator()(T a, T b) const {
-    const T remainder = TruncRemainder()(a, b);
-    const auto excess = static_cast<T>(RoundedUp(remainder, b));
+    return (*this)(a, b, TruncRemainder()(a, b));
+  }
+
+  template <typename T>
+  T operator()(T a, T b, T remainder) const {
+    const T excess = RoundedUp(remainder, b) ? T{1} : T{0};
     if constexpr (std::is_floating_point_v<T>) {
       // floor(a / b) would be one too large where the division rounds up to a whole number.
       return b == 0 ? a / b : std::copysign(std::nearbyint((a - remainder) / b) - excess, a / b);

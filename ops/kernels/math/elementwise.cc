@@ -34,9 +34,16 @@ absl::Status MapBinaryAs(DType dtype, BinaryOp op, const Tensor& lhs, const Tens
 }  // namespace
 
 absl::Status MapUnary(UnaryOp op, const Tensor& data, const Tensor& result) {
+  const bool is_test = op >= UnaryOp::kIsNan;
+  if (is_test && !IsFloat(data)) {
+    const bool answer = op == UnaryOp::kIsFinite;
+    FillWith(Element(&answer, DType::kBool, result.dtype()), result);
+    return absl::OkStatus();
+  }
   // Only a float64 can be finite and yet infinite as a float32.
-  const bool as_single = op >= UnaryOp::kIsNan && data.dtype() != DType::kFloat64;
-  const DType dtype = as_single ? DType::kFloat32 : ComputeDType(data.dtype());
+  const bool as_single = is_test && data.dtype() != DType::kFloat64;
+  DType dtype = as_single ? DType::kFloat32 : ComputeDType(data.dtype());
+  if (op <= UnaryOp::kNegative) dtype = data.dtype();
   Map({{data, dtype}}, UnaryLoop(op, dtype), result);
   return absl::OkStatus();
 }
@@ -57,6 +64,9 @@ absl::Status MapPower(const Tensor& base, const Tensor& exponent, const Tensor& 
     return MapBinary(BinaryOp::kMultiply, base, base, result);
   }
   DType dtype = ComputeDType(base.dtype());
+  if (dtype == DType::kFloat32 && exponent.size() == 1 && ElementAs<double>(exponent) == 3) {
+    return MapUnary(UnaryOp::kCube, base, result);
+  }
   if (!IsFloat(base) && exponent.dtype() != dtype) {
     dtype = IsFloat(exponent) ? DType::kFloat64 : DType::kInt64;
   }

@@ -1,14 +1,12 @@
 #include "ops/kernels/math/random.h"
 
 #include <algorithm>
-#include <array>
 #include <bit>
 #include <cmath>
 #include <cstdint>
 #include <limits>
 #include <numbers>
 #include <type_traits>
-#include <utility>
 #include <vector>
 
 #include "opforge/core/cancel.h"
@@ -26,18 +24,24 @@ constexpr int64_t kBlock = 512;
 // Reads `count` words from `first` on, of a draw of `total`.
 void ReadWords(const RandomStream& stream, int64_t total, int64_t first, int64_t count,
                uint64_t* out) {
-  RandomWords words = {};
-  for (int64_t i = first; i < first + count; ++i) {
-    if (i == first || i % 4 == 0) {
-      RandomWords counter = stream.counter;
-      if (i / 4 < total / 4) {
-        for (uint64_t& word : counter) word += i / 4;
-      } else {  // The last few words, which do not make four.
-        counter[3] += total / 4 * 4;
-      }
-      words = Threefry(stream.key, counter);
+  const int64_t end = first + count;
+  while (first < end) {
+    const int64_t group = first / 4;
+    RandomWords counter = stream.counter;
+    if (group < total / 4) {
+      for (uint64_t& word : counter) word += group;
+    } else {  // The last few words, which do not make four.
+      counter[3] += total / 4 * 4;
     }
-    out[i - first] = words[i % 4];
+    int64_t taken = first % 4 == 0 ? (end - first) / 4 * 4 : 0;
+    if (taken > 0) {
+      ThreefrySeries(stream.key, counter, taken / 4, out);
+    } else {
+      taken = std::min(4 - first % 4, end - first);
+      std::copy_n(Threefry(stream.key, counter).begin() + first % 4, taken, out);
+    }
+    first += taken;
+    out += taken;
   }
 }
 
@@ -50,7 +54,8 @@ void ReadFractions(const RandomStream& stream, int64_t total, int64_t first, int
   uint64_t words[kBlock];
   ReadWords(stream, total, first, count, words);
   std::transform(words, words + count, out, [](uint64_t word) {
-    return static_cast<T>(static_cast<Word>(word) >> kDropped) * std::numeric_limits<T>::epsilon();
+    // The bits become the fraction of a number from 1 to 2.
+    return std::bit_cast<T>(static_cast<Word>(word) >> kDropped | std::bit_cast<Word>(T{1})) - 1;
   });
 }
 
@@ -73,27 +78,6 @@ void DrawFloats(double offset, double scale, const Tensor& result, const Draw& d
 }
 
 }  // namespace
-
-RandomWords Threefry(const RandomWords& key, RandomWords counter) {
-  constexpr int kRotations[8][2] = {{14, 16}, {52, 57}, {23, 40}, {5, 37},
-                                    {25, 33}, {46, 12}, {58, 22}, {32, 32}};
-  constexpr uint64_t kParity = 0x1BD1'1BDA'A9FC'1A22;
-  const uint64_t keys[] = {key[0], key[1], key[2], key[3],
-                           kParity ^ key[0] ^ key[1] ^ key[2] ^ key[3]};
-  auto& [a, b, c, d] = counter;
-#pragma GCC unroll 20
-  for (int round = 0; round < 20; ++round) {
-    if (round % 4 == 0) {
-      for (int i = 0; i < 4; ++i) counter[i] += keys[(round / 4 + i) % 5];
-      d += round / 4;
-    }
-    a += b;
-    c += d;
-    b = std::exchange(d, std::rotl(b, kRotations[round % 8][0]) ^ a);
-    b = std::rotl(b, kRotations[round % 8][1]) ^ c;
-  }
-  return counter;
-}
 
 void DrawWords(const RandomStream& stream, const Tensor& result) {
   ParallelFor(result.size(), GrainFor(16), [&](int64_t begin, int64_t end) {

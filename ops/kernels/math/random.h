@@ -5,23 +5,18 @@
 #ifndef OPFORGE_OPS_KERNELS_MATH_RANDOM_H_
 #define OPFORGE_OPS_KERNELS_MATH_RANDOM_H_
 
-#include <array>
 #include <cstdint>
 
 #include "absl/status/status.h"
 #include "opforge/core/tensor.h"
+#include "ops/kernels/math/threefry.h"  // IWYU pragma: export
 
 namespace opforge::kernels {
-
-using RandomWords = std::array<uint64_t, 4>;
 
 struct RandomStream {
   RandomWords key = {};
   RandomWords counter = {};
 };
-
-// Twenty rounds on four words of 64 bits, without the last addition of the key.
-RandomWords Threefry(const RandomWords& key, RandomWords counter);
 
 // How far drawing `count` words moves the last word of the counter.
 constexpr uint64_t CounterSteps(uint64_t count) { return (count + 3) / 4 * 4; }

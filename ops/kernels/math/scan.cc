@@ -5,21 +5,30 @@
 #include <type_traits>
 
 #include "opforge/eval/parallel.h"
+#include "ops/kernels/movement/elements.h"
 #include "ops/kernels/support/convert.h"
 #include "ops/kernels/support/extents.h"
 #include "ops/kernels/support/scalar_ops.h"
 
-namespace opforge::kernels {
+// Highway compiles the rest of this file once per instruction set.
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "ops/kernels/math/scan.cc"
+#include "hwy/foreach_target.h"
+#include "hwy/highway.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace opforge::kernels::HWY_NAMESPACE {
 namespace {
 
-constexpr int64_t kGrain = 1 << 15;
 // Neighbouring lines that advance together, with their totals in the first-level cache.
 constexpr int64_t kStrip = 2048;
 
 template <typename Op, typename T>
-void ScanStrip(const T* __restrict in, T* __restrict out, int64_t length, int64_t stride,
-               int64_t width, bool exclusive) {
+void ScanStrip(const void* source, void* target, int64_t length, int64_t stride, int64_t width,
+               bool exclusive) {
   using Sum = Total<Op, T>;
+  const T* in = static_cast<const T*>(source);
+  T* out = static_cast<T*>(target);
   if (exclusive) {
     std::fill_n(out, width, Op::template kIdentity<T>);
     if (--length == 0) return;
@@ -36,6 +45,7 @@ void ScanStrip(const T* __restrict in, T* __restrict out, int64_t length, int64_
   Sum totals[kStrip];
   std::fill_n(totals, width, Op::template kIdentity<Sum>);
   for (int64_t i = 0; i < length; ++i) {
+#pragma GCC ivdep
     for (int64_t j = 0; j < width; ++j) {
       totals[j] = Op()(totals[j], static_cast<Sum>(in[i * stride + j]));
       out[i * stride + j] = static_cast<T>(totals[j]);
@@ -43,30 +53,38 @@ void ScanStrip(const T* __restrict in, T* __restrict out, int64_t length, int64_
   }
 }
 
-template <typename Op, typename T>
-void ScanLines(const AxisSplit& lines, const Tensor& in, bool exclusive, const Tensor& out) {
-  const int64_t strips = (lines.inner + kStrip - 1) / kStrip;
-  const int64_t width = (lines.inner + strips - 1) / strips;
-  const int64_t grain = kGrain / (lines.extent * width) + 1;
-  ParallelFor(lines.outer * strips, grain, [&](int64_t begin, int64_t end) {
-    for (int64_t task = begin; task < end; ++task) {
-      const int64_t column = task % strips * width;
-      const int64_t start = task / strips * lines.extent * lines.inner + column;
-      ScanStrip<Op>(in.data<T>() + start, out.mutable_data<T>() + start, lines.extent, lines.inner,
-                    std::min(width, lines.inner - column), exclusive);
-    }
-  });
-}
-
 auto ChooseScan(Reduction reduction, DType dtype) {
   if (reduction == Reduction::kProd) {
-    return DispatchWrapping(dtype, []<typename T>() { return &ScanLines<Times, T>; });
+    return DispatchWrapping(dtype, []<typename T>() { return &ScanStrip<Times, T>; });
   }
-  if (dtype == DType::kBool) return &ScanLines<Larger, uint8_t>;
-  return DispatchWrapping(dtype, []<typename T>() { return &ScanLines<Plus, T>; });
+  if (dtype == DType::kBool) return &ScanStrip<Larger, uint8_t>;
+  return DispatchWrapping(dtype, []<typename T>() { return &ScanStrip<Plus, T>; });
+}
+
+void ScanLines(Reduction reduction, const AxisSplit& lines, const Tensor& in, bool exclusive,
+               const Tensor& out) {
+  const auto scan = ChooseScan(reduction, in.dtype());
+  const int64_t strips = (lines.inner + kStrip - 1) / kStrip;
+  const int64_t width = (lines.inner + strips - 1) / strips;
+  ParallelFor(lines.outer * strips, GrainFor(lines.extent * width),
+              [&](int64_t begin, int64_t end) {
+                for (int64_t task = begin; task < end; ++task) {
+                  const int64_t column = task % strips * width;
+                  const int64_t start = task / strips * lines.extent * lines.inner + column;
+                  scan(At(in, start), MutableAt(out, start), lines.extent, lines.inner,
+                       std::min(width, lines.inner - column), exclusive);
+                }
+              });
 }
 
 }  // namespace
+}  // namespace opforge::kernels::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace opforge::kernels {
+
+HWY_EXPORT(ScanLines);
 
 absl::Status Scan(Reduction reduction, const Tensor& data, std::optional<int64_t> axis,
                   bool exclusive, const Tensor& result) {
@@ -75,9 +93,10 @@ absl::Status Scan(Reduction reduction, const Tensor& data, std::optional<int64_t
   OPFORGE_ASSIGN_OR_RETURN(Tensor in, CastTensor(data, result.dtype()));
   OPFORGE_ASSIGN_OR_RETURN(in, CastTensor(in, dtype));
   OPFORGE_ASSIGN_OR_RETURN(Tensor out, ScratchFor(result, dtype));
-  ChooseScan(reduction, dtype)(SplitAt(result, axis.value_or(0)), in, exclusive, out);
+  HWY_DYNAMIC_DISPATCH(ScanLines)(reduction, SplitAt(result, axis.value_or(0)), in, exclusive, out);
   CastInto(out, result);
   return absl::OkStatus();
 }
 
 }  // namespace opforge::kernels
+#endif

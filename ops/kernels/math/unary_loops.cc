@@ -51,6 +51,8 @@ HWY_INLINE auto Apply(T x) {
     return std::sqrt(x);
   } else if constexpr (kOp == kRsqrt) {
     return 1 / std::sqrt(x);
+  } else if constexpr (kOp == kCube) {
+    return static_cast<T>(double{x} * x * x);
   } else if constexpr (kOp == kIsNan) {
     return static_cast<uint8_t>(IsNanValue(x));
   } else if constexpr (kOp == kIsInf) {
@@ -67,6 +69,16 @@ HWY_FLATTEN void Loop(const void* const* inputs, void* output, int64_t count,
   auto* out = static_cast<decltype(Apply<kOp>(T{}))*>(output);
 #pragma GCC ivdep
   for (int64_t i = 0; i < count; ++i) out[i] = Apply<kOp>(in[i]);
+}
+
+// The sign of a narrow float is its highest bit, so it needs no conversion.
+template <typename Bits, bool kClears>
+void SignBitLoop(const void* const* inputs, void* output, int64_t count, const void* /*context*/) {
+  constexpr Bits kSignBit = Bits{1} << (8 * sizeof(Bits) - 1);
+  const auto* in = static_cast<const Bits*>(inputs[0]);
+  auto* out = static_cast<Bits*>(output);
+#pragma GCC ivdep
+  for (int64_t i = 0; i < count; ++i) out[i] = kClears ? in[i] & ~kSignBit : in[i] ^ kSignBit;
 }
 
 void NotLoop(const void* const* inputs, void* output, int64_t count, const void* /*context*/) {
@@ -115,6 +127,11 @@ constexpr auto kLoop = []<typename T>() -> MapFunction { return Loop<kOp, T>; };
 
 MapFunction FindUnaryLoop(UnaryOp op, DType dtype) {
   if (op == kBitwiseNot && dtype == DType::kBool) return NotLoop;
+  if (IsNarrowFloat(dtype) && op <= kNegative) {
+    if (SizeOf(dtype) == 1)
+      return op == kAbs ? SignBitLoop<uint8_t, true> : SignBitLoop<uint8_t, false>;
+    return op == kAbs ? SignBitLoop<uint16_t, true> : SignBitLoop<uint16_t, false>;
+  }
   switch (op) {
       // clang-format off
     case kAbs: return DispatchNumber(dtype, kLoop<kAbs>);
@@ -130,6 +147,7 @@ MapFunction FindUnaryLoop(UnaryOp op, DType dtype) {
     case kRoundEven: return DispatchFloat(dtype, kLoop<kRoundEven>);
     case kSqrt: return DispatchFloat(dtype, kLoop<kSqrt>);
     case kRsqrt: return DispatchFloat(dtype, kLoop<kRsqrt>);
+    case kCube: return Loop<kCube, float>;
     case kIsNan: return DispatchFloat(dtype, kLoop<kIsNan>);
     case kIsInf: return DispatchFloat(dtype, kLoop<kIsInf>);
     case kIsFinite: return DispatchFloat(dtype, kLoop<kIsFinite>);

@@ -28,12 +28,14 @@ enum class UnaryOp : uint8_t {
   kRoundEven,
   kSqrt,
   kRsqrt,
+  // For float32 alone, whose cube is computed in double.
+  kCube,
   kIsNan,
   kIsInf,
   kIsFinite,
 };
 
-// `dtype` is one that the op's rule accepts. Only kWhere takes a narrow float.
+// `dtype` is one that the op's rule accepts. Only kAbs, kNegative and kWhere take a narrow float.
 MapLoop UnaryLoop(UnaryOp op, DType dtype);
 
 }  // namespace opforge::kernels

@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
+#include <type_traits>
 
+#include "ops/kernels/support/convert.h"
 #include "ops/kernels/support/scalar_ops.h"
 
 // Highway compiles the rest of this file once per instruction set.
@@ -16,10 +18,23 @@ HWY_BEFORE_NAMESPACE();
 namespace opforge::kernels::HWY_NAMESPACE {
 namespace {
 
-float RoundedTo(DType precision, double value) {
-  return DispatchNarrowFloat(precision, [&]<typename Format>() {
-    return Format::ToFloat(Format::FromFloat(static_cast<float>(value)));
-  });
+// Divides as the narrow float `precision` would: the operands and the quotient are rounded to it.
+void DivideIn(DType precision, const float* data, const float* scales, float* out, int64_t count) {
+  constexpr int64_t kBlock = 512;
+  HWY_ALIGN uint16_t narrow[kBlock];
+  HWY_ALIGN float divisors[kBlock];
+  for (int64_t first = 0; first < count; first += kBlock) {
+    const int64_t size = std::min(kBlock, count - first);
+    const auto round = [&](const float* from, float* to) {
+      Convert(from, DType::kFloat32, narrow, precision, size);
+      Convert(narrow, precision, to, DType::kFloat32, size);
+    };
+    float* quotients = out + first;
+    round(data + first, quotients);
+    round(scales + first, divisors);
+    for (int64_t i = 0; i < size; ++i) quotients[i] /= divisors[i];
+    round(quotients, quotients);
+  }
 }
 
 template <Steps kSteps, typename T>
@@ -28,29 +43,29 @@ void Quantize(const void* const* inputs, void* output, int64_t count, const void
   const T* data = static_cast<const T*>(inputs[0]);
   const T* scales = static_cast<const T*>(inputs[1]);
   const T* zero_points = static_cast<const T*>(inputs[2]);
-  T* HWY_RESTRICT out = static_cast<T*>(output);
-  if (IsNarrowFloat(precision)) {
-    for (int64_t i = 0; i < count; ++i) {
-      out[i] =
-          RoundedTo(precision, RoundedTo(precision, data[i]) / RoundedTo(precision, scales[i]));
-    }
-  } else {
-    for (int64_t i = 0; i < count; ++i) out[i] = data[i] / scales[i];
-  }
-  const auto lowest = static_cast<T>(range.lowest);
-  const auto highest = static_cast<T>(range.highest);
-  for (int64_t i = 0; i < count; ++i) {
-    T steps = out[i];
+  T* out = static_cast<T*>(output);
+  const auto finish = [lowest = static_cast<T>(range.lowest),
+                       highest = static_cast<T>(range.highest)](T steps, T zero_point) {
     if constexpr (kSteps == Steps::kUnrounded) {
       // Adding a zero would lose the sign of -0.
-      steps = zero_points[i] == 0 ? steps : steps + zero_points[i];
+      steps = zero_point == 0 ? steps : steps + zero_point;
     } else {
       steps = kSteps == Steps::kHalvesAway ? RoundHalfAway(steps) : std::nearbyint(steps);
-      steps = (IsNanValue(steps) ? 0 : steps) + zero_points[i];
+      steps = (IsNanValue(steps) ? 0 : steps) + zero_point;
     }
     steps = steps < lowest ? lowest : steps;
-    out[i] = steps > highest ? highest : steps;
+    return steps > highest ? highest : steps;
+  };
+  if constexpr (std::is_same_v<T, float>) {
+    if (IsNarrowFloat(precision)) {
+      DivideIn(precision, data, scales, out, count);
+#pragma GCC ivdep
+      for (int64_t i = 0; i < count; ++i) out[i] = finish(out[i], zero_points[i]);
+      return;
+    }
   }
+#pragma GCC ivdep
+  for (int64_t i = 0; i < count; ++i) out[i] = finish(data[i] / scales[i], zero_points[i]);
 }
 
 template <typename T>

@@ -17,8 +17,9 @@ constexpr int64_t kBlock = 1024;
 // Smaller blocks let the writes of one overlap the reads of the next.
 constexpr int64_t kStreamedBlockBytes = 1024;
 // A row at least this long is read in place. Shorter ones are gathered into whole blocks.
-constexpr int64_t kLongRow = 64;
-constexpr int64_t kGrain = 1 << 16;
+constexpr int64_t kLongRow = 256;
+// The bytes of an addition's result that are worth a thread.
+constexpr int64_t kGrainBytes = 1 << 18;
 
 // The result's shape, without axes of size 1, and with neighbours merged wherever every input
 // steps through them as through one. Axis 0 is the innermost, and its runs are called rows.
@@ -145,6 +146,8 @@ class Reader {
       const int64_t run = std::min(count, layout_->extents[0] - position[0]);
       if (step == 0) {
         std::fill_n(out, run, in[offset]);
+      } else if (step == 1 && run >= 16) {
+        std::copy_n(in + offset, run, out);
       } else {
         for (int64_t i = 0; i < run; ++i) out[i] = in[offset + i * step];
       }
@@ -246,7 +249,9 @@ void MapDirectly(std::span<const MapInput> inputs, const MapLoop& loop, const Te
 void Map(std::initializer_list<MapInput> inputs, const MapLoop& loop, const Tensor& result) {
   if (result.size() == 0) return;
   const std::span<const MapInput> all(inputs);
-  const int64_t grain = kGrain / loop.cost;
+  int size = SizeOf(loop.output);
+  for (const MapInput& input : inputs) size = std::max<int>(size, SizeOf(input.dtype));
+  const int64_t grain = kGrainBytes / (size * loop.cost);
   if (IsDirect(all, loop, result)) {
     ParallelFor(result.size(), grain,
                 [&](int64_t begin, int64_t end) { MapDirectly(all, loop, result, begin, end); });

@@ -119,7 +119,8 @@ absl::Status IsInf(const Tensor& x, const IsInfAttrs& attrs, Results& results) {
   }
   OPFORGE_ASSIGN_OR_RETURN(
       const Tensor wanted,
-      ScalarOf(attrs.detect_positive ? kInfinity : -kInfinity, DType::kFloat64));
+      ScalarOf(attrs.detect_positive ? kInfinity : -kInfinity,
+               x.dtype() == DType::kFloat64 ? DType::kFloat64 : DType::kFloat32));
   return MapBinary(BinaryOp::kEqual, wanted, x, results[0]);
 }
 

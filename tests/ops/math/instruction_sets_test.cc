@@ -8,12 +8,14 @@
 #include <functional>
 #include <limits>
 #include <numeric>
+#include <utility>
 #include <vector>
 
 #include "gtest/gtest.h"
 #include "hwy/targets.h"
 #include "opforge/core/narrow_float.h"
 #include "ops/kernels/math/binary_loops.h"
+#include "ops/kernels/math/elementwise.h"
 #include "ops/kernels/math/random.h"
 #include "ops/kernels/math/reduce.h"
 #include "ops/kernels/math/scan.h"
@@ -121,8 +123,12 @@ TEST_P(InstructionSetsTest, UnaryOps) {
   for (const UnaryOp op : all) {
     SCOPED_TRACE(static_cast<int>(op));
     const Tensor result = Like(UnaryLoop(op, compute_).output);
-    ExpectSameOnEveryTarget(result,
-                            [&] { Map({{a_, compute_}}, UnaryLoop(op, compute_), result); });
+    Map({{a_, compute_}}, UnaryLoop(op, compute_), result);
+    // A narrow float may take a shorter way than through float32.
+    const Tensor own = Like(op >= kIsNan ? DType::kBool : dtype_);
+    const Tensor want = CastTensor(result, own.dtype()).value();
+    ExpectSameOnEveryTarget(own, [&] { ASSERT_TRUE(MapUnary(op, a_, own).ok()); });
+    EXPECT_TRUE(own == want);
   }
 }
 
@@ -148,7 +154,9 @@ TEST_P(InstructionSetsTest, ScansAndSorts) {
   const Tensor result = Like(dtype_);
   const Tensor positions = Like(DType::kInt64);
   for (const Reduction op : {Reduction::kSum, Reduction::kProd}) {
-    ExpectSameOnEveryTarget(result, [&] { ASSERT_TRUE(Scan(op, b_, 1, true, result).ok()); });
+    for (const int64_t axis : {0, 1}) {
+      ExpectSameOnEveryTarget(result, [&] { ASSERT_TRUE(Scan(op, b_, axis, true, result).ok()); });
+    }
   }
   ExpectSameOnEveryTarget(positions,
                           [&] { ASSERT_TRUE(SortLines(a_, 1, false, &result, &positions).ok()); });
@@ -173,6 +181,55 @@ void CheckMath() {
 TEST(VectorMathTest, AgreesOnEveryTarget) {
   CheckMath<float>();
   CheckMath<double>();
+}
+
+// Multiples of the divisor and their neighbours, with quotients of every size.
+template <typename T>
+void CheckRemainders() {
+  const Tensor a = Blank({4001}, DTypeOf<T>());
+  const Tensor b = Blank({4001}, DTypeOf<T>());
+  DrawNormal({}, 0, 3, b);
+  for (int i = 0; i < a.size(); ++i) {
+    const T multiple = b.data<T>()[i] * static_cast<T>(std::round(std::pow(-1.5, i % 101)));
+    a.mutable_data<T>()[i] = std::nextafter(multiple, multiple * static_cast<T>(i % 3));
+  }
+  const Tensor result = Blank({a.size()}, a.dtype());
+  ExpectSameOnEveryTarget(result, [&] {
+    ASSERT_TRUE(MapBinary(BinaryOp::kTruncMod, a, b, result).ok());
+    for (int i = 0; i < a.size(); ++i) {
+      ASSERT_EQ(result.data<T>()[i], std::fmod(a.data<T>()[i], b.data<T>()[i])) << i;
+      ASSERT_EQ(std::signbit(result.data<T>()[i]), std::signbit(a.data<T>()[i])) << i;
+    }
+  });
+}
+
+TEST(RemainderTest, IsExactOnEveryTarget) {
+  CheckRemainders<float>();
+  CheckRemainders<double>();
+}
+
+TEST(PowerTest, CubesAreRoundedOnceOnEveryTarget) {
+  const Tensor base = EdgeValues(DType::kFloat32);
+  const Tensor three = ScalarOf(3, DType::kFloat32).value();
+  const Tensor result = Tensor::Allocate(base.type()).value();
+  ExpectSameOnEveryTarget(result, [&] { ASSERT_TRUE(MapPower(base, three, result).ok()); });
+  for (int64_t i = 0; i < base.size(); ++i) {
+    const auto want = static_cast<float>(std::pow(ElementAs<double>(base, i), 3));
+    const float got = result.data<float>()[i];
+    ASSERT_TRUE(got == want || (std::isnan(got) && std::isnan(want))) << i;
+  }
+}
+
+TEST(RandomTest, WordsAreThoseOfSingleBlocksOnEveryTarget) {
+  const RandomStream stream = {.key = {1, 2, 3, 4}, .counter = {5, 6, 7, 8}};
+  const Tensor words = Blank({4 * 37 + 3}, DType::kUInt64);
+  ExpectSameOnEveryTarget(words, [&] { DrawWords(stream, words); });
+  for (uint64_t i = 0; std::cmp_less(i, words.size()); ++i) {
+    const uint64_t n = i / 4;
+    const RandomWords counter =
+        n < 37 ? RandomWords{5 + n, 6 + n, 7 + n, 8 + n} : RandomWords{5, 6, 7, 8 + 4 * n};
+    ASSERT_EQ(words.data<uint64_t>()[i], Threefry(stream.key, counter)[i % 4]) << i;
+  }
 }
 
 // The factors and the result are corners of larger matrices.
@@ -293,8 +350,11 @@ TEST(QuantizeTest, AgreesOnEveryTarget) {
   const Tensor zero = ScalarOf(3, DType::kInt8).value();
   const Tensor result = Tensor::Allocate(data.shape(), DType::kInt8).value();
   for (const bool to_even : {false, true}) {
-    ExpectSameOnEveryTarget(
-        result, [&] { ASSERT_TRUE(QuantizeInto(data, {scale, zero}, {to_even}, result).ok()); });
+    for (const DType precision : {DType::kFloat32, DType::kFloat16, DType::kBFloat16}) {
+      ExpectSameOnEveryTarget(result, [&] {
+        ASSERT_TRUE(QuantizeInto(data, {scale, zero}, {to_even, precision}, result).ok());
+      });
+    }
   }
 }
 
