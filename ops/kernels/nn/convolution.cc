@@ -12,10 +12,12 @@
 #include "absl/strings/str_cat.h"
 #include "opforge/core/errors.h"
 #include "opforge/eval/parallel.h"
+#include "ops/kernels/math/binary_loops.h"
 #include "ops/kernels/nn/direct_convolution.h"
 #include "ops/kernels/nn/interpolation.h"
 #include "ops/kernels/nn/staging.h"
 #include "ops/kernels/support/byte_matmul.h"
+#include "ops/kernels/support/map.h"
 #include "ops/kernels/support/matmul.h"
 
 namespace opforge::kernels {
@@ -133,9 +135,7 @@ absl::Status ConvolveBytes(const PlainTensors& tensors, const Window& window,
                            StageIfGiven(convolution.weight_zeros, DType::kInt32));
   const int64_t zero_step = zeros && zeros.size() > 1 ? 1 : 0;
   const int32_t data_zero = convolution.data_zero ? ElementAs<int32_t>(*convolution.data_zero) : 0;
-  const bool pointwise = std::ranges::all_of(window, [](const WindowAxis& axis) {
-    return axis.size == 1 && axis.stride == 1 && axis.count == axis.extent;
-  });
+  const bool pointwise = IsPointwise(window);
   const auto convolve_parts = [&](int64_t begin, int64_t end) {
     // The padding stands for zero, and is the same in every part.
     std::vector<uint8_t> columns(pointwise ? 0 : size, static_cast<uint8_t>(data_zero));
@@ -154,6 +154,18 @@ absl::Status ConvolveBytes(const PlainTensors& tensors, const Window& window,
   };
   ParallelFor(data.dim(0) * convolution.groups, GrainFor(size), convolve_parts);
   return absl::OkStatus();
+}
+
+// Bytes as int32, less one zero point for all, one for each place on the first axis, or none.
+absl::StatusOr<Tensor> LessZeros(const Tensor& bytes, const Tensor* zeros) {
+  if (zeros == nullptr) return Stage(bytes, DType::kInt32);
+  Extents shape(bytes.rank(), 1);
+  shape[0] = zeros->size();
+  OPFORGE_ASSIGN_OR_RETURN(const Tensor column, Reshaped(*zeros, shape));
+  OPFORGE_ASSIGN_OR_RETURN(Tensor result, Tensor::Allocate(bytes.shape(), DType::kInt32));
+  Map({{bytes, DType::kInt32}, {column, DType::kInt32}},
+      BinaryLoop(BinaryOp::kSubtract, DType::kInt32), result);
+  return result;
 }
 
 template <typename T>
@@ -263,9 +275,17 @@ absl::Status Convolve(const Tensor& data, const Tensor& weight, const Convolutio
   const DType dtype = ProductDType(result.dtype());
   const bool bytes =
       dtype == DType::kInt32 && IsByteInteger(data.dtype()) && IsByteInteger(weight.dtype());
-  const auto compute = [&](const PlainTensors& plain) {
+  const auto compute = [&](PlainTensors plain) -> absl::Status {
     const Window window = WindowOverData(convolution, plain);
-    if (bytes) return ConvolveBytes(plain, window, convolution);
+    if (bytes) {
+      // A product of bytes pays for unfolding the data only with several filters in a group.
+      constexpr int64_t kLeastFilters = 4;
+      if (plain.result.dim(1) >= kLeastFilters * convolution.groups) {
+        return ConvolveBytes(plain, window, convolution);
+      }
+      OPFORGE_ASSIGN_OR_RETURN(plain.data, LessZeros(plain.data, convolution.data_zero));
+      OPFORGE_ASSIGN_OR_RETURN(plain.weight, LessZeros(plain.weight, convolution.weight_zeros));
+    }
     return ConvolveDirectly(plain.data, plain.weight, plain.bias, window, convolution.groups,
                             plain.result);
   };

@@ -9,12 +9,14 @@
 #include <array>
 #include <cstdint>
 #include <numeric>
-#include <type_traits>
+#include <span>
 
+#include "opforge/core/cancel.h"
 #include "opforge/core/errors.h"
 #include "opforge/eval/parallel.h"
-#include "ops/kernels/nn/filter_tile.h"
 #include "ops/kernels/nn/staging.h"
+#include "ops/kernels/support/matmul.h"
+#include "ops/kernels/support/matmul_tile.h"
 
 namespace opforge::kernels {
 namespace {
@@ -22,11 +24,12 @@ namespace {
 // Along one axis, plane p holds every stride-th element from Origin(p) on.
 class AxisPlanes {
  public:
-  // Taps that lie a multiple of the stride apart share a plane, unless that would make its rows
-  // much longer than the number of windows.
-  AxisPlanes(const WindowAxis& axis, bool outermost) : axis_(axis) {
+  // Taps that lie a multiple of the stride apart share a plane, unless the numbers that are then no
+  // window would take the `filters` longer than more planes take to fill.
+  AxisPlanes(const WindowAxis& axis, bool outermost, int64_t filters) : axis_(axis) {
     const int64_t overhang = (axis.size - 1) * axis.dilation / axis.stride;
-    shared_ = outermost ? axis.dilation <= axis.count : overhang <= axis.count / 2;
+    shared_ = outermost ? axis.dilation <= axis.count
+                        : overhang <= axis.count / 2 && filters / 2 < axis.count + 8;
     const int64_t period = axis.stride / std::gcd(axis.stride, axis.dilation);
     count_ = shared_ ? std::min(axis.size, period) : axis.size;
     length_ = shared_ ? axis.count + overhang : axis.count;
@@ -50,10 +53,11 @@ class AxisPlanes {
 };
 
 struct Plan {
-  explicit Plan(const Window& window)
+  Plan(const Window& window, int64_t filters)
       : window(window),
-        axes{AxisPlanes(window[0], true), AxisPlanes(window[1], window[0].count == 1),
-             AxisPlanes(window[2], window[0].count == 1 && window[1].count == 1)} {}
+        axes{AxisPlanes(window[0], true, filters),
+             AxisPlanes(window[1], window[0].count == 1, filters),
+             AxisPlanes(window[2], window[0].count == 1 && window[1].count == 1, filters)} {}
 
   int64_t num_planes() const { return axes[0].count() * axes[1].count() * axes[2].count(); }
   int64_t plane_size() const { return axes[0].length() * axes[1].length() * axes[2].length(); }
@@ -61,29 +65,40 @@ struct Plan {
     return (z * axes[1].length() + y) * axes[2].length() + x;
   }
 
+  // Whether every number up to that of the last window is a window.
+  bool is_dense() const { return num_positions() == Volume(window, &WindowAxis::count); }
+  int64_t num_positions() const {
+    return IndexOf(window[0].count - 1, window[1].count - 1, window[2].count);
+  }
+
   Window window;
   std::array<AxisPlanes, 3> axes;
 };
 
+// Leaves the places of the padding as they are.
 template <typename T>
-void FillPlanes(const Plan& plan, const T* channel, T* planes) {
+void FillPlanes(const Plan& plan, const T* data, int64_t channels, T* planes) {
   const auto& [depth, height, width] = plan.window;
-  std::fill_n(planes, plan.num_planes() * plan.plane_size(), T{0});
+  const int64_t in_size = Volume(plan.window, &WindowAxis::extent);
+  const int64_t channel_size = plan.num_planes() * plan.plane_size();
   for (int64_t pz = 0; pz < plan.axes[0].count(); ++pz) {
     for (int64_t py = 0; py < plan.axes[1].count(); ++py) {
       for (int64_t px = 0; px < plan.axes[2].count(); ++px, planes += plan.plane_size()) {
         const IndexRange zs = plan.axes[0].Data(pz);
         const IndexRange ys = plan.axes[1].Data(py);
         const IndexRange xs = plan.axes[2].Data(px);
-        if (xs.size() == 0) continue;
-        const int64_t top = plan.axes[1].Origin(py);
+        if (xs.size() == 0 || ys.size() == 0) continue;
+        const int64_t top = plan.axes[1].Origin(py) + ys.begin * height.stride;
         const int64_t left = plan.axes[2].Origin(px) + xs.begin * width.stride;
+        // A stride beyond the extent is never taken, and might overflow.
+        const int64_t row_step = std::min(height.stride, height.extent) * width.extent;
         for (int64_t z = zs.begin; z < zs.end; ++z) {
           const int64_t slice = plan.axes[0].Origin(pz) + z * depth.stride;
-          for (int64_t y = ys.begin; y < ys.end; ++y) {
-            const int64_t row = slice * height.extent + (top + y * height.stride);
-            CopyEvery(channel + row * width.extent + left, width.stride, xs.size(),
-                      planes + plan.IndexOf(z, y, xs.begin));
+          const T* from = data + (slice * height.extent + top) * width.extent + left;
+          T* to = planes + plan.IndexOf(z, ys.begin, xs.begin);
+          for (int64_t c = 0; c < channels; ++c) {
+            CopyMatrix<T>({from + c * in_size, row_step, width.stride}, ys.size(), xs.size(),
+                          to + c * channel_size, plan.axes[2].length());
           }
         }
       }
@@ -110,100 +125,175 @@ void FillOffsets(const Plan& plan, int64_t channels, int64_t* offsets) {
   for (int64_t k = taps; k < channels * taps; ++k) offsets[k] = offsets[k - taps] + channel_size;
 }
 
-template <typename T>
-void Compute(const FilterTile<T>& tile) {
-  if constexpr (std::is_same_v<T, float>) {
-    ComputeFloatTile(tile);
-  } else {
-    ComputeTilePlainly(tile);
-  }
-}
-
 // Copies those sums of a tile that belong to windows. Its first column is `first` in a plane.
 template <typename T>
-void Store(const Plan& plan, const FilterTile<T>& tile, int64_t first, T* channels) {
+void Store(const Plan& plan, const Tile<T>& tile, int64_t first, T* channels) {
   const auto& [depth, height, width] = plan.window;
   const int64_t channel_size = Volume(plan.window, &WindowAxis::count);
-  const int64_t row_length = plan.axes[2].length();
-  int64_t x = first % row_length;
-  int64_t y = first / row_length % plan.axes[1].length();
-  int64_t z = first / row_length / plan.axes[1].length();
-  for (int64_t column = 0; column < tile.columns; column += row_length - x, x = 0) {
-    const int64_t count = std::min(width.count - x, tile.columns - column);
-    if (y < height.count && count > 0) {
-      T* out = channels + (z * height.count + y) * width.count + x;
-      for (int r = 0; r < tile.rows; ++r) {
-        std::copy_n(tile.sums + r * kTileColumns + column, count, out + r * channel_size);
-      }
+  const int64_t length = plan.axes[2].length();
+  int64_t x = first % length;
+  int64_t y = first / length % plan.axes[1].length();
+  int64_t z = first / length / plan.axes[1].length();
+  for (int64_t column = 0; column < tile.columns; x = 0) {
+    const int64_t rest = tile.columns - column;
+    // One call copies the same line of each filter, or else the whole lines of the only one.
+    const int64_t lines = tile.rows > 1 || x > 0
+                              ? 1
+                              : std::max<int64_t>(std::min(rest / length, height.count - y), 1);
+    if (y < height.count && x < width.count) {
+      CopyMatrix<T>({tile.c.at(0, column), lines > 1 ? length : tile.c.row_step}, lines * tile.rows,
+                    std::min(width.count - x, rest),
+                    channels + (z * height.count + y) * width.count + x,
+                    lines > 1 ? width.count : channel_size);
     }
-    if (++y == plan.axes[1].length()) {
+    column += lines * length - x;
+    y += lines;
+    if (y == plan.axes[1].length()) {
       y = 0;
       ++z;
     }
   }
 }
 
+// The filters of one group, and the planes of one image that they read.
 template <typename T>
-absl::Status Run(const Tensor& data, const Tensor& weight, const Tensor& bias, const Plan& plan,
+struct Part {
+  const T* weights;
+  const T* biases;
+  int64_t filters;
+  std::span<const int64_t> offsets;
+  const T* planes;
+  T* out;
+};
+
+template <typename T>
+void ApplyFilters(const Plan& plan, const Part<T>& part) {
+  constexpr int64_t kPanel = kMostPanelBytes / sizeof(T);
+  // A tile has at most so many rows, and then one panel. With fewer rows it has more panels.
+  constexpr int64_t kRows = 64;
+  constexpr int64_t kMostLooseDepth = 8192;
+  const int64_t depth = std::ssize(part.offsets);
+  const int64_t out_size = Volume(plan.window, &WindowAxis::count);
+  const int64_t positions = plan.num_positions();
+  const int64_t height = std::min(kRows, part.filters);
+  const int64_t width = kRows / height * kPanel;
+  const int64_t row_tiles = (part.filters + height - 1) / height;
+  // The last tile also takes any loose columns.
+  const int64_t column_tiles = std::max<int64_t>(positions - kMostLooseColumns - 1, 0) / width + 1;
+  const int64_t panel_step = PanelBytes() / static_cast<int64_t>(sizeof(T));
+  // Filters change fastest, so that the input of a tile stays in the cache.
+  ParallelFor(column_tiles * row_tiles, GrainFor(depth * kRows), [&](int64_t begin, int64_t end) {
+    alignas(kMostVectorBytes) std::array<T, 2 * kRows * kPanel> sums;
+    alignas(kMostVectorBytes) std::array<T, kMostLooseDepth * kMostLooseColumns * 4 / sizeof(T)>
+        loose;
+    for (int64_t i = begin; i < end; ++i) {
+      const int64_t row = i % row_tiles * height;
+      const int64_t first = i / row_tiles * width;
+      T* out = part.out + row * out_size;
+      const Tile<T> tile = {
+          .rows = std::min(height, part.filters - row),
+          .columns = i / row_tiles + 1 < column_tiles ? width : positions - first,
+          .depth = depth,
+          .a = {part.weights + row * depth, depth},
+          .b = part.planes + first,
+          .offsets = part.offsets.data(),
+          .panel_step = panel_step,
+          .c = plan.is_dense() ? Strided<T>{out + first, out_size}
+                               : Strided<T>{sums.data(), width + kPanel / 4},
+          .biases = part.biases ? part.biases + row : nullptr,
+          .scratch =
+              height == kRows && depth >= kRows && depth * kMostLooseColumns <= std::ssize(loose)
+                  ? loose.data()
+                  : nullptr,
+      };
+      MultiplyTile(tile);
+      if (!plan.is_dense()) Store(plan, tile, first, out);
+    }
+  });
+}
+
+template <typename T>
+absl::Status Run(const Tensor& data, const Tensor& weight, const Tensor& bias, const Window& window,
                  int64_t groups, const Tensor& result) {
+  const int64_t inputs = data.dim(1) / groups;
+  const int64_t filters = result.dim(1) / groups;
+  const int64_t filter_size = weight.size() / result.dim(1);
+  const int64_t in_size = Volume(window, &WindowAxis::extent);
+  const int64_t out_size = Volume(window, &WindowAxis::count);
+  const Plan plan(window, filters);
   const auto& [depth, height, width] = plan.axes;
   // The shape is spelt out so that a size which overflows is refused here.
   OPFORGE_ASSIGN_OR_RETURN(const int64_t size,
-                           CountElements({data.dim(1), depth.count(), height.count(), width.count(),
+                           CountElements({inputs, depth.count(), height.count(), width.count(),
                                           depth.length(), height.length(), width.length()}));
-  OPFORGE_ASSIGN_OR_RETURN(const Tensor buffer,
-                           Tensor::Allocate({size + kTileColumns}, data.dtype()));
-  T* planes = buffer.mutable_data<T>();
-  std::fill_n(planes + size, kTileColumns, T{0});
-
-  const int64_t filter_size = weight.size() / result.dim(1);
   OPFORGE_ASSIGN_OR_RETURN(const Tensor offsets, Tensor::Allocate({filter_size}, DType::kInt64));
-  FillOffsets(plan, data.dim(1) / groups, offsets.mutable_data<int64_t>());
+  FillOffsets(plan, inputs, offsets.mutable_data<int64_t>());
 
-  static constexpr std::array<T, kTileRows> kNoBiases = {};
-  const int64_t channel_size = size / data.dim(1);
-  const int64_t in_size = Volume(plan.window, &WindowAxis::extent);
-  const int64_t out_size = Volume(plan.window, &WindowAxis::count);
-  const int64_t positions =
-      plan.IndexOf(plan.window[0].count - 1, plan.window[1].count - 1, plan.window[2].count);
-  const int64_t filters = result.dim(1) / groups;
-  const int64_t row_tiles = (filters + kTileRows - 1) / kTileRows;
-  const int64_t column_tiles = (positions + kTileColumns - 1) / kTileColumns;
-  const int64_t tile_work = filter_size * std::min<int64_t>(filters, kTileRows) + kTileColumns;
-
-  for (int64_t n = 0; n < data.dim(0); ++n) {
-    const T* image = data.data<T>() + n * data.dim(1) * in_size;
-    T* out = result.mutable_data<T>() + n * result.dim(1) * out_size;
-    ParallelFor(data.dim(1), GrainFor(channel_size), [&](int64_t begin, int64_t end) {
-      for (int64_t c = begin; c < end; ++c) {
-        FillPlanes(plan, image + c * in_size, planes + c * channel_size);
+  // Threads take whole parts while those are small. Each has planes of its own.
+  constexpr int64_t kLargePart = 1 << 18;
+  const int64_t parts = data.dim(0) * groups;
+  const int64_t shares =
+      size > kLargePart ? 1 : std::clamp<int64_t>(parts / GrainFor(size), 1, NumThreads());
+  // Tiny parts are filled several at a time.
+  const int64_t bunch = std::clamp<int64_t>(4096 / size, 1, parts);
+  constexpr int64_t kVector = kMostVectorBytes / sizeof(T);
+  OPFORGE_ASSIGN_OR_RETURN(
+      const Tensor buffer,
+      Tensor::Allocate({shares, (bunch * size / kVector + 2) * kVector}, data.dtype()));
+  const int64_t channel_size = size / inputs;
+  ParallelFor(shares, 1, [&](int64_t share, int64_t shares_end) {
+    T* planes = buffer.mutable_data<T>() + share * buffer.dim(1);
+    const int64_t first = share * parts / shares;
+    const int64_t last = shares_end * parts / shares;
+    std::fill_n(planes + std::min(bunch, last - first) * size, kVector, T{0});
+    for (int64_t part = first; part < last; part += bunch) {
+      ThrowIfCancelled();
+      const int64_t count = std::min(bunch, last - part);
+      ParallelFor(count * inputs, GrainFor(channel_size), [&](int64_t begin, int64_t end) {
+        // A few channels at a time, which stay in the cache from one plane to the next.
+        const int64_t step = 4096 / channel_size + 1;
+        for (int64_t c = begin; c < end; c += step) {
+          const int64_t channels = std::min(step, end - c);
+          // The padding is the same in every part.
+          if (part == first) std::fill_n(planes + c * channel_size, channels * channel_size, T{0});
+          FillPlanes(plan, data.data<T>() + (part * inputs + c) * in_size, channels,
+                     planes + c * channel_size);
+        }
+      });
+      for (int64_t i = 0; i < count; ++i) {
+        const int64_t filter = (part + i) % groups * filters;
+        ApplyFilters<T>(plan, {.weights = weight.data<T>() + filter * filter_size,
+                               .biases = bias ? bias.data<T>() + filter : nullptr,
+                               .filters = filters,
+                               .offsets = std::span(offsets.data<int64_t>(), filter_size),
+                               .planes = planes + i * size,
+                               .out = result.mutable_data<T>() + (part + i) * filters * out_size});
       }
-    });
-    // Filters change fastest, so that the input of a tile stays in the cache.
-    const auto compute_tiles = [&](int64_t begin, int64_t end) {
-      alignas(64) std::array<T, kTileRows * kTileColumns> sums;
-      for (int64_t i = begin; i < end; ++i) {
-        const int64_t row = i % row_tiles * kTileRows;
-        const int64_t first = i / row_tiles % column_tiles * kTileColumns;
-        const int64_t group = i / row_tiles / column_tiles;
-        const int64_t filter = group * filters + row;
-        const FilterTile<T> tile = {
-            .filters = weight.data<T>() + filter * filter_size,
-            .biases = bias ? bias.data<T>() + filter : kNoBiases.data(),
-            .input = planes + group * (size / groups) + first,
-            .offsets = offsets.data<int64_t>(),
-            .depth = filter_size,
-            .rows = static_cast<int>(std::min<int64_t>(kTileRows, filters - row)),
-            .columns = static_cast<int>(std::min<int64_t>(kTileColumns, positions - first)),
-            .sums = sums.data(),
-        };
-        Compute(tile);
-        Store(plan, tile, first, out + filter * out_size);
-      }
-    };
-    ParallelFor(groups * column_tiles * row_tiles, GrainFor(tile_work), compute_tiles);
-  }
+    }
+  });
   return absl::OkStatus();
+}
+
+// Each window is one element of the data, so that needs no planes.
+template <typename T>
+void RunPointwise(const Tensor& data, const Tensor& weight, const Tensor& bias, int64_t groups,
+                  const Tensor& result) {
+  const int64_t inputs = data.dim(1) / groups;
+  const int64_t filters = result.dim(1) / groups;
+  const int64_t size = SplitAt(data, 1).inner;
+  ParallelFor(data.dim(0) * groups, GrainFor(filters * size), [&](int64_t begin, int64_t end) {
+    for (int64_t part = begin; part < end; ++part) {
+      const int64_t filter = part % groups * filters;
+      MatMul<T>({.m = filters,
+                 .n = size,
+                 .k = inputs,
+                 .a = {weight.data<T>() + filter * inputs, inputs},
+                 .b = {data.data<T>() + part * inputs * size, size},
+                 .c = result.mutable_data<T>() + part * filters * size,
+                 .c_stride = size,
+                 .biases = bias ? bias.data<T>() + filter : nullptr});
+    }
+  });
 }
 
 }  // namespace
@@ -211,7 +301,9 @@ absl::Status Run(const Tensor& data, const Tensor& weight, const Tensor& bias, c
 absl::Status ConvolveDirectly(const Tensor& data, const Tensor& weight, const Tensor& bias,
                               const Window& window, int64_t groups, const Tensor& result) {
   return DispatchProduct(result.dtype(), [&]<typename T>() {
-    return Run<T>(data, weight, bias, Plan(window), groups, result);
+    if (!IsPointwise(window)) return Run<T>(data, weight, bias, window, groups, result);
+    RunPointwise<T>(data, weight, bias, groups, result);
+    return absl::OkStatus();
   });
 }
 

@@ -87,6 +87,13 @@ inline int64_t Volume(const Window& window, int64_t WindowAxis::* member) {
   return window[0].*member * window[1].*member * window[2].*member;
 }
 
+// Whether window i is element i of the data.
+inline bool IsPointwise(const Window& window) {
+  return std::ranges::all_of(window, [](const WindowAxis& axis) {
+    return axis.size == 1 && axis.stride == 1 && axis.before == 0 && axis.count == axis.extent;
+  });
+}
+
 // Calls `visit(tap, window, element, count)` for each run of windows along the width in which a tap
 // reads data. All three are row-major indices; the run's elements are a stride apart.
 void ForEachRun(const Window& window,

@@ -9,15 +9,20 @@
 #include <algorithm>
 #include <cstdint>
 #include <cstring>
-#include <memory>
+#include <new>
+#include <numeric>
+#include <vector>
 
+#include "hwy/aligned_allocator.h"
 #include "opforge/eval/parallel.h"
 #include "ops/kernels/support/extents.h"
+#include "ops/kernels/support/matmul_tile.h"
 
 // Highway compiles the rest of this file once per instruction set. Only this file also has a use
-// for AVX-512 with VNNI.
+// for AVX-512 with VNNI. It keeps arrays of vectors, which scalable vectors cannot form.
 #undef HWY_DISABLED_TARGETS
-#define HWY_DISABLED_TARGETS (HWY_AVX10_2 | HWY_AVX3_SPR | HWY_AVX3_ZEN4 | HWY_SSE4 | HWY_SSSE3)
+#define HWY_DISABLED_TARGETS \
+  (HWY_AVX10_2 | HWY_AVX3_SPR | HWY_AVX3_ZEN4 | HWY_SSE4 | HWY_SSSE3 | HWY_ALL_SVE | HWY_RVV)
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "ops/kernels/support/byte_matmul.cc"
 #include "hwy/foreach_target.h"  // IWYU pragma: keep
@@ -31,48 +36,64 @@ namespace hn = hwy::HWY_NAMESPACE;
 
 // A panel holds this many lines of a factor. Its first row has the zero point of each line and its
 // second their sums. Each later row has a quad of each line: four elements in one word.
-constexpr int64_t kLines = 32;
+constexpr int64_t kLines = 64;
 constexpr int64_t kHeaderRows = 2;
 
-using Words = hn::CappedTag<int32_t, kLines / 2>;
+using Words = hn::ScalableTag<int32_t>;
+using Bytes = hn::Repartition<uint8_t, Words>;
 using Sums = hn::Vec<Words>;
+
+constexpr int64_t kLanes = hn::MaxLanes(Words());
+// The sums of this many rows and vectors are kept in registers.
+constexpr int kRows = 4;
+constexpr int kVectors = HWY_REGISTERS >= 32 ? 4 : 2;
+constexpr int32_t kOnes = 0x0101'0101;
 
 HWY_INLINE Sums AddQuads(Sums left, Sums right, Sums sums) {
   return hn::SumOfMulQuadAccumulate(Words(), hn::BitCast(hn::Repartition<uint8_t, Words>(), left),
                                     hn::BitCast(hn::Repartition<int8_t, Words>(), right), sums);
 }
 
-// Fills the rows of quads with `count` lines. `flip` is the bit to toggle in each element.
-void PackQuads(const uint8_t* lines, const ByteFactor& factor, int64_t count, int64_t k,
-               uint32_t flip, uint32_t* HWY_RESTRICT quads) {
-  const int64_t whole = k / 4;
-  const int64_t step = factor.depth_step;
-  const uint32_t flips = flip * 0x0101'0101;
-  if (step == 1) {
-    for (int64_t line = 0; line < count; ++line) {
-      const uint8_t* in = lines + line * factor.line_step;
-      for (int64_t q = 0; q < whole; ++q) {
-        uint32_t word;
-        std::memcpy(&word, in + 4 * q, sizeof(word));
-        quads[q * kLines + line] = word ^ flips;
-      }
-    }
-  } else {
-    for (int64_t q = 0; q < whole; ++q) {
-      const uint8_t* in = lines + 4 * q * step;
-      for (int64_t line = 0; line < count; ++line) {
-        const uint32_t low = in[line] | in[line + step] << 8U;
-        const uint32_t high = in[line + 2 * step] | in[line + 3 * step] << 8U;
-        quads[q * kLines + line] = (low | high << 16U) ^ flips;
-      }
-    }
+// What makes a left factor unsigned, or a right one signed.
+struct Shift {
+  Shift(const ByteFactor& factor, bool is_left)
+      : flip(is_left == (factor.dtype == DType::kInt8) ? 0x80 : 0),
+        amount(is_left ? flip : -flip) {}
+
+  // The zero point of a line, once it is shifted.
+  int32_t ZeroOf(const ByteFactor& factor, int64_t line) const {
+    return amount + (factor.zeros ? factor.zeros[line * factor.zero_step] : 0);
   }
-  if (4 * whole == k) return;
-  uint32_t* last = quads + whole * kLines;
-  std::fill_n(last, kLines, 0);
-  for (int64_t i = 4 * whole; i < k; ++i) {
+
+  // The bit to toggle in each element, and what that adds to it.
+  uint8_t flip;
+  int32_t amount;
+};
+
+// Fills `whole` rows of quads with `count` lines.
+void PackQuads(const uint8_t* lines, const ByteFactor& factor, int64_t count, int64_t whole,
+               int32_t* HWY_RESTRICT quads) {
+  const int64_t step = factor.depth_step;
+  if (step != 1) {
+    const Bytes d;
+    for (int64_t q = 0; q < whole; ++q) {
+      for (int64_t line = 0; line < count; line += 4 * kLanes) {
+        const auto load = [&](int64_t i) HWY_ATTR {
+          const uint8_t* in = lines + (4 * q + i) * step + line;
+          return count - line >= 4 * kLanes ? hn::LoadU(d, in) : hn::LoadN(d, in, count - line);
+        };
+        hn::StoreInterleaved4(load(0), load(1), load(2), load(3), d,
+                              reinterpret_cast<uint8_t*>(quads + q * kLines + line));
+      }
+    }
+  } else if (factor.line_step % 4 == 0 && reinterpret_cast<uintptr_t>(lines) % 4 == 0) {
+    CopyMatrix<int32_t>({reinterpret_cast<const int32_t*>(lines), 1, factor.line_step / 4}, whole,
+                        count, quads, kLines);
+  } else {
     for (int64_t line = 0; line < count; ++line) {
-      last[line] |= (lines[line * factor.line_step + i * step] ^ flip) << (i % 4 * 8);
+      for (int64_t q = 0; q < whole; ++q) {
+        std::memcpy(quads + q * kLines + line, lines + line * factor.line_step + 4 * q, 4);
+      }
     }
   }
 }
@@ -82,30 +103,43 @@ void PackPanel(const ByteFactor& factor, bool is_left, int64_t first, int64_t li
                int32_t* panel) {
   const int64_t count = std::min(kLines, lines - first);
   const int64_t rows = kHeaderRows + (k + 3) / 4;
+  const Shift shift(factor, is_left);
+  const uint8_t* data = factor.data + first * factor.line_step;
   if (count < kLines) std::fill_n(panel, rows * kLines, 0);
-  const bool shifts = is_left == (factor.dtype == DType::kInt8);
-  PackQuads(factor.data + first * factor.line_step, factor, count, k, shifts ? 0x80 : 0,
-            reinterpret_cast<uint32_t*>(panel + kHeaderRows * kLines));
-  const int32_t shift = !shifts ? 0 : is_left ? 128 : -128;
-  for (int64_t line = 0; line < count; ++line) {
-    panel[line] = shift + (factor.zeros ? factor.zeros[(first + line) * factor.zero_step] : 0);
-  }
-  const Words d;
-  const Sums ones = hn::Set(d, 0x0101'0101);
-  for (int64_t line = 0; line < kLines; line += static_cast<int64_t>(hn::Lanes(d))) {
-    Sums sums = hn::Zero(d);
-    for (int64_t row = kHeaderRows; row < rows; ++row) {
-      const Sums quads = hn::LoadU(d, panel + row * kLines + line);
-      sums = is_left ? AddQuads(quads, ones, sums) : AddQuads(ones, quads, sums);
+  PackQuads(data, factor, count, k / 4, panel + kHeaderRows * kLines);
+  if (k % 4 != 0) {
+    // The last quads are filled up with what the shift turns into zeros.
+    auto* last = reinterpret_cast<uint8_t*>(panel + (rows - 1) * kLines);
+    std::fill_n(last, 4 * kLines, shift.flip);
+    for (int64_t i = k / 4 * 4; i < k; ++i) {
+      for (int64_t line = 0; line < count; ++line) {
+        last[4 * line + i % 4] = data[line * factor.line_step + i * factor.depth_step];
+      }
     }
-    hn::StoreU(sums, d, panel + kLines + line);
+  }
+  for (int64_t line = 0; line < count; ++line) panel[line] = shift.ZeroOf(factor, first + line);
+  const Words d;
+  const Sums ones = hn::Set(d, kOnes);
+  const Sums flips = hn::BitCast(d, hn::Set(Bytes(), shift.flip));
+  for (int64_t line = 0; line < count; line += kVectors * kLanes) {
+    Sums sums[kVectors] = {};
+    for (int64_t row = kHeaderRows; row < rows; ++row) {
+#pragma GCC unroll 4
+      for (int v = 0; v < kVectors; ++v) {
+        int32_t* at = panel + row * kLines + line + v * kLanes;
+        const Sums quads = hn::Xor(hn::LoadU(d, at), flips);
+        hn::StoreU(quads, d, at);
+        sums[v] = is_left ? AddQuads(quads, ones, sums[v]) : AddQuads(ones, quads, sums[v]);
+      }
+    }
+#pragma GCC unroll 4
+    for (int v = 0; v < kVectors; ++v) hn::StoreU(sums[v], d, panel + kLines + line + v * kLanes);
   }
 }
 
 // Takes out the zero points, and stores at most `count` sums. `a` and `b` point at lines of panels.
 HWY_INLINE void StoreSums(Sums sums, const int32_t* a, const int32_t* b, int64_t k, int64_t count,
                           int32_t* c) {
-  if (count <= 0) return;
   const Words d;
   const Sums b_zeros = hn::LoadU(d, b);
   const Sums b_sums =
@@ -114,52 +148,110 @@ HWY_INLINE void StoreSums(Sums sums, const int32_t* a, const int32_t* b, int64_t
   hn::StoreN(hn::NegMulAdd(hn::Set(d, a[0]), b_sums, sums), d, c, count);
 }
 
-// Multiplies two panels into `rows` by `columns` elements of c, four rows by two vectors at a time.
+// Multiplies two panels into `rows` by `columns` elements of c.
 void MultiplyPanels(const int32_t* left, const int32_t* right, int64_t k, int64_t rows,
                     int64_t columns, int32_t* c, int64_t c_stride) {
   const Words d;
-  const auto lanes = static_cast<int64_t>(hn::Lanes(d));
   const int64_t end = (kHeaderRows + (k + 3) / 4) * kLines;
-  for (int64_t row = 0; row < rows; row += 4) {
-    for (int64_t column = 0; column < columns; column += 2 * lanes) {
+  for (int64_t row = 0; row < rows; row += kRows) {
+    for (int64_t column = 0; column < columns; column += kVectors * kLanes) {
       const int32_t* a = left + row;
       const int32_t* b = right + column;
-      // Scalable vectors cannot form an array.
-      Sums s0 = hn::Zero(d), s1 = s0, s2 = s0, s3 = s0;  // NOLINT(readability-isolate-declaration)
-      Sums t0 = s0, t1 = s0, t2 = s0, t3 = s0;           // NOLINT(readability-isolate-declaration)
-      for (int64_t at = kHeaderRows * kLines; at < end; at += kLines) {
-        const Sums near = hn::LoadU(d, b + at);
-        const Sums far = hn::LoadU(d, b + at + lanes);
-        const auto add = [&](int r, Sums& s, Sums& t) HWY_ATTR {
-          const Sums quad = hn::Set(d, a[at + r]);
-          s = AddQuads(quad, near, s);
-          t = AddQuads(quad, far, t);
-        };
-        add(0, s0, t0);
-        add(1, s1, t1);
-        add(2, s2, t2);
-        add(3, s3, t3);
+      Sums sums[kRows * kVectors];
+#pragma GCC unroll 16
+      for (Sums& sum : sums) sum = hn::Zero(d);
+      int64_t at = kHeaderRows * kLines;
+      do {
+#pragma GCC unroll 16
+        for (int i = 0; i < kRows * kVectors; ++i) {
+          sums[i] = AddQuads(hn::Set(d, a[at + i / kVectors]),
+                             hn::LoadU(d, b + at + i % kVectors * kLanes), sums[i]);
+        }
+      } while ((at += kLines) != end);
+#pragma GCC unroll 16
+      for (int i = 0; i < kRows * kVectors; ++i) {
+        const int64_t r = i / kVectors;
+        const int64_t j = i % kVectors * kLanes;
+        if (row + r >= rows || column + j >= columns) continue;
+        StoreSums(sums[i], a + r, b + j, k, columns - column - j,
+                  c + (row + r) * c_stride + column + j);
       }
-      const auto store = [&](int r, Sums s, Sums t) HWY_ATTR {
-        if (row + r >= rows) return;
-        int32_t* out = c + (row + r) * c_stride + column;
-        StoreSums(s, a + r, b, k, columns - column, out);
-        StoreSums(t, a + r, b + lanes, k, columns - column - lanes, out + lanes);
-      };
-      store(0, s0, t0);
-      store(1, s1, t1);
-      store(2, s2, t2);
-      store(3, s3, t3);
     }
   }
 }
 
+// For so few rows of `a` that packing `b` would take longer than the product. The elements of each
+// line of `b` are neighbours.
+void RunDots(int64_t m, int64_t n, int64_t k, const ByteFactor& a, const ByteFactor& b,
+             int32_t* c) {
+  const Shift a_shift(a, /*is_left=*/true);
+  const Shift b_shift(b, /*is_left=*/false);
+  std::vector<uint8_t> left(m * k);
+  std::vector<uint32_t> left_sums(m);
+  for (int64_t i = 0; i < m; ++i) {
+    uint8_t* HWY_RESTRICT row = &left[i * k];
+    for (int64_t j = 0; j < k; ++j)
+      row[j] = a.data[i * a.line_step + j * a.depth_step] ^ a_shift.flip;
+    left_sums[i] = std::accumulate(row, row + k, uint32_t{0});
+  }
+  ParallelFor(
+      (n + kRows - 1) / kRows, GrainFor(m * k / 4), [&](int64_t begin, int64_t end) HWY_ATTR {
+        const Words d;
+        const Bytes bytes;
+        const auto flips = hn::Set(bytes, b_shift.flip);
+        for (int64_t first = begin * kRows; first < end * kRows; first += kRows) {
+          // After the last line, that line is computed again.
+          const auto line_of = [&](int r) { return std::min(first + r, n - 1); };
+          for (int64_t i = 0; i < m; ++i) {
+            Sums products[kRows] = {};
+            Sums sums[kRows] = {};
+            const auto add = [&](const auto& load) HWY_ATTR {
+              const Sums quads = hn::BitCast(d, load(&left[i * k], hn::Zero(bytes)));
+#pragma GCC unroll 4
+              for (int r = 0; r < kRows; ++r) {
+                const Sums right =
+                    hn::BitCast(d, hn::Xor(load(b.data + line_of(r) * b.line_step, flips), flips));
+                products[r] = AddQuads(quads, right, products[r]);
+                sums[r] = AddQuads(hn::Set(d, kOnes), right, sums[r]);
+              }
+            };
+            int64_t j = 0;
+            for (; j + 4 * kLanes <= k; j += 4 * kLanes) {
+              add([&](const uint8_t* line, auto) HWY_ATTR { return hn::LoadU(bytes, line + j); });
+            }
+            if (j < k) {
+              add([&](const uint8_t* line, auto filler)
+                      HWY_ATTR { return hn::LoadNOr(filler, bytes, line + j, k - j); });
+            }
+            const int32_t a_zero = a_shift.ZeroOf(a, i);
+            const uint32_t a_sum = left_sums[i] - static_cast<uint32_t>(k) * a_zero;
+#pragma GCC unroll 4
+            for (int r = 0; r < kRows; ++r) {
+              const uint32_t sum =
+                  hn::ReduceSum(d, hn::NegMulAdd(hn::Set(d, a_zero), sums[r], products[r]));
+              c[i * n + line_of(r)] =
+                  static_cast<int32_t>(sum - a_sum * b_shift.ZeroOf(b, line_of(r)));
+            }
+          }
+        }
+      });
+}
+
+using Panels = hwy::AlignedFreeUniquePtr<int32_t[]>;
+
+Panels AllocatePanels(int64_t words) {
+  Panels panels = hwy::AllocateAligned<int32_t>(words);
+  if (panels == nullptr) throw std::bad_alloc();
+  return panels;
+}
+
 void RunProduct(int64_t m, int64_t n, int64_t k, const ByteFactor& a, const ByteFactor& b,
                 int32_t* c) {
+  if (m < kRows && b.depth_step == 1 && k >= kLines) return RunDots(m, n, k, a, b, c);
   const int64_t panel_size = (kHeaderRows + (k + 3) / 4) * kLines;
   const int64_t left_panels = (m + kLines - 1) / kLines;
   const int64_t right_panels = (n + kLines - 1) / kLines;
-  const auto left = std::make_unique_for_overwrite<int32_t[]>(left_panels * panel_size);
+  const Panels left = AllocatePanels(left_panels * panel_size);
   ParallelFor(left_panels, GrainFor(panel_size), [&](int64_t begin, int64_t end) {
     for (int64_t i = begin; i < end; ++i) {
       PackPanel(a, /*is_left=*/true, i * kLines, m, k, &left[i * panel_size]);
@@ -167,7 +259,7 @@ void RunProduct(int64_t m, int64_t n, int64_t k, const ByteFactor& a, const Byte
   });
   // A panel of the right factor is packed just before its use, and so stays in the cache.
   ParallelFor(left_panels * right_panels, GrainFor(panel_size), [&](int64_t begin, int64_t end) {
-    const auto right = std::make_unique_for_overwrite<int32_t[]>(panel_size);
+    const Panels right = AllocatePanels(panel_size);
     for (int64_t i = begin; i < end; ++i) {
       const int64_t row = i % left_panels * kLines;
       const int64_t column = i / left_panels * kLines;

@@ -1,5 +1,5 @@
-// What Eigen and SLEEF compute. Both pick their vector code when they are compiled, so BUILD.bazel
-// compiles matmul_eigen.cc and math_sleef.cc once per instruction set, each in its own namespace.
+// What SLEEF computes. It picks its vector code when it is compiled, so BUILD.bazel compiles
+// math_sleef.cc once per instruction set, each time in its own namespace.
 //
 //   OPFORGE_FOR_THIS_CPU(SleefErf<float>)(in, out, count);
 
@@ -10,14 +10,10 @@
 
 #include "hwy/detect_targets.h"
 #include "hwy/per_target.h"
-#include "ops/kernels/support/matmul.h"
 
-// All run on the calling thread. AddProduct adds a * b to c, and its integers are unsigned so that
-// overflow is defined. SLEEF's functions are within one unit in the last place.
+// They run on the calling thread, and are within one unit in the last place.
 #define OPFORGE_DECLARE_FOR(isa)                                                           \
   namespace opforge::kernels::isa {                                                        \
-  template <typename T>                                                                    \
-  void AddProduct(const MatrixProduct<T>& product);                                        \
   template <typename T>                                                                    \
   void SleefErf(const T* in, T* out, int64_t count);                                       \
   void SleefPower(const double* base, const double* exponent, double* out, int64_t count); \

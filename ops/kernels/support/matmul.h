@@ -1,5 +1,5 @@
-// The matrix product behind dense layers, convolutions and einsum. It runs on Eigen, with the
-// widest vector instructions that the CPU has.
+// The matrix product behind dense layers, convolutions and einsum. It runs with the widest
+// vector instructions that the CPU has.
 //
 //   // c = a * transpose(b), where a is stored as [m, k] and b as [n, k].
 //   MatMul<float>({.m = m, .n = n, .k = k,
@@ -36,6 +36,8 @@ struct MatrixProduct {
   int64_t c_stride;
   // Whether to add to what `c` holds. Otherwise `c` may be uninitialised.
   bool accumulate = false;
+  // Null, or a number to add to each row, unless `accumulate` is set.
+  const T* biases = nullptr;
 };
 
 // Computes `product`, on several threads if it is large. T is float, double, int32_t or int64_t;
