@@ -1,5 +1,5 @@
 // Elementwise ops whose parameters depend only on the position along one axis.
-// A result has the type of the data, and may be the data itself.
+// A result has the type of the data.
 
 #ifndef OPFORGE_OPS_KERNELS_NN_CHANNELS_H_
 #define OPFORGE_OPS_KERNELS_NN_CHANNELS_H_

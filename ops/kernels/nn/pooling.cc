@@ -5,8 +5,10 @@
 #include <cstdint>
 #include <limits>
 #include <numeric>
+#include <ranges>
 #include <span>
 #include <string_view>
+#include <type_traits>
 #include <vector>
 
 #include "absl/functional/function_ref.h"
@@ -16,6 +18,7 @@
 #include "ops/kernels/math/reduce.h"
 #include "ops/kernels/nn/separable.h"
 #include "ops/kernels/nn/staging.h"
+#include "ops/kernels/nn/window_loops.h"
 #include "ops/kernels/support/map.h"
 
 namespace opforge::kernels {
@@ -45,18 +48,55 @@ Cover SlidingCover(const WindowAxis& axis, int64_t window, Pooled pooled) {
           .divisor = std::max<int64_t>(divisor, 1)};
 }
 
-// Reduces the slices that `cover` names with `reduce`, or gives `empty` if there are none.
-template <typename T, typename Combine>
-void ReduceSlices(const Cover& cover, const T* in, int64_t inner, T empty, const Combine& reduce,
-                  T* __restrict out) {
-  if (cover.count == 0) {
-    std::fill_n(out, inner, empty);
-    return;
+// Neighbouring windows from `target` on, whose covers are alike and lie `stride` apart.
+struct Run {
+  int64_t target;
+  int64_t windows;
+  int64_t stride;
+  Cover cover;
+
+  // Takes in the next window, if it fits.
+  bool Extend(const Cover& next) {
+    if (next.count != cover.count || next.divisor != cover.divisor) return false;
+    if (windows == 1) stride = next.first - cover.first;
+    if (stride < 0 || next.first != cover.first + windows * stride) return false;
+    ++windows;
+    return true;
   }
-  for (int64_t j = 0; j < inner; ++j) out[j] = in[cover.first * inner + j];
-  for (int64_t i = 1; i < cover.count; ++i) {
-    const T* slice = in + (cover.first + i * cover.step) * inner;
-    for (int64_t j = 0; j < inner; ++j) out[j] = reduce(out[j], slice[j]);
+};
+
+// Calls `visit(run, in, inner, out)` for runs that cover the slices of `to` along `axis`, at each
+// place of the axes before it. `in` and `out` point at slice 0, which has `inner` elements.
+template <typename T, typename Visit>
+void ForEachRunOfSlices(const Tensor& from, int axis, const Tensor& to,
+                        absl::FunctionRef<Cover(int64_t)> cover_of, const Visit& visit) {
+  // Runs are worked out once for all the outer axes, and a bounded number at a time.
+  constexpr size_t kMostRuns = 1024;
+  constexpr int64_t kMostElements = 4096;
+  const AxisSplit source = SplitAt(from, axis);
+  const int64_t count = to.dim(axis);
+  const int64_t most_windows = kMostElements / source.inner;
+  for (int64_t window = 0; window < count;) {
+    const int64_t first = window;
+    std::vector<Run> runs;
+    for (; window < count && runs.size() < kMostRuns; ++window) {
+      const Cover cover = cover_of(window);
+      if (runs.empty() || runs.back().windows >= most_windows || !runs.back().Extend(cover)) {
+        runs.push_back({.target = window, .windows = 1, .stride = 1, .cover = cover});
+      }
+    }
+    const int64_t size = std::ssize(runs);
+    const int64_t work = (window - first) * (source.extent / count + 1) * source.inner / size;
+    ParallelFor(source.outer * size, GrainFor(work), [&](int64_t begin, int64_t end) {
+      for (int64_t outer = begin / size; outer * size < end; ++outer) {
+        const T* in = from.data<T>() + outer * source.extent * source.inner;
+        T* out = to.mutable_data<T>() + outer * count * source.inner;
+        const int64_t last = std::min(size, end - outer * size);
+        for (int64_t i = std::max<int64_t>(begin - outer * size, 0); i < last; ++i) {
+          visit(runs[i], in, source.inner, out);
+        }
+      }
+    });
   }
 }
 
@@ -64,29 +104,56 @@ constexpr int64_t kLongWindow = 512;
 
 // Keeps the rounding error of a long window of floats small.
 template <typename T>
-[[gnu::noinline]] void SumByHalves(const Cover& cover, const T* in, int64_t inner, T* out) {
-  if (cover.count <= kLongWindow) {
-    ReduceSlices(cover, in, inner, T{0}, kPlus, out);
-    return;
-  }
-  Cover half = cover;
-  half.count = cover.count / 2;
-  SumByHalves(half, in, inner, out);
-  half.first += half.count * cover.step;
-  half.count = cover.count - half.count;
-  std::vector<T> rest(inner);
-  SumByHalves(half, in, inner, rest.data());
-  for (int64_t j = 0; j < inner; ++j) out[j] = kPlus(out[j], rest[j]);
+void SumByHalves(Taps taps, const T* in, T* out) {
+  if (taps.taps <= kLongWindow) return CombineTaps<Plus>(taps, in, out);
+  const int64_t all = taps.taps;
+  taps.taps = all / 2;
+  SumByHalves(taps, in, out);
+  in += taps.taps * taps.tap_step;
+  taps.taps = all - taps.taps;
+  std::vector<T> rest(taps.count);
+  SumByHalves(taps, in, rest.data());
+  for (int64_t j = 0; j < taps.count; ++j) out[j] = kPlus(out[j], rest[j]);
 }
 
-template <typename T>
-absl::Status PoolMaxima(const Tensor& data, std::span<const int> axes, CoverOf cover_of, T lowest,
-                        const Tensor& result) {
+// Combines the slices that each window of `run` covers, or gives `empty` if there are none.
+template <typename Op, typename T>
+void CombineRun(const Run& run, const T* in, int64_t inner, T empty, T* out) {
+  const Cover& cover = run.cover;
+  out += run.target * inner;
+  if (cover.count == 0) return void(std::fill_n(out, run.windows * inner, empty));
+  in += cover.first * inner;
+  Taps taps = {cover.count, cover.count > 1 ? cover.step * inner : 0, 1, inner};
+  // The windows are one line of elements, unless whole slices are skipped between them.
+  const bool one_line = inner == 1 || run.stride == 1;
+  if (one_line) taps.count *= run.windows;
+  if (inner == 1) taps.stride = run.stride;
+  for (int64_t i = 0; i < (one_line ? 1 : run.windows); ++i) {
+    const T* from = in + i * run.stride * inner;
+    if constexpr (std::is_same_v<Op, Plus>) {
+      if (cover.count > kLongWindow) {
+        SumByHalves(taps, from, out + i * inner);
+        continue;
+      }
+    }
+    if (taps.count > 2) {
+      CombineTaps<Op>(taps, from, out + i * inner);
+      continue;
+    }
+    for (int64_t j = 0; j < taps.count; ++j) {
+      out[i * inner + j] = CombineOnce<Op>(from + j * taps.stride, taps.taps, taps.tap_step);
+    }
+  }
+}
+
+template <typename Op, typename T>
+absl::Status CombineWindows(const Tensor& data, std::span<const int> axes, CoverOf cover_of,
+                            T empty, const Tensor& result) {
   return RunPasses(data, axes, result, [&](int i, const Tensor& from, const Tensor& to) {
-    CombineSlices<T>(
+    ForEachRunOfSlices<T>(
         from, axes[i], to, [&](int64_t window) { return cover_of(i, window); },
-        [&](const Cover& cover, const T* in, int64_t inner, T* out) {
-          ReduceSlices(cover, in, inner, lowest, kLarger, out);
+        [&](const Run& run, const T* in, int64_t inner, T* out) {
+          CombineRun<Op>(run, in, inner, empty, out);
         });
   });
 }
@@ -94,22 +161,17 @@ absl::Status PoolMaxima(const Tensor& data, std::span<const int> axes, CoverOf c
 template <typename T>
 absl::Status PoolSums(const Tensor& data, Pooled pooled, std::span<const int> axes,
                       CoverOf cover_of, const Tensor& result) {
-  const auto covers = [&](int i) { return [=](int64_t window) { return cover_of(i, window); }; };
-  OPFORGE_RETURN_IF_ERROR(
-      RunPasses(data, axes, result, [&](int i, const Tensor& from, const Tensor& to) {
-        CombineSlices<T>(from, axes[i], to, covers(i),
-                         [](const Cover& cover, const T* in, int64_t inner, T* out) {
-                           if (cover.count > kLongWindow) return SumByHalves(cover, in, inner, out);
-                           ReduceSlices(cover, in, inner, T{0}, kPlus, out);
-                         });
-      }));
+  OPFORGE_RETURN_IF_ERROR(CombineWindows<Plus>(data, axes, cover_of, T{0}, result));
   if (pooled == Pooled::kSum) return absl::OkStatus();
   // Only whole sums are divided, so that a mean of integers is rounded as by one division.
   for (int i = 0; i < static_cast<int>(axes.size()); ++i) {
-    CombineSlices<T>(result, axes[i], result, covers(i),
-                     [](const Cover& cover, const T*, int64_t inner, T* out) {
-                       for (int64_t j = 0; j < inner; ++j) out[j] /= static_cast<T>(cover.divisor);
-                     });
+    ForEachRunOfSlices<T>(
+        result, axes[i], result, [&](int64_t window) { return cover_of(i, window); },
+        [](const Run& run, const T*, int64_t inner, T* out) {
+          if (run.cover.divisor == 1) return;
+          const auto divisor = static_cast<T>(run.cover.divisor);
+          for (T& sum : std::span(out + run.target * inner, run.windows * inner)) sum /= divisor;
+        });
   }
   return absl::OkStatus();
 }
@@ -142,7 +204,7 @@ absl::Status PoolCovers(const Tensor& data, Pooled pooled, std::span<const int> 
           dtype, [&]<typename T>() { return PoolSums<T>(in, pooled, axes, within_band, out); });
     }
     return DispatchNumber(dtype, [&]<typename T>() {
-      return PoolMaxima<T>(in, axes, within_band, CastValue<T>(empty), out);
+      return CombineWindows<Larger>(in, axes, within_band, CastValue<T>(empty), out);
     });
   };
   return InBands(data, axes[cut], dtype, result, reads, pool);
@@ -160,18 +222,25 @@ void MagnitudePowerLoop(const void* const* inputs, void* output, int64_t count,
   });
 }
 
-// The row-major index in `plane` of the first element of a window that is `value`, or else -1.
+// Writes the index in `in` of the first element of each of the `covers` that is its maximum, or
+// else -1. `lines` are the starts of the lines along the last axis that the windows cover, in
+// order.
 template <typename T>
-int64_t FindInWindow(std::span<const Cover> covers, std::span<const int64_t> extents,
-                     const T* plane, int64_t index, T value) {
-  if (covers.empty()) return plane[index] == value || IsNanValue(plane[index]) ? index : -1;
-  for (int64_t i = 0; i < covers[0].count; ++i) {
-    const int64_t position = index * extents[0] + covers[0].first + i * covers[0].step;
-    const int64_t found =
-        FindInWindow(covers.subspan(1), extents.subspan(1), plane, position, value);
-    if (found >= 0) return found;
+void FindMaxima(std::span<const int64_t> lines, std::span<const Cover> covers, const T* in,
+                const T* maxima, int64_t* out) {
+  for (size_t x = 0; x < covers.size(); ++x) {
+    const Cover& cover = covers[x];
+    int64_t found = -1;
+    // Backwards, so that no branch depends on the data.
+    for (const int64_t line : std::views::reverse(lines)) {
+      for (int64_t i = cover.count; i-- > 0;) {
+        const int64_t at = line + cover.first + i * cover.step;
+        const bool is_maximum = (in[at] == maxima[x]) | IsNanValue(in[at]);
+        found += (at - found) & -int64_t{is_maximum};
+      }
+    }
+    out[x] = found;
   }
-  return -1;
 }
 
 int64_t ToColumnMajor(int64_t index, std::span<const int64_t> extents) {
@@ -257,21 +326,40 @@ absl::Status LocateMaxima(const Tensor& data, const Pooling& pooling, const Tens
   OPFORGE_ASSIGN_OR_RETURN(const Tensor values, Stage(maxima, dtype));
   const std::span<const int64_t> extents = data.shape().subspan(2);
   const std::span<const int64_t> counts = result.shape().subspan(2);
-  ParallelFor(result.size(), GrainFor(64), [&](int64_t begin, int64_t end) {
-    std::vector<Cover> covers(extents.size());
-    for (int64_t i = begin; i < end; ++i) {
-      int64_t rest = i;
-      for (size_t axis = extents.size(); axis-- > 0; rest /= counts[axis]) {
-        covers[axis] = SlidingCover(
-            MakeWindowAxis(pooling.steps, axis, extents[axis], counts[axis], pooling.size[axis]),
-            rest % counts[axis], Pooled::kMax);
+  if (result.size() == 0) return absl::OkStatus();
+  std::vector<std::vector<Cover>> covers(extents.size());
+  for (size_t i = 0; i < extents.size(); ++i) {
+    const WindowAxis axis =
+        MakeWindowAxis(pooling.steps, i, extents[i], counts[i], pooling.size[i]);
+    for (int64_t j = 0; j < counts[i]; ++j)
+      covers[i].push_back(SlidingCover(axis, j, Pooled::kMax));
+  }
+  const Extents strides = DenseStrides(extents);
+  const int64_t width = counts.back();
+  ParallelFor(result.size() / width, GrainFor(16 * width), [&](int64_t begin, int64_t end) {
+    std::vector<int64_t> lines;
+    std::vector<int64_t> inner_lines;
+    for (int64_t row = begin; row < end; ++row) {
+      lines.assign(1, 0);
+      int64_t rest = row;
+      for (size_t axis = extents.size() - 1; axis-- > 0; rest /= counts[axis]) {
+        const Cover& cover = covers[axis][rest % counts[axis]];
+        lines.swap(inner_lines);
+        lines.clear();
+        for (int64_t i = 0; i < cover.count; ++i) {
+          const int64_t start = (cover.first + i * cover.step) * strides[axis];
+          for (const int64_t line : inner_lines) lines.push_back(start + line);
+        }
       }
       const int64_t plane = rest * Volume(extents);
-      const int64_t found = DispatchNumber(dtype, [&]<typename T>() {
-        return FindInWindow<T>(covers, extents, in.data<T>() + plane, 0, values.data<T>()[i]);
+      const std::span<int64_t> found(result.mutable_data<int64_t>() + row * width, width);
+      DispatchNumber(dtype, [&]<typename T>() {
+        FindMaxima(lines, covers.back(), in.data<T>() + plane, values.data<T>() + row * width,
+                   found.data());
       });
-      result.mutable_data<int64_t>()[i] =
-          found < 0 ? -1 : plane + (column_major ? ToColumnMajor(found, extents) : found);
+      for (int64_t& index : found) {
+        if (index >= 0) index = plane + (column_major ? ToColumnMajor(index, extents) : index);
+      }
     }
   });
   return absl::OkStatus();

@@ -19,34 +19,59 @@ namespace {
 
 namespace hn = hwy::HWY_NAMESPACE;
 
-// The sum of the distances from `center`, or of their squares, in double. Four sums grow side by
-// side, so that no addition waits for the one before it.
-template <bool kSquares, typename T>
-double Sum(const T* row, int64_t size, double center = 0) {
+struct Sums {
+  double distances;
+  double squares;
+};
+
+// The sums, in double, of the distances from `center` and of their squares. One that is not asked
+// for is 0. Four of each grow side by side, so that no addition waits for the one before it.
+template <bool kDistances, bool kSquares, typename T>
+HWY_INLINE Sums Sum(const T* row, int64_t size, double center = 0) {
   const hn::ScalableTag<double> d;
+  const hn::Rebind<T, decltype(d)> stored;
+  using V = hn::Vec<decltype(d)>;
   const auto lanes = static_cast<int64_t>(hn::Lanes(d));
-  const auto add = [&](int64_t i, hn::Vec<decltype(d)>& sum) HWY_ATTR {
-    const auto stored = hn::LoadU(hn::Rebind<T, decltype(d)>(), row + i);
-    auto x = hn::Set(d, -center);
+  const auto distance = [&](hn::Vec<decltype(stored)> x) HWY_ATTR {
     if constexpr (std::is_same_v<T, double>) {
-      x = hn::Add(x, stored);
+      return hn::Sub(x, hn::Set(d, center));
     } else {
-      x = hn::Add(x, hn::PromoteTo(d, stored));
+      return hn::Sub(hn::PromoteTo(d, x), hn::Set(d, center));
     }
-    sum = hn::Add(sum, kSquares ? hn::Mul(x, x) : x);
   };
-  auto s0 = hn::Zero(d), s1 = s0, s2 = s0, s3 = s0;  // NOLINT(readability-isolate-declaration)
+  const auto add = [&](V x, V& sum, V& squares) HWY_ATTR {
+    if constexpr (kDistances) sum = hn::Add(sum, x);
+    if constexpr (kSquares) squares = hn::MulAdd(x, x, squares);
+  };
+  V s0 = hn::Zero(d), s1 = s0, s2 = s0, s3 = s0;  // NOLINT(readability-isolate-declaration)
+  V q0 = s0, q1 = s0, q2 = s0, q3 = s0;           // NOLINT(readability-isolate-declaration)
   int64_t i = 0;
   for (; i + 4 * lanes <= size; i += 4 * lanes) {
-    add(i, s0);
-    add(i + lanes, s1);
-    add(i + 2 * lanes, s2);
-    add(i + 3 * lanes, s3);
+    add(distance(hn::LoadU(stored, row + i)), s0, q0);
+    add(distance(hn::LoadU(stored, row + i + lanes)), s1, q1);
+    add(distance(hn::LoadU(stored, row + i + 2 * lanes)), s2, q2);
+    add(distance(hn::LoadU(stored, row + i + 3 * lanes)), s3, q3);
   }
-  for (; i + lanes <= size; i += lanes) add(i, s0);
-  double sum = hn::ReduceSum(d, hn::Add(hn::Add(s0, s1), hn::Add(s2, s3)));
-  for (; i < size; ++i) sum += kSquares ? (row[i] - center) * (row[i] - center) : row[i] - center;
-  return sum;
+  for (; i + lanes <= size; i += lanes) add(distance(hn::LoadU(stored, row + i)), s0, q0);
+  if (i < size) {
+    const V rest = distance(hn::LoadN(stored, row + i, size - i));
+    add(hn::IfThenElseZero(hn::FirstN(d, size - i), rest), s1, q1);
+  }
+  return {kDistances ? hn::ReduceSum(d, hn::Add(hn::Add(s0, s1), hn::Add(s2, s3))) : 0,
+          kSquares ? hn::ReduceSum(d, hn::Add(hn::Add(q0, q1), hn::Add(q2, q3))) : 0};
+}
+
+// Sets out[i] = map(load) for `size` elements, where `load(values)` gives those from values[i] on.
+template <typename D, typename Map>
+HWY_INLINE void Transform(D d, int64_t size, hn::TFromD<D>* out, const Map& map) {
+  const auto lanes = static_cast<int64_t>(hn::Lanes(d));
+  int64_t i = 0;
+  for (; i + lanes <= size; i += lanes) {
+    hn::StoreU(map([&](const auto* in) HWY_ATTR { return hn::LoadU(d, in + i); }), d, out + i);
+  }
+  if (i == size) return;
+  hn::StoreN(map([&](const auto* in) HWY_ATTR { return hn::LoadN(d, in + i, size - i); }), d,
+             out + i, size - i);
 }
 
 // A NaN may be passed over.
@@ -64,30 +89,42 @@ T Largest(const T* row, int64_t size) {
 // Each step covers all the rows, so that short ones share vectors and do not wait for each other.
 // A NaN shows in the total of its row.
 template <typename T>
-void Softmax(const T* in, int64_t rows, int64_t size, bool logarithm, T* HWY_RESTRICT out) {
-  T largest[kSoftmaxLines];
-  for (int64_t r = 0; r < rows; ++r) largest[r] = Largest(in + r * size, size);
-  for (int64_t r = 0; r < rows; ++r) {
-    for (int64_t i = r * size; i < (r + 1) * size; ++i) out[i] = in[i] - largest[r];
-  }
-  ApplyMath(MathFunction::kExp, out, out, rows * size);
-  for (int64_t r = 0; r < rows; ++r, in += size, out += size) {
-    const double total = Sum<false>(out, size);
-    if (logarithm) {
-      const auto log_total = static_cast<T>(std::log(total));
-      for (int64_t i = 0; i < size; ++i) out[i] = in[i] - largest[r] - log_total;
-    } else {
-      for (int64_t i = 0; i < size; ++i) out[i] /= static_cast<T>(total);
+void Softmax(RowBatch<T> batch, bool logarithm) {
+  const hn::ScalableTag<T> d;
+  const int64_t size = batch.size;
+  const auto transform_rows = [&](const T* from, const auto& map) HWY_ATTR {
+    for (int64_t r = 0; r < batch.rows; ++r) {
+      Transform(d, size, batch.out + r * size,
+                [&](const auto& load) HWY_ATTR { return map(load(from + r * size), r); });
     }
+  };
+  T largest[kMostLines];
+  T totals[kMostLines];
+  for (int64_t r = 0; r < batch.rows; ++r) largest[r] = Largest(batch.in + r * size, size);
+  const auto shifted = [&](auto x, int64_t r)
+                           HWY_ATTR { return hn::Sub(x, hn::Set(d, largest[r])); };
+  transform_rows(batch.in, shifted);
+  ApplyMath(MathFunction::kExp, batch.out, batch.out, batch.rows * size);
+  for (int64_t r = 0; r < batch.rows; ++r) {
+    const double total = Sum<true, false>(batch.out + r * size, size).distances;
+    totals[r] = static_cast<T>(logarithm ? std::log(total) : total);
+  }
+  if (logarithm) {
+    transform_rows(batch.in, [&](auto x, int64_t r) HWY_ATTR {
+      return hn::Sub(shifted(x, r), hn::Set(d, totals[r]));
+    });
+  } else {
+    transform_rows(batch.out,
+                   [&](auto x, int64_t r) HWY_ATTR { return hn::Div(x, hn::Set(d, totals[r])); });
   }
 }
 
 template <typename T>
 void SoftmaxAcross(const T* in, int64_t columns, int64_t size, int64_t stride, bool logarithm,
                    T* HWY_RESTRICT out) {
-  T largest[kSoftmaxLines];
-  double totals[kSoftmaxLines];
-  T divisors[kSoftmaxLines];
+  T largest[kMostLines];
+  double totals[kMostLines];
+  T divisors[kMostLines];
   std::copy_n(in, columns, largest);
   std::fill_n(totals, columns, 0);
   for (int64_t at = stride; at < size * stride; at += stride) {
@@ -113,23 +150,69 @@ void SoftmaxAcross(const T* in, int64_t columns, int64_t size, int64_t stride, b
 }
 
 template <typename T>
-RowMoments Measure(const T* in, int64_t size, bool centered) {
-  const double mean = centered ? Sum<false>(in, size) / static_cast<double>(size) : 0;
-  return {mean, Sum<true>(in, size, mean) / static_cast<double>(size)};
+void Measure(RowBatch<T> batch, bool centered, RowMoments* moments) {
+  const auto size = static_cast<double>(batch.size);
+  for (int64_t r = 0; r < batch.rows; ++r) {
+    const T* row = batch.in + r * batch.size;
+    if (centered && std::is_same_v<T, float>) {
+      // One pass is enough. No element is far enough from the mean, beside the variance, to cancel
+      // the digits that a double has more than a float.
+      const double center = std::isfinite(row[0]) ? row[0] : 0;
+      const Sums sums = Sum<true, true>(row, batch.size, center);
+      const double shift = sums.distances / size;
+      moments[r] = {center + shift, std::max(sums.squares / size - shift * shift, 0.0)};
+    } else {
+      const double mean = centered ? Sum<true, false>(row, batch.size).distances / size : 0;
+      moments[r] = {mean, Sum<false, true>(row, batch.size, mean).squares / size};
+    }
+  }
+}
+
+// (x - mean) * scale, computed in double.
+template <typename D>
+HWY_INLINE hn::Vec<D> Standard(D d, hn::Vec<D> x, double mean, double scale) {
+  const hn::Repartition<double, D> wide;
+  const auto standard = [&](hn::Vec<decltype(wide)> value) HWY_ATTR {
+    return hn::Mul(hn::Sub(value, hn::Set(wide, mean)), hn::Set(wide, scale));
+  };
+  if constexpr (std::is_same_v<hn::TFromD<D>, double>) {
+    return standard(x);
+  } else {
+    const hn::Half<D> half;
+    return hn::Combine(d, hn::DemoteTo(half, standard(hn::PromoteUpperTo(wide, x))),
+                       hn::DemoteTo(half, standard(hn::PromoteLowerTo(wide, x))));
+  }
 }
 
 template <typename T>
-void Scale(const T* in, int64_t size, double mean, double scale, const T* gamma, const T* beta,
-           int64_t parts, T* HWY_RESTRICT out) {
-  const int64_t run = size / parts;
-  const auto standard = [=](int64_t i) HWY_ATTR { return static_cast<T>((in[i] - mean) * scale); };
-  if (run == 1) {
-    for (int64_t i = 0; i < size; ++i) out[i] = standard(i) * gamma[i] + beta[i];
-    return;
+void Scale(RowBatch<T> batch, const RowMoments* moments, RowScaling<T> scaling) {
+  const hn::ScalableTag<T> d;
+  double scales[kMostLines];
+  for (int64_t r = 0; r < batch.rows; ++r) {
+    scales[r] = 1 / std::sqrt(moments[r].variance + scaling.epsilon);
   }
-  for (int64_t part = 0; part < parts; ++part) {
-    for (int64_t i = part * run; i < (part + 1) * run; ++i) {
-      out[i] = standard(i) * gamma[part] + beta[part];
+  const int64_t run = batch.size / scaling.parts;
+  int64_t phase = batch.first % scaling.period;
+  for (int64_t r = 0; r < batch.rows; ++r) {
+    const T* gamma = scaling.gamma + phase * scaling.parts;
+    const T* beta = scaling.beta + phase * scaling.parts;
+    if (++phase == scaling.period) phase = 0;
+    const auto result =
+        [&, mean = moments[r].mean, scale = scales[r]](auto x, auto factor, auto term)
+            HWY_ATTR { return hn::Add(hn::Mul(Standard(d, x, mean, scale), factor), term); };
+    const T* in = batch.in + r * batch.size;
+    T* out = batch.out + r * batch.size;
+    if (run == 1) {
+      Transform(d, batch.size, out, [&](const auto& load) HWY_ATTR {
+        return result(load(in), load(gamma), load(beta));
+      });
+      continue;
+    }
+    for (int64_t part = 0; part < scaling.parts; ++part, in += run, out += run) {
+      const auto factor = hn::Set(d, gamma[part]);
+      const auto term = hn::Set(d, beta[part]);
+      Transform(d, run, out,
+                [&](const auto& load) HWY_ATTR { return result(load(in), factor, term); });
     }
   }
 }
@@ -142,9 +225,9 @@ HWY_AFTER_NAMESPACE();
 namespace opforge::kernels {
 
 template <typename T>
-void SoftmaxOfRows(const T* in, int64_t rows, int64_t size, bool logarithm, T* out) {
+void SoftmaxOfRows(const RowBatch<T>& batch, bool logarithm) {
   HWY_EXPORT_T(Loops, Softmax<T>);
-  HWY_DYNAMIC_DISPATCH_T(Loops)(in, rows, size, logarithm, out);
+  HWY_DYNAMIC_DISPATCH_T(Loops)(batch, logarithm);
 }
 
 template <typename T>
@@ -155,28 +238,25 @@ void SoftmaxOfColumns(const T* in, int64_t columns, int64_t size, int64_t stride
 }
 
 template <typename T>
-RowMoments MeasureRow(const T* in, int64_t size, bool centered) {
+void MeasureRows(const RowBatch<T>& batch, bool centered, RowMoments* moments) {
   HWY_EXPORT_T(Loops, Measure<T>);
-  return HWY_DYNAMIC_DISPATCH_T(Loops)(in, size, centered);
+  HWY_DYNAMIC_DISPATCH_T(Loops)(batch, centered, moments);
 }
 
 template <typename T>
-void ScaleRow(const T* in, int64_t size, double mean, double scale, const T* gamma, const T* beta,
-              int64_t parts, T* out) {
+void ScaleRows(const RowBatch<T>& batch, const RowMoments* moments, const RowScaling<T>& scaling) {
   HWY_EXPORT_T(Loops, Scale<T>);
-  HWY_DYNAMIC_DISPATCH_T(Loops)(in, size, mean, scale, gamma, beta, parts, out);
+  HWY_DYNAMIC_DISPATCH_T(Loops)(batch, moments, scaling);
 }
 
-template void SoftmaxOfRows(const float*, int64_t, int64_t, bool, float*);
-template void SoftmaxOfRows(const double*, int64_t, int64_t, bool, double*);
+template void SoftmaxOfRows(const RowBatch<float>&, bool);
+template void SoftmaxOfRows(const RowBatch<double>&, bool);
 template void SoftmaxOfColumns(const float*, int64_t, int64_t, int64_t, bool, float*);
 template void SoftmaxOfColumns(const double*, int64_t, int64_t, int64_t, bool, double*);
-template RowMoments MeasureRow(const float*, int64_t, bool);
-template RowMoments MeasureRow(const double*, int64_t, bool);
-template void ScaleRow(const float*, int64_t, double, double, const float*, const float*, int64_t,
-                       float*);
-template void ScaleRow(const double*, int64_t, double, double, const double*, const double*,
-                       int64_t, double*);
+template void MeasureRows(const RowBatch<float>&, bool, RowMoments*);
+template void MeasureRows(const RowBatch<double>&, bool, RowMoments*);
+template void ScaleRows(const RowBatch<float>&, const RowMoments*, const RowScaling<float>&);
+template void ScaleRows(const RowBatch<double>&, const RowMoments*, const RowScaling<double>&);
 
 }  // namespace opforge::kernels
 #endif

@@ -8,11 +8,20 @@
 namespace opforge::kernels {
 
 // The most rows or columns that one call takes.
-inline constexpr int64_t kSoftmaxLines = 1024;
+inline constexpr int64_t kMostLines = 1024;
 
-// Of dense rows that follow one another.
+// Dense rows of `size` elements that follow one another, from the row numbered `first` on.
 template <typename T>
-void SoftmaxOfRows(const T* in, int64_t rows, int64_t size, bool logarithm, T* out);
+struct RowBatch {
+  int64_t first;
+  int64_t rows;
+  int64_t size;
+  const T* in;
+  T* out;
+};
+
+template <typename T>
+void SoftmaxOfRows(const RowBatch<T>& batch, bool logarithm);
 
 // Of neighbouring columns, in each of which the elements lie `stride` apart.
 template <typename T>
@@ -27,12 +36,21 @@ struct RowMoments {
 
 // Takes the mean to be zero unless `centered`.
 template <typename T>
-RowMoments MeasureRow(const T* in, int64_t size, bool centered);
+void MeasureRows(const RowBatch<T>& batch, bool centered, RowMoments* moments);
 
-// out = (in - mean) * scale * gamma + beta, with one gamma and beta for each of `parts` equal runs.
+// Row r is cut into `parts` equal runs, which take a gamma and a beta from (r % period) * parts on.
 template <typename T>
-void ScaleRow(const T* in, int64_t size, double mean, double scale, const T* gamma, const T* beta,
-              int64_t parts, T* out);
+struct RowScaling {
+  double epsilon;
+  const T* gamma;
+  const T* beta;
+  int64_t period;
+  int64_t parts;
+};
+
+// out = (in - mean) / sqrt(variance + epsilon) * gamma + beta
+template <typename T>
+void ScaleRows(const RowBatch<T>& batch, const RowMoments* moments, const RowScaling<T>& scaling);
 
 }  // namespace opforge::kernels
 

@@ -1,5 +1,7 @@
 #include "ops/kernels/nn/staging.h"
 
+#include <algorithm>
+#include <array>
 #include <cstdint>
 #include <initializer_list>
 #include <span>
@@ -8,6 +10,7 @@
 
 #include "opforge/core/errors.h"
 #include "opforge/core/type.h"
+#include "opforge/eval/parallel.h"
 #include "opforge/rule/layout.h"
 #include "ops/kernels/movement/relayout.h"
 #include "ops/kernels/movement/strided.h"
@@ -71,6 +74,36 @@ absl::Status Produce(const Tensor& result, DType dtype, const LayoutOrder& order
   CastInto(out, result);
   return absl::OkStatus();
 }
+
+template <typename T>
+void InPieces(const Tensor& data, int64_t size, int64_t cost, const Tensor& result,
+              absl::FunctionRef<void(const Piece<T>&)> compute) {
+  constexpr DType kDType = DTypeOf<T>();
+  const int64_t total = data.size();
+  ParallelFor(
+      (total + size - 1) / size, GrainFor(size * cost / 2), [&](int64_t begin, int64_t end) {
+        alignas(64) std::array<T, kMostPiece> in;
+        alignas(64) std::array<T, kMostPiece> out;
+        for (int64_t first = begin * size; first < end * size; first += size) {
+          Piece<T> piece = {first, std::min(size, total - first), in.data(), out.data()};
+          if (data.dtype() == kDType) {
+            piece.in = data.data<T>() + first;
+          } else {
+            Convert(At(data, first), data.dtype(), in.data(), kDType, piece.count);
+          }
+          if (result.dtype() == kDType) piece.out = result.mutable_data<T>() + first;
+          compute(piece);
+          if (result.dtype() == kDType) continue;
+          Convert(out.data(), kDType, result.mutable_data<char>() + first * ElementSize(result),
+                  result.dtype(), piece.count);
+        }
+      });
+}
+
+template void InPieces(const Tensor&, int64_t, int64_t, const Tensor&,
+                       absl::FunctionRef<void(const Piece<float>&)>);
+template void InPieces(const Tensor&, int64_t, int64_t, const Tensor&,
+                       absl::FunctionRef<void(const Piece<double>&)>);
 
 DType RealDType(DType dtype) {
   return KindOf(ComputeDType(dtype)) == DTypeKind::kFloat ? ComputeDType(dtype) : DType::kFloat64;

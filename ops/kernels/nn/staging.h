@@ -54,6 +54,25 @@ absl::StatusOr<Tensor> ReadIndicesBelow(std::string_view name, const Tensor& ind
 absl::Status Produce(const Tensor& result, DType dtype, const LayoutOrder& order,
                      absl::FunctionRef<absl::Status(const Tensor&)> compute);
 
+// `count` elements of an input and of a result, from element `first` on.
+template <typename T>
+struct Piece {
+  int64_t first;
+  int64_t count;
+  const T* in;
+  T* out;
+};
+
+inline constexpr int64_t kMostPiece = 8192;
+
+// Like Stage and Produce together, for a result with as many elements as `data`. It calls
+// `compute`, on several threads, with pieces of `size` elements and a last one of the rest. They
+// are converted to and from float or double within the cache, for which `size` may be at most
+// kMostPiece. `cost` is the time that an element takes, in additions.
+template <typename T>
+void InPieces(const Tensor& data, int64_t size, int64_t cost, const Tensor& result,
+              absl::FunctionRef<void(const Piece<T>&)> compute);
+
 // The dtype for arithmetic with fractions: float32 for the floats that it holds, else float64.
 DType RealDType(DType dtype);
 

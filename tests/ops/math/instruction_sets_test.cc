@@ -5,14 +5,12 @@
 #include <bit>
 #include <cmath>
 #include <cstdint>
-#include <functional>
 #include <limits>
 #include <numeric>
 #include <utility>
 #include <vector>
 
 #include "gtest/gtest.h"
-#include "hwy/targets.h"
 #include "opforge/core/narrow_float.h"
 #include "ops/kernels/math/binary_loops.h"
 #include "ops/kernels/math/elementwise.h"
@@ -21,23 +19,17 @@
 #include "ops/kernels/math/scan.h"
 #include "ops/kernels/math/sort.h"
 #include "ops/kernels/math/unary_loops.h"
-#include "ops/kernels/nn/rows.h"
 #include "ops/kernels/nn/staging.h"
 #include "ops/kernels/qnn/quantize.h"
-#include "ops/kernels/support/byte_matmul.h"
 #include "ops/kernels/support/convert.h"
 #include "ops/kernels/support/map.h"
-#include "ops/kernels/support/matmul.h"
 #include "ops/kernels/support/vector_math.h"
+#include "tests/ops/math/every_target.h"
 
 namespace opforge::kernels {
 namespace {
 
 constexpr double kInfinity = std::numeric_limits<double>::infinity();
-
-Tensor Blank(std::initializer_list<int64_t> shape, DType dtype) {
-  return Tensor::Allocate(shape, dtype).value();
-}
 
 // A square in which each row holds the same extreme values, or each column if `transposed`.
 Tensor EdgeValues(DType dtype, bool transposed = false) {
@@ -53,30 +45,6 @@ Tensor EdgeValues(DType dtype, bool transposed = false) {
     square.mutable_data<double>()[i] = values[transposed ? i / side : i % side];
   }
   return CastTensor(square, dtype).value();
-}
-
-// `compute` fills `result`. Floats may differ by `tolerance`, relative to their size.
-void ExpectSameOnEveryTarget(const Tensor& result, const std::function<void()>& compute,
-                             double tolerance = 0) {
-  compute();
-  const Tensor best = result.Copy().value();
-  for (const int64_t target : {HWY_AVX3, HWY_AVX2, HWY_STATIC_TARGET}) {
-    if ((hwy::SupportedTargets() & target) == 0) continue;
-    SCOPED_TRACE(hwy::TargetName(target));
-    hwy::SetSupportedTargetsForTest(target);
-    compute();
-    hwy::SetSupportedTargetsForTest(0);
-    if (KindOf(result.dtype()) != DTypeKind::kFloat) {
-      ASSERT_TRUE(result == best);
-      continue;
-    }
-    for (int64_t i = 0; i < result.size(); ++i) {
-      const auto got = ElementAs<double>(result, i);
-      const auto want = ElementAs<double>(best, i);
-      if (got == want || (std::isnan(got) && std::isnan(want))) continue;
-      ASSERT_NEAR(got, want, tolerance * std::max(std::abs(want), 1e-37)) << "element " << i;
-    }
-  }
 }
 
 class InstructionSetsTest : public testing::TestWithParam<int> {
@@ -229,96 +197,6 @@ TEST(RandomTest, WordsAreThoseOfSingleBlocksOnEveryTarget) {
     const RandomWords counter =
         n < 37 ? RandomWords{5 + n, 6 + n, 7 + n, 8 + n} : RandomWords{5, 6, 7, 8 + 4 * n};
     ASSERT_EQ(words.data<uint64_t>()[i], Threefry(stream.key, counter)[i % 4]) << i;
-  }
-}
-
-// The factors and the result are corners of larger matrices.
-template <typename T>
-void CheckProduct(bool flip_a, bool flip_b) {
-  constexpr int64_t kStride = 80;
-  std::vector<T> factors(kStride * kStride);
-  for (size_t i = 0; i < factors.size(); ++i) factors[i] = static_cast<T>(i * i % 7) - 3;
-  const auto at = [&](int64_t row, int64_t column, bool flip) {
-    return factors[flip ? column * kStride + row : row * kStride + column];
-  };
-  const Tensor c = Blank({kStride, kStride}, DTypeOf<T>());
-  const MatrixProduct<T> product{37,
-                                 70,
-                                 53,
-                                 {factors.data(), kStride, flip_a},
-                                 {factors.data(), kStride, flip_b},
-                                 c.mutable_data<T>(),
-                                 kStride,
-                                 /*accumulate=*/true};
-  ExpectSameOnEveryTarget(c, [&] {
-    std::fill_n(product.c, c.size(), 100);
-    MatMul(product);
-  });
-  for (int64_t i = 0; i < kStride; ++i) {
-    for (int64_t j = 0; j < kStride; ++j) {
-      T want = 100;
-      for (int64_t k = 0; i < product.m && j < product.n && k < product.k; ++k) {
-        want += at(i, k, flip_a) * at(k, j, flip_b);
-      }
-      ASSERT_EQ(product.c[i * kStride + j], want) << i << ", " << j;
-    }
-  }
-}
-
-TEST(MatMulTest, AddsTheProductOnEveryTarget) {
-  for (const bool flip_a : {false, true}) {
-    for (const bool flip_b : {false, true}) {
-      CheckProduct<float>(flip_a, flip_b);
-      CheckProduct<double>(flip_a, flip_b);
-      CheckProduct<int32_t>(flip_a, flip_b);
-      CheckProduct<int64_t>(flip_a, flip_b);
-    }
-  }
-}
-
-TEST(MatMulTest, BytesAgreeOnEveryTarget) {
-  const Tensor a = EdgeValues(DType::kInt8);
-  const Tensor b = EdgeValues(DType::kUInt8, /*transposed=*/true);
-  const int64_t side = a.dim(0);
-  const Tensor c = Blank({side, side}, DType::kInt32);
-  const int32_t zero = 77;
-  ExpectSameOnEveryTarget(c, [&] {
-    MultiplyBytes(side, side, side, {a.data<uint8_t>(), a.dtype(), side, 1, &zero},
-                  {b.data<uint8_t>(), b.dtype(), 1, side, &zero}, c.mutable_data<int32_t>());
-  });
-}
-
-TEST(RowsTest, AgreeOnEveryTarget) {
-  const Tensor data = Blank({3, 67}, DType::kFloat32);
-  DrawNormal({}, 1, 3, data);
-  const Tensor result = Blank({3, 67}, DType::kFloat32);
-  const Rows rows = RowsAlong(data, 1);
-  ExpectSameOnEveryTarget(result, [&] { ASSERT_TRUE(SoftmaxRows(data, rows, result).ok()); }, 1e-6);
-  ExpectSameOnEveryTarget(
-      result, [&] { ASSERT_TRUE(StandardizeRows(data, rows, {1e-5}, result).ok()); }, 1e-6);
-}
-
-// The middle axis is taken as columns if there are many, in more than one strip, or else as rows.
-TEST(RowsTest, SoftmaxFollowsItsFormulaOnEveryTarget) {
-  constexpr int64_t kSize = 37;
-  for (const int64_t inner : {1, 3, 19, 1030}) {
-    const Tensor data = Blank({2, kSize, inner}, DType::kFloat32);
-    DrawNormal({}, 1, 3, data);
-    const Tensor result = Blank({2, kSize, inner}, DType::kFloat32);
-    const Tensor logarithms = Blank({2, kSize, inner}, DType::kFloat32);
-    const Rows rows = RowsAlong(data, 1);
-    ExpectSameOnEveryTarget(
-        result, [&] { ASSERT_TRUE(SoftmaxRows(data, rows, result).ok()); }, 1e-6);
-    ExpectSameOnEveryTarget(
-        logarithms, [&] { ASSERT_TRUE(LogSoftmaxRows(data, rows, logarithms).ok()); }, 1e-4);
-    const float* in = data.data<float>();
-    for (int64_t i = 0; i < data.size(); i += 7) {
-      const float* column = in + i / (kSize * inner) * kSize * inner + i % inner;
-      double total = 0;
-      for (int64_t j = 0; j < kSize; ++j) total += std::exp(double{column[j * inner]} - in[i]);
-      ASSERT_NEAR(result.data<float>()[i] * total, 1, 3e-6) << inner << ", " << i;
-      ASSERT_NEAR(logarithms.data<float>()[i], -std::log(total), 1e-5) << inner << ", " << i;
-    }
   }
 }
 
