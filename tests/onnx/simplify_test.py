@@ -166,6 +166,18 @@ def test_shared_weights_are_not_stored_twice(simplified, other, count):
     assert simplified(model, {"x": floats(1, 200)})[1]["Transpose"] == count
 
 
+def test_a_shape_is_sliced_along_an_axis_that_is_an_input(simplified):
+    model = parse(
+        """g (float[a, b, c] x, int64[1] axes) => (int64[?] y) {
+            shape = Shape(x)
+            y = Slice(shape, starts, ends, axes)
+        }""",
+        starts=[0],
+        ends=[2],
+    )
+    assert simplified(model, {"x": floats(1, 2, 3), "axes": np.array([0])})[1] == {"Shape": 1}
+
+
 def test_a_default_is_not_folded(simplified):
     model = parse("g (float[2] x, float[1] k) => (float[2] y) { y = Mul(x, k) }", k=np.float32([1]))
     assert simplified(model, {"x": floats(2), "k": floats(1)})[1] == {"Mul": 1}

@@ -186,15 +186,16 @@ rewrites:
     doc: Let `Shape` report only the axes that are taken from it.
     simplifies: true
     match: |
-      result = ops.onnx.Slice(ops.onnx.Shape(x), starts, ends, optional(axes), optional(steps))
-      return result
+      return ops.onnx.Slice(ops.onnx.Shape(x), starts, ends, optional(axes), optional(steps))
     replace: |
       firsts, lasts = int_value(starts), int_value(ends)
       if firsts is None or lasts is None or len(firsts) != 1 or not _has_unit_steps(steps):
           return None
       first = known(slice_start(x.ndim, firsts[0], 1))
-      return ops.onnx.Shape(x, start=first, end=first + known(result.shape[0]))
-    examples: [{given: {x: "float32[a, b, c]", starts: [-2], ends: [99]}}]
+      return ops.onnx.Shape(x, start=first, end=first + len(x.shape[firsts[0] : lasts[0]]))
+    examples:
+      - given: {x: "float32[a, b, c]", starts: [-2], ends: [99]}
+      - given: {x: "float32[a, b, c]", starts: [-9], ends: [-1]}
 
   gather_shape:
     doc: Let `Shape` report the one axis that is gathered from it.
