@@ -79,6 +79,14 @@ def test_a_batch_norm_goes_into_the_convolution():
     assert simplified(normalized, (image,)) == ["nn.conv2d", "nn.bias_add"]
 
 
+def test_a_batch_norm_stays_after_depthwise_weights_with_a_multiplier():
+    image = of.Var("image", of.TensorType(["n", 2, 4, 4], "float32"))
+    weights, term = (of.const(np.ones(shape, "float32")) for shape in [(2, 3, 1, 1), 6])
+    filtered = ops.nn.conv2d(image, weights, groups=2, channels=6, kernel_size=[1, 1])
+    normalized = ops.nn.batch_norm(filtered, term, term, term, term)[0]
+    assert simplified(normalized, (image,)) == ["nn.conv2d", "nn.batch_norm"]
+
+
 def test_quantized_constants_stay():
     stored = of.const(np.int32([1, 2, 3, 4]))
     weights = ops.qnn.dequantize(stored, of.const(0.5), of.const(0))

@@ -23,6 +23,9 @@ functions: |
           return None
       if not all(is_constant(one) for one in parameters + [weights]):
           return None
+      # Depthwise weights may spread the channels of the result over both O and I.
+      if not certainly(weights.shape[kernel_layout.index("O")] == gamma.shape[0]):
+          return None
       factors = ops.divide(gamma, ops.sqrt(ops.add(variance, const(epsilon, gamma.dtype))))
       column = ops.reshape(factors, newshape=[-1] + [1] * (3 - kernel_layout.index("O")))
       shift = mean if bias is None else ops.subtract(mean, bias)
