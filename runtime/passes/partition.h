@@ -10,6 +10,7 @@
 //
 // A region lies within one function or branch. It ends at an effect if the order of effects would
 // otherwise depend on how the program is written. Lets that only name a value are inlined first.
+// A call that takes a function stays outside, and that function is partitioned by itself.
 
 #ifndef OPFORGE_PASSES_PARTITION_H_
 #define OPFORGE_PASSES_PARTITION_H_
@@ -27,8 +28,8 @@ namespace opforge {
 // given. Such a function is not partitioned again, so a program can be shared out among targets.
 inline constexpr std::string_view kRegionAttr = "Region";
 
-// `is_supported` is asked once about each call of an op. In a module, the functions are called
-// `name_0`, `name_1` and so on. In an expression, each stands where it is called.
+// `is_supported` is asked once about each other call of an op. In a module, the functions are
+// called `name_0`, `name_1` and so on. In an expression, each stands where it is called.
 absl::StatusOr<Module> Partition(const Module& module, const CallFilter& is_supported,
                                  std::string_view name = "region");
 absl::StatusOr<Expr> Partition(const Expr& expr, const CallFilter& is_supported,

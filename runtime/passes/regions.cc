@@ -126,6 +126,9 @@ class RegionFinder {
       }
       const auto* call = expr.As<Call>();
       if (call == nullptr || call->op() == nullptr || is_in_region[graph_.scope_of(id)]) continue;
+      // Its region would have to take the function as a parameter, which no target can.
+      const auto is_function = [](const Expr& arg) { return HoldsFunction(arg->checked_type()); };
+      if (std::ranges::any_of(call->args(), is_function)) continue;
       OPFORGE_ASSIGN_OR_RETURN(node.is_supported, is_supported(*call));
       std::vector<Id> carriers;
       node.is_supported = node.is_supported && AddCarriers(id, carriers);

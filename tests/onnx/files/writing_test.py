@@ -155,6 +155,19 @@ def test_a_program_that_was_built_here(tmp_path):
     assert runtime_outputs(proto, x=X, c=np.array(True)) == [[1, -2, -1, 2]] * 2 + [[1, -2]]
 
 
+def test_a_partitioned_loop(tmp_path):
+    proto = model("""g (float[n] x) => (float[?] y) <int64 rounds = {2}> {
+        step = Abs(x)
+        y = Loop(rounds, "", x) <body = b (int64 i, bool c, float[?] s) => (bool d, float[?] t) {
+            d = Identity(c)
+            t = Add(s, step)
+        }>
+    }""")
+    again = saved(of.partition(load(proto), lambda call: True), tmp_path)
+    assert [node.op_type for node in again.graph.node if not node.domain] == ["Loop"]
+    assert runtime_outputs(again, x=X) == [[3, 2]]
+
+
 def test_saving_upgrades_the_whole_program(tmp_path):
     proto = model("g (float[2] x) => (float[1] y) { y = ReduceMean<axes=[0]>(x) }", opset=11, ir=6)
     module = load(proto)
