@@ -18,6 +18,8 @@ namespace {
 
 // For a program that came from no ONNX file. Runtimes of several years ago already have it.
 constexpr int64_t kDefaultOpset = 18;
+// Before this one, a Constant node holds only floats.
+constexpr int32_t kAnyConstantOpset = 9;
 
 constexpr std::string_view kRelay = "relay";
 
@@ -66,6 +68,15 @@ Expr WithOnnxOperator(const Expr& node) {
   return node;
 }
 
+bool HasOnlyFloatConstants(const Function& function) {
+  const Topology graph(function);
+  for (Topology::Id id = 0; id < graph.size(); ++id) {
+    const Constant* constant = graph.node(id).As<Constant>();
+    if (constant != nullptr && KindOf(constant->data().dtype()) != DTypeKind::kFloat) return false;
+  }
+  return true;
+}
+
 // The module with its types, in one version of each set, which is also one that the bodies of its
 // other sets' ops can be written in.
 absl::StatusOr<Module> Settle(Module module, std::optional<int64_t> opset) {
@@ -95,6 +106,14 @@ absl::StatusOr<Module> Settle(Module module, std::optional<int64_t> opset) {
     const Call* call = graph.node(id).As<Call>();
     if (Ref<Function> body = call != nullptr ? OnnxBodyOf(*call) : nullptr) {
       bodies.emplace(absl::StrCat("body", id), std::move(body));
+    }
+  }
+  // A local function has no initializers, so it needs a Constant node for each.
+  for (const Module::Functions* functions : {&module.functions(), &std::as_const(bodies)}) {
+    for (const auto& [name, function] : *functions) {
+      if (version < kAnyConstantOpset && name != "main" && !HasOnlyFloatConstants(*function)) {
+        version = kAnyConstantOpset;
+      }
     }
   }
   if (!bodies.empty()) {

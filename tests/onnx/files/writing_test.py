@@ -168,6 +168,15 @@ def test_a_partitioned_loop(tmp_path):
     assert runtime_outputs(again, x=X) == [[3, 2]]
 
 
+def test_an_integer_constant_in_a_function_needs_opset_9(tmp_path):
+    proto = model(
+        "g (float[n] x) => (float[?, ?] y) <int64[2] s = {-1, 1}> { y = Reshape(x, s) }", opset=7
+    )
+    again = saved(of.partition(load(proto), lambda call: True), tmp_path)
+    assert again.opset_import[0].version == 9
+    assert runtime_outputs(again, x=X) == [[[1], [-2]]]
+
+
 def test_saving_upgrades_the_whole_program(tmp_path):
     proto = model("g (float[2] x) => (float[1] y) { y = ReduceMean<axes=[0]>(x) }", opset=11, ir=6)
     module = load(proto)
