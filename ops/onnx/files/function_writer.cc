@@ -163,6 +163,9 @@ absl::Status ModelWriter::UseOp(const Call& call, onnx_NodeProto* node) {
 
 absl::Status ModelWriter::UseVerbatim(std::string_view bytes, onnx_NodeProto* node) {
   OPFORGE_ASSIGN_OR_RETURN(const onnx_NodeProto* core, arena_.Decode<onnx_NodeProto>(bytes));
+  if (is_upgraded_ && !SubgraphsOf(core).empty() && !originals_.contains(FunctionId(core))) {
+    return ValueError("its subgraphs cannot be upgraded, since no loaded set has its op");
+  }
   CopyOp(core, node, arena_);
   ForEachNode({&core, 1}, [&](const onnx_NodeProto* inner) { KeepOriginal(FunctionId(inner)); });
   const std::string_view domain = DomainOf(onnx_NodeProto_domain(core));

@@ -217,15 +217,15 @@ absl::Status ModelWriter::WriteModel(const OnnxSaveOptions& options, OutputFile&
   const Ref<Function>& main = module_.functions().at("main");
   const int64_t opset = module_.versions().find(kSetName)->second;
   ir_version_ = onnx_ModelProto_ir_version(model_);
-  bool is_new_opset = ir_version_ == 0;
   for (const auto* import : All(model_, onnx_ModelProto_opset_import)) {
     const int64_t before = onnx_OperatorSetIdProto_version(import);
     if (DomainOf(onnx_OperatorSetIdProto_domain(import)).empty() && before >= kFirstOpset &&
         before < opset) {
-      is_new_opset = true;
+      is_upgraded_ = true;
       Import("", opset);
     }
   }
+  const bool is_new_opset = is_upgraded_ || ir_version_ == 0;
   if (is_new_opset) ir_version_ = std::max(ir_version_, IrVersionFor(opset));
   if (main->GetAttribute(kDefaultsAttr) != nullptr)
     ir_version_ = std::max(ir_version_, kDefaultsIr);
@@ -236,7 +236,8 @@ absl::Status ModelWriter::WriteModel(const OnnxSaveOptions& options, OutputFile&
   OPFORGE_ASSIGN_OR_RETURN(onnx_GraphProto * graph,
                            GraphWriter::Write(main, GraphWriter::Role::kMain, *this));
   onnx_ModelProto_set_graph(model_, graph);
-  if (const auto* unused = Entry<Value::List>(module_.attrs(), kUnusedKey)) {
+  if (const auto* unused = Entry<Value::List>(module_.attrs(), kUnusedKey);
+      unused && !is_upgraded_) {
     for (const Value& id : *unused) KeepOriginal(id.As<std::string>() ? *id.As<std::string>() : "");
   }
   for (onnx_FunctionProto* function : functions_) {

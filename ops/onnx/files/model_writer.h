@@ -34,6 +34,8 @@ class ModelWriter {
   TensorWriter& tensors() { return tensors_; }
   TypeWriter& types() { return types_; }
   bool subgraphs_have_initializers() const;
+  // Whether the model was read at an earlier opset, in which all that is kept as bytes remains.
+  bool is_upgraded() const { return is_upgraded_; }
 
   // The messages point into the names and the elements of `expr`.
   void Keep(Expr expr) { kept_.push_back(std::move(expr)); }
@@ -73,6 +75,7 @@ class ModelWriter {
   std::vector<Expr> kept_;
   onnx_ModelProto* model_ = nullptr;
   int64_t ir_version_ = 0;
+  bool is_upgraded_ = false;
   std::map<std::string_view, int64_t> imports_;
 
   std::map<std::string, const onnx_FunctionProto*> originals_;

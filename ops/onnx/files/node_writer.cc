@@ -20,6 +20,12 @@ const Label& LabelOf(const ExprNode& node) {
   return node.span() && node.span()->label ? *node.span()->label : *none;
 }
 
+// A node without a domain or an op carries a branch that is never taken, and could not be read.
+bool CarriesBranch(const Call* call) {
+  return call != nullptr && call->callee() == ForeignOp() &&
+         call->attrs().As<ForeignAttrs>()->name == ".";
+}
+
 // Writes `tensor` as `value_int`, `value_floats` and so on, or returns false if it is no such
 // thing.
 bool WriteShortForm(const Tensor& tensor, std::string_view form, onnx_NodeProto* node,
@@ -143,12 +149,11 @@ absl::Status GraphWriter::WriteSubgraph(Ports::GraphId id, std::string_view name
                                         onnx_NodeProto* node) {
   const Call* call = graph_.node(graph_.children(id.first)[id.second]).As<Call>();
   onnx_AttributeProto* attribute = AddAttribute(node, name, onnx_AttributeProto_GRAPH, arena_);
-  if (call != nullptr && call->callee() == ForeignOp()) {
-    // A node without an op carries a branch that is never taken, and could not be read.
+  if (CarriesBranch(call)) {
     const std::string_view bytes = call->attrs().As<ForeignAttrs>()->node;
     OPFORGE_ASSIGN_OR_RETURN(const onnx_NodeProto* carrier, arena_.Decode<onnx_NodeProto>(bytes));
     const auto held = All(carrier, onnx_NodeProto_attribute);
-    if (!onnx_NodeProto_has_op_type(carrier) && held.size() == 1) {
+    if (held.size() == 1) {
       onnx_GraphProto* branch =
           onnx_AttributeProto_mutable_g(const_cast<onnx_AttributeProto*>(held[0]), arena_);
       onnx_AttributeProto_set_g(attribute, branch);
@@ -201,7 +206,13 @@ absl::Status GraphWriter::WriteOpCall(Id id, onnx_NodeProto* node) {
       if (inputs[i].form == InputForm::kTuple && IsOmitted(call.args()[i]->checked_type().get())) {
         onnx_NodeProto_resize_input(node, All(node, onnx_NodeProto_input).size() - 1, arena_);
       }
-    } else if (const Id function = ports_.Resolve(args[i]); graph_.node(function).As<Function>()) {
+    } else if (Id function = ports_.Resolve(args[i]); graph_.node(function).As<Function>()) {
+      // A branch that was not read cannot be upgraded. It never runs, so the other one will do.
+      if (model_.is_upgraded() && op.name() == "onnx.If" &&
+          CarriesBranch(graph_.node(function).As<Function>()->body()->As<Call>())) {
+        const Id other = ports_.Resolve(args[3 - i]);
+        if (graph_.node(other).As<Function>()) function = other;
+      }
       const auto body = static_cast<uint32_t>(graph_.children(function).size() - 1);
       OPFORGE_RETURN_IF_ERROR(WriteSubgraph({function, body}, inputs[i].name, node));
     } else if (!IsOmitted(call.args()[i])) {

@@ -189,6 +189,31 @@ def test_saving_upgrades_the_whole_program(tmp_path):
     assert runtime_outputs(again, x=np.float32([20, 40])) == [[30]]
 
 
+def test_an_upgrade_leaves_nothing_in_the_old_opset(tmp_path):
+    proto = model(
+        """g (float[2] x) => (float[2] y) <bool c = {0}> {
+            y = If(c) <then_branch = t () => (float[2] a) { a = Squeeze<axes=[0]>(x) },
+                       else_branch = e () => (float[2] b) { b = Neg(x) }>
+        }
+        <domain: "local", opset_import: ["": 11]> idle (v) => (w) { w = Unsqueeze<axes=[0]>(v) }""",
+        opset=11,
+        local=1,
+    )
+    assert runtime_outputs(saved(load(proto), tmp_path, opset=18), x=X) == [[-1, 2]]
+
+
+def test_the_subgraphs_of_an_unknown_node_do_not_change_their_meaning(tmp_path):
+    proto = model(
+        """g (float[2, 2, 2] x) => (float[2, 2, 2] y) {
+            y = my.Op<body = b () => (float[2, 2, 2] q) { q = Softmax(x) }>(x)
+        }""",
+        opset=11,
+        my=1,
+    )
+    with pytest.raises(of.InvalidValueError, match="subgraphs cannot be upgraded"):
+        saved(load(proto), tmp_path, opset=13)
+
+
 def weighty():
     proto = model("g (float[20000] x) => (float[20000] y) { y = Add(x, w) }")
     proto.graph.initializer.append(numpy_helper.from_array(np.arange(20000, dtype="f4"), "w"))
