@@ -178,6 +178,18 @@ def test_a_shape_is_sliced_along_an_axis_that_is_an_input(simplified):
     assert simplified(model, {"x": floats(1, 2, 3), "axes": np.array([0])})[1] == {"Shape": 1}
 
 
+@pytest.mark.parametrize("opset", [13, 14])
+def test_merged_sequences_are_copied_by_ops_that_the_opset_has(simplified, opset):
+    model = parse(
+        """g (float[a, b] x) => (seq(float[?, ?]) y, seq(float[?, ?]) z) {
+            y = SplitToSequence(x)
+            z = SplitToSequence(x)
+        }""",
+        opset,
+    )
+    assert simplified(model, {"x": floats(2, 3)})[1]["SplitToSequence"] == 1
+
+
 def test_a_default_is_not_folded(simplified):
     model = parse("g (float[2] x, float[1] k) => (float[2] y) { y = Mul(x, k) }", k=np.float32([1]))
     assert simplified(model, {"x": floats(2), "k": floats(1)})[1] == {"Mul": 1}

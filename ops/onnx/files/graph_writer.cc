@@ -183,7 +183,9 @@ absl::StatusOr<onnx_GraphProto*> GraphWriter::WriteGraph(Ports::GraphId id, Role
     OPFORGE_RETURN_IF_ERROR(CheckCancelled());
     OPFORGE_RETURN_IF_ERROR(AtSpan(WriteNode(node, target), graph_.node(node).span()));
   }
-  for (const auto& [port, name] : copies) WriteIdentity(port->name, name, target);
+  for (const auto& [port, name] : copies) {
+    OPFORGE_RETURN_IF_ERROR(WriteCopy(*port, name, target));
+  }
   if (role == Role::kSubgraph) {
     for (const std::string_view name : target.names) taken_.erase(name);
   }

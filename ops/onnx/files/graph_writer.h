@@ -68,7 +68,7 @@ class GraphWriter {
   absl::Status RestoreCaptures(Id id, Target& target);
   absl::Status WriteSubgraph(Ports::GraphId id, std::string_view name, onnx_NodeProto* node);
   absl::Status AddInput(Id id, bool may_be_several, onnx_NodeProto* node);
-  void WriteIdentity(std::string_view from, std::string_view to, Target& target);
+  absl::Status WriteCopy(const Port& from, std::string_view to, Target& target);
 
   const ScopedGraph& graph_;
   Ports ports_;

@@ -144,7 +144,7 @@ absl::Status ModelWriter::Write(const Object& program, const OnnxSaveOptions& op
 bool ModelWriter::subgraphs_have_initializers() const { return ir_version_ >= kDefaultsIr; }
 
 void ModelWriter::Import(std::string_view domain, int64_t version) {
-  imports_.try_emplace(domain, version != 0 ? version : module_.versions().find(kSetName)->second);
+  imports_.try_emplace(domain, version != 0 ? version : opset());
 }
 
 // Each local function imports what the model does.
@@ -215,18 +215,17 @@ absl::Status ModelWriter::WriteModel(const OnnxSaveOptions& options, OutputFile&
   if (!onnx_ModelProto_has_ir_version(model_))
     onnx_ModelProto_set_producer_name(model_, Upb("opforge"));
   const Ref<Function>& main = module_.functions().at("main");
-  const int64_t opset = module_.versions().find(kSetName)->second;
   ir_version_ = onnx_ModelProto_ir_version(model_);
   for (const auto* import : All(model_, onnx_ModelProto_opset_import)) {
     const int64_t before = onnx_OperatorSetIdProto_version(import);
     if (DomainOf(onnx_OperatorSetIdProto_domain(import)).empty() && before >= kFirstOpset &&
-        before < opset) {
+        before < opset()) {
       is_upgraded_ = true;
-      Import("", opset);
+      Import("", 0);
     }
   }
   const bool is_new_opset = is_upgraded_ || ir_version_ == 0;
-  if (is_new_opset) ir_version_ = std::max(ir_version_, IrVersionFor(opset));
+  if (is_new_opset) ir_version_ = std::max(ir_version_, IrVersionFor(opset()));
   if (main->GetAttribute(kDefaultsAttr) != nullptr)
     ir_version_ = std::max(ir_version_, kDefaultsIr);
   for (const auto* function : All(model_, onnx_ModelProto_functions)) {

@@ -33,6 +33,7 @@ class ModelWriter {
   Arena& arena() { return arena_; }
   TensorWriter& tensors() { return tensors_; }
   TypeWriter& types() { return types_; }
+  int64_t opset() const { return module_.versions().find(kSetName)->second; }
   bool subgraphs_have_initializers() const;
   // Whether the model was read at an earlier opset, in which all that is kept as bytes remains.
   bool is_upgraded() const { return is_upgraded_; }

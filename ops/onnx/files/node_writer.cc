@@ -1,7 +1,10 @@
 // The parts of GraphWriter that write one node.
 
 #include <algorithm>
+#include <initializer_list>
+#include <optional>
 #include <string>
+#include <vector>
 
 #include "opforge/core/literals.h"
 #include "opforge/interop/onnx_conventions.h"
@@ -14,6 +17,8 @@ namespace {
 
 // No node has more, so a damaged count cannot fill the memory.
 constexpr int64_t kMaxEmptyInputs = 1024;
+// Before this one, Identity takes only tensors.
+constexpr int64_t kSequenceIdentityOpset = 14;
 
 const Label& LabelOf(const ExprNode& node) {
   static const Label* const none = new Label;
@@ -65,12 +70,35 @@ bool WriteShortForm(const Tensor& tensor, std::string_view form, onnx_NodeProto*
 
 }  // namespace
 
-void GraphWriter::WriteIdentity(std::string_view from, std::string_view to, Target& target) {
-  onnx_NodeProto* node = onnx_GraphProto_add_node(target.proto, arena_);
-  onnx_NodeProto_set_op_type(node, Upb("Identity"));
-  onnx_NodeProto_add_input(node, Upb(from), arena_);
-  onnx_NodeProto_add_output(node, Upb(to), arena_);
+absl::Status GraphWriter::WriteCopy(const Port& from, std::string_view to, Target& target) {
   model_.Import("", 0);
+  const auto add = [&](std::string_view type, std::initializer_list<std::string_view> inputs,
+                       std::string_view output) {
+    onnx_NodeProto* node = onnx_GraphProto_add_node(target.proto, arena_);
+    onnx_NodeProto_set_op_type(node, Upb(type));
+    for (const std::string_view input : inputs) onnx_NodeProto_add_input(node, Upb(input), arena_);
+    onnx_NodeProto_add_output(node, Upb(output), arena_);
+    return node;
+  };
+  const SequenceType* sequence = from.type ? from.type->As<SequenceType>() : nullptr;
+  const std::optional<DType> dtype =
+      sequence != nullptr ? DTypeOfTensor(sequence->element().get()) : std::nullopt;
+  if (!dtype || model_.opset() >= kSequenceIdentityOpset) {
+    add("Identity", {from.name}, to);
+    return absl::OkStatus();
+  }
+  // An empty tensor is appended and erased again. It has the elements' rank, so that stays known.
+  const auto* element = sequence->element()->As<TensorType>();
+  const std::vector<int64_t> shape(element != nullptr && element->rank() > 0 ? element->rank() : 1);
+  OPFORGE_ASSIGN_OR_RETURN(const Tensor empty, Tensor::Allocate(shape, *dtype));
+  const std::string_view spare = Claim("", target);
+  const std::string_view longer = Claim("", target);
+  auto* value =
+      AddAttribute(add("Constant", {}, spare), "value", onnx_AttributeProto_TENSOR, arena_);
+  model_.tensors().Write(empty, onnx_AttributeProto_mutable_t(value, arena_));
+  add("SequenceInsert", {from.name, spare}, longer);
+  add("SequenceErase", {longer}, to);
+  return absl::OkStatus();
 }
 
 absl::StatusOr<onnx_NodeProto*> GraphWriter::StartNode(Id id, Target& target) {
@@ -240,7 +268,7 @@ absl::Status GraphWriter::RestoreCaptures(Id id, Target& target) {
       return ValueError("its subgraphs use ", StringLiteral(names[i]),
                         ", which is now another value");
     }
-    WriteIdentity(ports[0]->name, names[i], target);
+    OPFORGE_RETURN_IF_ERROR(WriteCopy(*ports[0], names[i], target));
   }
   return absl::OkStatus();
 }
