@@ -190,6 +190,11 @@ def test_merged_sequences_are_copied_by_ops_that_the_opset_has(simplified, opset
     assert simplified(model, {"x": floats(2, 3)})[1]["SplitToSequence"] == 1
 
 
+def test_an_output_that_is_listed_twice_keeps_its_name(simplified):
+    model = parse("g (float[n] x) => (float[n] y, float[n] y) { y = Identity(x) }")
+    assert simplified(model, {"x": floats(2)})[1] == {"Identity": 1}
+
+
 def test_a_default_is_not_folded(simplified):
     model = parse("g (float[2] x, float[1] k) => (float[2] y) { y = Mul(x, k) }", k=np.float32([1]))
     assert simplified(model, {"x": floats(2), "k": floats(1)})[1] == {"Mul": 1}

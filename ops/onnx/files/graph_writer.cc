@@ -117,9 +117,11 @@ std::vector<std::pair<Port*, std::string_view>> GraphWriter::WriteOutputs(Ports:
     const bool is_own = ports_.graph_of(port.source) == id;
     // A local function's outputs must all be distinct, and none of its inputs.
     const bool is_named = is_own && port.name == name && target.role != Role::kFunction;
-    if (!is_named) name = Claim(name, target);
+    const bool is_repeated = target.role == Role::kMain && target.outputs.contains(name) &&
+                             std::ranges::count(copies, std::pair(&port, name)) != 0;
+    if (!is_named && !is_repeated) name = Claim(name, target);
     if (is_own && port.name.empty()) port.name = name;
-    if (port.name != name) copies.emplace_back(&port, name);
+    if (port.name != name && !is_repeated) copies.emplace_back(&port, name);
     target.outputs.insert(name);
     onnx_ValueInfoProto_set_name(info, Upb(name));
     if (port.type && has_types_) {
