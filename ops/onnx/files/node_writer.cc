@@ -276,6 +276,9 @@ absl::Status GraphWriter::RestoreCaptures(Id id, Target& target) {
 absl::Status GraphWriter::WriteForeignCall(Id id, onnx_NodeProto* node, Target& target) {
   const Call& call = *graph_.node(id).As<Call>();
   const ForeignAttrs& fields = *call.attrs().As<ForeignAttrs>();
+  if (CarriesBranch(&call)) {
+    return ValueError("a call of foreign.onnx that stands for a branch must stay in its If");
+  }
   OPFORGE_RETURN_IF_ERROR(RestoreCaptures(id, target));
   OPFORGE_RETURN_IF_ERROR(model_.UseVerbatim(fields.node, node));
   for (const Id arg : graph_.children(id).subspan(1, call.args().size() - fields.captures.size())) {

@@ -214,6 +214,15 @@ def test_the_subgraphs_of_an_unknown_node_do_not_change_their_meaning(tmp_path):
         saved(load(proto), tmp_path, opset=13)
 
 
+def test_a_branch_that_was_not_read_cannot_move_into_a_region(tmp_path):
+    proto = model("""g (float[2] x) => (float[2] y) <bool c = {0}, int64[1] axes = {0}> {
+        y = If(c) <then_branch = t () => (float[2] a) { a = Squeeze(x, axes) },
+                   else_branch = e () => (float[2] b) { b = Neg(x) }>
+    }""")
+    with pytest.raises(of.InvalidValueError, match="must stay in its If"):
+        saved(of.partition(load(proto), lambda call: call.op.name != "onnx.If"), tmp_path)
+
+
 def weighty():
     proto = model("g (float[20000] x) => (float[20000] y) { y = Add(x, w) }")
     proto.graph.initializer.append(numpy_helper.from_array(np.arange(20000, dtype="f4"), "w"))
