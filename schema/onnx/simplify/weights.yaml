@@ -2,11 +2,13 @@
 # constants here, since they come from a DequantizeLinear, and so they are left as they are.
 
 functions: |
-  # `weights` times a factor for each position on one axis. A large one might overflow float16.
+  # `weights` times a factor for each position on one axis. One far from 1 might take a weight out
+  # of its dtype's range, though the result is within it.
   def _scaled_along(weights: Tensor, factors: list[float], axis: int) -> Tensor | None:
       if not is_constant(weights) or weights.dtype == "bfloat16":
           return None
-      if weights.dtype == "float16" and any(abs(factor) > 64 for factor in factors):
+      least, most = (0.001, 64.0) if weights.dtype == "float16" else (1e-20, 1e12)
+      if not all(factor == 0 or (least <= abs(factor) and abs(factor) <= most) for factor in factors):
           return None
       sizes = [-1] + [1] * (weights.ndim - axis - 1)
       return ops.onnx.Mul(weights, ops.onnx.Reshape(const(factors, weights.dtype), int64s(sizes)))
@@ -66,6 +68,7 @@ rewrites:
           mean: [1.0, 3.0]
           variance: [4.0, 0.25]
       - {given: {<<: *normalized, mean: "float32[2]"}, applies: false}
+      - {given: {<<: *normalized, scale: [2.0, 3.0e+38]}, applies: false}
 
   fold_transposed_batch_norm:
     doc: Fold a batch norm into the transposed convolution before it.
@@ -195,10 +198,16 @@ rewrites:
           return None
       if not all(0 <= amount < size for amount, size in zip(added, window * 2)):
           return None
+      # Runtimes do not pool an empty axis, however it is padded.
+      if not all(certainly(size > 0) for size in x.shape[2:]):
+          return None
       return ops.onnx.AveragePool(
           x, kernel_shape=window, strides=strides, pads=added, count_include_pad=True
       )
-    examples: [{given: {x: "float32[n, 2, 5]", amounts: "int64([0, 0, 1, 0, 0, 1])", window: [3]}}]
+    examples:
+      - given: {x: "float32[n, 2, w]", amounts: "int64([0, 0, 1, 0, 0, 1])", window: [3]}
+      - given: {x: "float32[n, 2, w]", amounts: "int64([0, 0, 2, 0, 0, 2])", window: [3]}
+        applies: false
 
   fold_linear_factor:
     doc: Fold a factor for each column into the weights and the bias before it.
