@@ -286,3 +286,9 @@ def test_onnx_export_of_effects_and_sizes_from_data(probe, tmp_path, optimize):
     kept, difference = of.evaluate(of.onnx.load(path), -x)
     assert (kept.tolist(), difference.item()) == ([1], -1)
     assert ops.count(x).item() == before + 4
+
+
+def test_onnx_export_does_not_turn_none_into_the_default(probe):
+    net, table = Net(lambda x: ops.shift(x, None)), of.torch.onnx_translations(probe)
+    with pytest.raises(torch.onnx.OnnxExporterError, match="by is an attribute in ONNX"):
+        torch.onnx.export(net, (vector(1),), custom_translation_table=table)

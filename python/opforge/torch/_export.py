@@ -36,7 +36,7 @@ def _attribute(signature: Signature, field: Parameter, value: Any) -> Any:
     is_list = isinstance(value, list)
     items = value if is_list else [value]
     if len(field.path) > 1 or not all(isinstance(item, int | float | str) for item in items):
-        what = "a size that varies" if field.kind == "dim" else "its value"
+        what = "a size that varies" if field.kind == "dim" and value is not None else "its value"
         raise UnsupportedError(
             f"{signature.op.name}: {field.name} is an attribute in ONNX, which cannot hold {what}"
         )
@@ -77,14 +77,16 @@ def _outputs_given(
 
 def translation(signature: Signature, domain: str, version: int) -> Callable[..., Any]:
     def translate(*args: Any, **kwargs: Any) -> Any:
-        inputs, given = signature.split(args, kwargs)
         # The exporter spells None as -1 under this one name.
         if kwargs.get("dtype") == -1:
-            given["dtype"] = None
+            kwargs["dtype"] = None
+        inputs, given = signature.split(args, kwargs)
         attributes = [
             _attribute(signature, field, given[field.name])
             for field in signature.fields
-            if given.get(field.name) is not None and field.name != _NUM_RESULTS
+            if field.name in given and field.name != _NUM_RESULTS
+            # An attribute that is left out means the default, which need not be None.
+            if given[field.name] is not None or field.default != "None"
         ]
         operands = [x for each in inputs for x in (each if isinstance(each, list) else [each])]
         while operands and operands[-1] is None:

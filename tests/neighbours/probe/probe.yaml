@@ -29,6 +29,10 @@ attrs:
     doc: A size.
     fields:
       rows: {type: dim, doc: How many.}
+  ShiftAttrs:
+    doc: None differs from the default.
+    fields:
+      by: {type: "int | None", default: 1, doc: "What is added, if anything."}
   BytesAttrs:
     doc: What PyTorch has no type for.
     fields:
@@ -130,6 +134,12 @@ ops:
       doubled: {aliases: x, doc: The product.}
     rule: return x
     body: return ops.onnx.Add(x, x)
+  probe.shift:
+    doc: Add a number.
+    attrs: ShiftAttrs
+    inputs: {x: *x}
+    rule: return x
+    body: return x if by is None else ops.onnx.Add(x, const(by, "float32"))
   probe.elsewhere:
     doc: Has no kernel here.
     inputs: {x: *x}
