@@ -292,3 +292,21 @@ def test_onnx_export_does_not_turn_none_into_the_default(probe):
     net, table = Net(lambda x: ops.shift(x, None)), of.torch.onnx_translations(probe)
     with pytest.raises(torch.onnx.OnnxExporterError, match="by is an attribute in ONNX"):
         torch.onnx.export(net, (vector(1),), custom_translation_table=table)
+
+
+def test_a_nested_struct_is_not_taken_for_its_namesake_in_another_set(tmp_path, monkeypatch):
+    # The set `onnx`, which is loaded, has a DropoutAttrs too.
+    (tmp_path / "nest.yaml").write_text("""
+      name: nest
+      attrs:
+        A: {doc: D., fields: {drop: {type: DropoutAttrs, default: {}, doc: D.}}}
+        B: {doc: D., fields: {drop: {type: DropoutAttrs, doc: D.}}}
+      ops:
+        nest.a: {doc: D., attrs: A, inputs: {x: {doc: D.}}, rule: return x}
+        nest.b: {doc: D., attrs: B, inputs: {x: {doc: D.}}, rule: return x}
+    """)
+    build(tmp_path, tmp_path / "nest.yaml")
+    monkeypatch.syspath_prepend(tmp_path)
+    with pytest.warns(UserWarning, match="nest.b: a required field holds one of"):
+        of.torch.register(importlib.import_module("nest"))
+    assert "float drop_rate=0.5" in str(torch.ops.nest.a.default._schema)

@@ -83,6 +83,23 @@ def _spell_default(value: Any, kind: str) -> str | None:
     return repr(value) if value is None or isinstance(value, int) else None
 
 
+def _find_struct(
+    name: str, holder: type[_native.Attrs], default: Any
+) -> type[_native.Attrs] | None:
+    """A field's type gives only the name of its struct, which several sets may have."""
+    if name in _SCALARS or not name.isidentifier():
+        return None
+    if isinstance(default, _native.Attrs):
+        return type(default)
+    found = {c.type_key: c for c in _native.list_attrs_types() if c.type_key.endswith(f".{name}")}
+    own = found.get(f"{holder.type_key.rpartition('.')[0]}.{name}")
+    if own is None and len(found) > 1:
+        raise UnsupportedError(
+            f"a required field holds one of {', '.join(found)}; give it a default"
+        )
+    return own or next(iter(found.values()), None)
+
+
 class Signature:
     """Raises UnsupportedError for an op that PyTorch cannot call."""
 
@@ -146,19 +163,13 @@ class Signature:
                 default = getattr(defaults, python_name(field.name))
             else:
                 default = _REQUIRED if field.required else field.default
-            if nested := self._find_struct(field.type):
+            if nested := _find_struct(field.type, struct, default):
                 yield from self._list_fields(nested, path, default)
                 self._structs[path] = nested, default
             elif parameter := self._describe_field(field, path, default):
                 yield parameter
             elif default is _REQUIRED:
                 raise UnsupportedError(f"its field {'.'.join(path)} is of type {field.type}")
-
-    def _find_struct(self, name: str) -> type[_native.Attrs] | None:
-        if name in _SCALARS or not name.isidentifier():
-            return None
-        found = [c for c in _native.list_attrs_types() if c.type_key.endswith(f".attrs.{name}")]
-        return min(found, key=lambda c: c.type_key.split(".")[0] != self.namespace, default=None)
 
     def _describe_field(
         self, field: _native.Field, path: tuple[str, ...], default: Any
