@@ -99,3 +99,22 @@ def test_built_sets_are_compared_with_their_kernels(project):
         project.opforge("build", "cmp.yaml", "fill.cc", "-o", folder)
     assert "is 2.0, not 1.0" in project.opforge("compat", "old/cmp", "new/cmp", status=1)
     project.opforge("compat", "old/cmp", "new/cmp", "--no-run")
+
+
+def test_a_changed_check_of_a_nested_struct_is_run(project):
+    old = """
+    name: cmp
+    attrs:
+      Tile: {doc: D., fields: {rows: {type: int, doc: D.}}, check: assert rows <= 8}
+      Tiled: {doc: D., fields: {tile: {type: Tile, default: {rows: 1}, doc: D.}}}
+    ops:
+      cmp.f:
+        doc: D.
+        attrs: Tiled
+        inputs: {x: {doc: D.}}
+        rule: return x
+        examples: [{call: "cmp.f(float32[2], tile=Tile(rows=7))", result: "float32[2]"}]
+    """
+    project.write("old.yaml", old)
+    project.write("new.yaml", old.replace("<= 8", "<= 4"))
+    assert "no longer loads" in project.opforge("compat", "old.yaml", "new.yaml", status=1)

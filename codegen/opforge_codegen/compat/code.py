@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 
 from opforge_codegen.diagnostics import Location, Snippet
 from opforge_codegen.loader.scalars import parse_python
-from opforge_codegen.model import Op, OpSet
+from opforge_codegen.model import Op, OpSet, Struct
 from opforge_codegen.rules.library import is_private
 
 
@@ -91,8 +91,16 @@ def _dump(tree: ast.AST) -> str:
 
 def _code(op: Op) -> list[object]:
     effects = op.effects if isinstance(op.effects, Snippet) else None
-    snippets = (op.rule, op.body, op.elements, effects, op.attrs.check if op.attrs else None)
+    snippets = (op.rule, op.body, op.elements, effects, *_checks(op.attrs))
     # The same text means something else in an earlier form, or with other names for its inputs.
     names = [item.name for item in op.inputs] if op.runs else []
     settings = [op.kernel, op.cpp_rule, bool(op.effects), op.is_earlier, names]
     return [*settings, *(_dump(parse(snippet)) for snippet in snippets)]
+
+
+def _checks(struct: Struct | None) -> Iterator[Snippet]:
+    """Its own check, and those of the structs that it holds."""
+    if struct:
+        yield from filter(None, [struct.check])
+        for inner in dict.fromkeys(struct.nested):
+            yield from _checks(inner)
