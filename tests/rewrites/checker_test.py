@@ -98,6 +98,13 @@ def test_other_keys(errors, more, error):
     assert error in found
 
 
+def test_two_rewrites_cannot_have_one_python_name(tmp_path):
+    rewrite = "{doc: D., match: return ops.toy.neg(x), replace: return x}"
+    (tmp_path / "toy.yaml").write_text(f"rewrites: {{not: {rewrite}, not_: {rewrite}}}\n{OPS}")
+    with pytest.raises(SchemaError, match="are both not_ in Python"):
+        load_checked(SetPaths([tmp_path / "toy.yaml"]))
+
+
 def test_the_reference_the_stub_and_the_model_show_rewrites():
     files = emit.render(load_checked(SetPaths([TOY])), ["markdown", "python", "json"])
     before, after = "return ops.toy.mul(x, x)", "return ops.toy.square(x)"

@@ -60,6 +60,10 @@ def check_names(op_set: OpSet, diagnostics: Diagnostics) -> None:
         checker.struct(struct)
     checker.former_names(ops)
     checker.builders(list(ops))
+    rewrites = op_set.rewrites.values()
+    checker.distinct(
+        "Python", (_Name(names.python_name(r.name), r.name, r.location) for r in rewrites)
+    )
     for form in op_set.forms:
         checker.op(form)
 
