@@ -72,7 +72,7 @@ class Sets:
         builtin: Path | None = None,
         folders: Sequence[Path] = (),
     ) -> None:
-        self._folders = folders
+        self._folders = list(folders)
         self._given: dict[str, Package | SetReader] = {}
         self._loaded: dict[str, OpSet] = {}
         self._loading: list[str] = []
@@ -84,12 +84,17 @@ class Sets:
             self._given[DEFAULT_SET] = SetReader([builtin], DEFAULT_SET, Diagnostics())
 
     def package(self, given: SetPaths) -> Package | None:
-        """The package that `given` names, if it does not name schemas."""
+        """The package that `given` names, if it does not name schemas.
+
+        The sets that it uses are built beside it, so its parent joins the folders to look in.
+        """
         if len(given.paths) != 1:
             return None
         (path,) = given.paths
         if path.exists() or not re.fullmatch(fmt.SET_NAME.pattern, str(path)):
-            return Package.at(path)
+            if package := Package.at(path):
+                self._folders.append(package.folder.parent)
+            return package
         return packages.find_package(str(path), self._folders)
 
     def reader(self, given: SetPaths) -> SetReader:

@@ -62,6 +62,13 @@ def test_a_name_is_taken_by_a_set_that_is_used_indirectly(workspace, generated):
     assert "taken by the op set 'low'" in workspace.run("check", path, "--search", generated).err
 
 
+def test_the_sets_that_a_package_uses_are_found_beside_it(workspace, generated):
+    assert workspace.run("check", generated / "high").err == ""
+    assert workspace.run("show", "HighAttrs", generated / "high").err == ""
+    path = workspace.write("top.yaml", "name: top")
+    assert workspace.run("check", path, "--dep", generated / "high").err == ""
+
+
 def test_deps_may_be_given_in_any_order(workspace):
     high, low = workspace.write("high.yaml", HIGH), workspace.write("low.yaml", LOW)
     path = workspace.write("top.yaml", "uses: [high]")
