@@ -364,6 +364,15 @@ def test_the_command_says_if_it_cannot_run_the_model(command):
     assert "NOT checked" in printed
 
 
+def test_a_mistake_in_an_option_does_not_turn_the_check_off(command):
+    model = parse("g (float[n] x) => (float[?] y) { y = Cos(x) }")
+    status, printed, output = command(model, "--dim", "m=1")
+    assert (status, output.exists()) == (1, False)
+    assert '--dim: no input has the dim "m"' in printed
+    with pytest.raises(SystemExit):
+        command(model, "--rtol=-1")
+
+
 def test_the_command_refuses_an_unknown_set(command):
     model = parse("g (float[n] x) => (float[?] y) { y = Cos(x) }")
     status, printed, output = command(model, "--rewrites", "nothing")

@@ -17,8 +17,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     programs.add_load_argument(parser)
     programs.add_dim_argument(parser, "the size of a named dim; others are chosen")
     parser.add_argument("--seed", type=int, default=0, help="for the inputs and for random ops")
-    parser.add_argument("--rtol", type=float, help="the relative tolerance; by default by dtype")
-    parser.add_argument("--atol", type=float, help="the absolute tolerance")
+    programs.add_tolerance_arguments(parser)
 
 
 def run(args: argparse.Namespace) -> int:

@@ -31,6 +31,13 @@ def add_dim_argument(parser: argparse.ArgumentParser, help: str) -> None:
     )
 
 
+def add_tolerance_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--rtol", type=_tolerance, help="the relative tolerance; by default by dtype"
+    )
+    parser.add_argument("--atol", type=_tolerance, help="the absolute tolerance")
+
+
 def add_opaque_argument(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--opaque",
@@ -73,6 +80,13 @@ def _size(text: str) -> tuple[str, int]:
     if not (name and size.strip().isdecimal()):
         raise argparse.ArgumentTypeError(f"'{text}' is not a name and a size, such as batch=1")
     return name.strip(), int(size)
+
+
+def _tolerance(text: str) -> float:
+    with contextlib.suppress(ValueError):
+        if float(text) >= 0:
+            return float(text)
+    raise argparse.ArgumentTypeError(f"'{text}' is not a number from 0 up")
 
 
 def _import_op_set(package: str) -> None:

@@ -43,8 +43,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="then apply all the rewrites of this op set",
     )
     programs.add_dim_argument(parser, "the size of a named dim in the check; others are chosen")
-    parser.add_argument("--rtol", type=float, help="the check's relative tolerance")
-    parser.add_argument("--atol", type=float, help="the check's absolute tolerance")
+    programs.add_tolerance_arguments(parser)
     parser.add_argument("--no-check", action="store_true", help="do not run the two programs")
 
 
@@ -145,6 +144,8 @@ def _check(before: Program, after: Program, args: argparse.Namespace) -> bool:
         )
         return False
     except of.Error as error:
+        if args.dim and isinstance(error, of.NotFoundError):
+            raise UsageError(f"--dim: {error}") from None
         print(f"The result is NOT checked, because the programs could not be run: {error}")
     else:
         print("Both programs give the same results on generated inputs.")
