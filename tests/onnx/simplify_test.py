@@ -373,6 +373,14 @@ def test_a_mistake_in_an_option_does_not_turn_the_check_off(command):
         command(model, "--rtol=-1")
 
 
+def test_the_command_assumes_nothing_of_an_opaque_dim(command):
+    model = parse("""g (float[a] p, float[b] q, float["a + b"] x) => (float[?] y) {
+        both = Concat<axis=0>(p, q) size = Shape(both) y = Expand(x, size)
+    }""")
+    assert "onnx.Expand 1 0" in command(model)[1]
+    assert "onnx.Expand 1 1" in command(model, "--opaque", "a + b")[1]
+
+
 def test_the_command_refuses_an_unknown_set(command):
     model = parse("g (float[n] x) => (float[?] y) { y = Cos(x) }")
     status, printed, output = command(model, "--rewrites", "nothing")

@@ -43,6 +43,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="then apply all the rewrites of this op set",
     )
     programs.add_dim_argument(parser, "the size of a named dim in the check; others are chosen")
+    programs.add_opaque_argument(parser)
     programs.add_tolerance_arguments(parser)
     parser.add_argument("--no-check", action="store_true", help="do not run the two programs")
 
@@ -58,7 +59,7 @@ def _simplify(args: argparse.Namespace) -> int:
     names = [name for op_set in args.rewrites for name in _rewrite_names(op_set)]
     rewrites = [of.Rewrite.get(name) for name in names]
     with _progress("reading"):
-        before = programs.read(args.file)
+        before = programs.read(args.file, opaque=args.opaque)
         if not isinstance(before, of.Module | of.Expr):
             raise UsageError(f"{args.file} holds no program")
         before = of.infer_type(before)
