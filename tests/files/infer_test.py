@@ -73,3 +73,9 @@ def test_load_brings_in_an_op_set():
     assert "pass --load" in infer().stderr
     for package in "sample", sample.__path__[0]:
         assert "sample.shift(1i16, amount=2) /* ty=int16 */" in infer("--load", package).stdout
+
+
+def test_simplify_loads_a_built_in_set_for_its_rewrites():
+    Path("one.relay").write_text("negative(1f)")
+    arguments = ["simplify", "one.relay", "-o", "out.json", "--rewrites", "relay"]
+    subprocess.run([sys.executable, "-m", "opforge_codegen", *arguments], check=True)

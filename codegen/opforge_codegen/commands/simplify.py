@@ -85,7 +85,10 @@ def _simplify(args: argparse.Namespace) -> int:
 
 def _rewrite_names(op_set: str) -> list[str]:
     import opforge as of
+    from opforge._sets import NAMES
 
+    if op_set in NAMES:
+        getattr(of, op_set)  # A built-in set is loaded on first use.
     try:
         return of._native.rewrite_names(op_set)
     except of.Error as error:
