@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from opforge_codegen.commands import programs
+from opforge_codegen.diagnostics import UsageError
 
 _DOT_SUFFIXES = (".dot", ".gv")
 
@@ -48,7 +49,10 @@ def run(args: argparse.Namespace) -> int:
         if not (is_model or isinstance(program, of.Type | of.Attrs)):
             program = of.infer_type(program)
         if args.dim:
-            program = of.bind_dims(program, dict(args.dim))
+            try:
+                program = of.bind_dims(program, dict(args.dim))
+            except of.NotFoundError as error:
+                raise UsageError(f"--dim: {error}") from None
         if args.format == "summary" or (is_model and not args.format and not args.output):
             _write_text(summary.summarize(program), args.output)
         else:

@@ -46,4 +46,4 @@ def test_sizes_can_be_fixed(infer):
     assert (dims(graph.input[0]), dims(graph.output[0])) == ([4, 2], [4, 6])
     for wrong, words in ("batch=3", "MatMul"), ("bacth=4", "bacth"):
         status, text = infer("--dim", wrong)
-        assert status != 0 and words in text
+        assert status != 0 and words in text and "--load" not in text
