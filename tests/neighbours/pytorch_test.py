@@ -83,6 +83,11 @@ def test_fields_are_typed_arguments():
     assert (result.tolist(), result.dtype) == ([-991, -1991], torch.int32)
 
 
+def test_none_stands_for_a_default_that_pytorch_cannot_parse():
+    assert ops.tally(vector(0)).tolist() == [0]
+    assert ops.tally(vector(0), ["a", "b"], [[1, 2]]).tolist() == [3]
+
+
 def test_a_struct_is_flattened():
     x = vector(-50, 1, 50)
     assert ops.nn_clamp(x).tolist() == [-50, 1, 2]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import functools
 import json
-import math
+import sys
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -67,19 +67,20 @@ def _spell_type(type_: str) -> str | None:
     return inner and inner + suffix
 
 
-def _spell_default(value: Any, kind: str) -> str | None:
-    """None for a value that PyTorch's schemas cannot hold."""
+def _spell_default(value: Any, type_: str) -> str | None:
+    """None for a value that PyTorch's schemas cannot hold. `type_` is in their spelling."""
     if isinstance(value, tuple):
-        if not all(isinstance(item, int | float) for item in value):
+        if type_ not in ("int[]", "SymInt[]", "float[]", "bool[]"):
             return None
-        items = [_spell_default(item, kind) or "" for item in value]
+        items = [_spell_default(item, type_.removesuffix("[]")) or "" for item in value]
         return f"[{', '.join(items)}]" if all(items) else None
     if isinstance(value, str):
-        if kind == "dtype":
+        if type_.startswith("ScalarType"):
             return value if hasattr(torch, value) else None
         return json.dumps(value) if value.isascii() and value.isprintable() else None
     if isinstance(value, float):
-        return repr(value) if math.isfinite(value) else None
+        is_normal = sys.float_info.min <= abs(value) <= sys.float_info.max
+        return repr(value) if is_normal or value == 0 else None
     return repr(value) if value is None or isinstance(value, int) else None
 
 
@@ -182,7 +183,7 @@ class Signature:
         # PyTorch cannot parse a list as the default of an optional.
         if isinstance(default, tuple):
             type_ = type_.removesuffix("?")
-        spelt = None if default is _REQUIRED else _spell_default(default, kind)
+        spelt = None if default is _REQUIRED else _spell_default(default, type_)
         if spelt is None and default is not _REQUIRED:
             if type_.endswith("?"):
                 return None

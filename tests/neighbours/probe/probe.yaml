@@ -33,6 +33,12 @@ attrs:
     doc: None differs from the default.
     fields:
       by: {type: "int | None", default: 1, doc: "What is added, if anything."}
+  UnspeltAttrs:
+    doc: Defaults that PyTorch cannot parse.
+    fields:
+      tags: {type: "list[str]", default: [], doc: Counted.}
+      pads: {type: "list[list[int]]", default: [], doc: Counted.}
+      tiny: {type: float, default: 1e-320, doc: Ignored.}
   BytesAttrs:
     doc: What PyTorch has no type for.
     fields:
@@ -140,6 +146,12 @@ ops:
     inputs: {x: *x}
     rule: return x
     body: return x if by is None else ops.onnx.Add(x, const(by, "float32"))
+  probe.tally:
+    doc: Add the lengths of two lists.
+    attrs: UnspeltAttrs
+    inputs: {x: *x}
+    rule: return x
+    body: return ops.onnx.Add(x, const(len(tags) + len(pads), "float32"))
   probe.elsewhere:
     doc: Has no kernel here.
     inputs: {x: *x}
