@@ -258,3 +258,10 @@ def test_changes_of_signatures_that_break(workspace, edits, message):
 def test_changes_of_signatures_that_pass(workspace, edits):
     result = compare_signatures(workspace, *edits)
     assert (result.status, result.out) == (0, ""), result.err
+
+
+def test_a_changed_zero_code_is_reported(workspace):
+    field = '      to: {type: "list[dim]", zero_code: -9, default: [], doc: Sizes.}\n'
+    old = OLD.replace(LAST_FIELD, field + LAST_FIELD)
+    files = workspace.write("old.yaml", old), workspace.write("new.yaml", old.replace("-9", "-8"))
+    assert "no longer reads -9 as a size of zero" in workspace.run("compat", *files).out

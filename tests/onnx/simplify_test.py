@@ -378,7 +378,9 @@ def test_the_command_assumes_nothing_of_an_opaque_dim(command):
         both = Concat<axis=0>(p, q) size = Shape(both) y = Expand(x, size)
     }""")
     assert "onnx.Expand 1 0" in command(model)[1]
-    assert "onnx.Expand 1 1" in command(model, "--opaque", "a + b")[1]
+    _, printed, written = command(model, "--opaque", "a + b")
+    assert "onnx.Expand 1 1" in printed
+    assert main(["compare", str(written), str(written), "--opaque", "a + b"]) == 0
 
 
 def test_the_command_refuses_an_unknown_set(command):

@@ -51,6 +51,11 @@ ops:
     body: return ops.negative(x)
     earlier:
       1: {until: 2, kernel: Twice, body: "return ops.add(x, x)", downgrade: return ops.gen.old(x)}
+rewrites:
+  untried:
+    doc: Has no example.
+    match: return ops.negative(ops.negative(x))
+    replace: return x
 """
 KERNELS = """
 #include <unistd.h>
@@ -123,6 +128,7 @@ def test_a_hang_is_reported_and_the_run_goes_on(log):
 
 def test_it_says_what_it_could_not_exercise(log):
     assert "not exercised: gen.picky" in log
+    assert "not exercised: the rewrite untried" in log
     assert "not run: gen.typed" in log
     assert "gen.right" not in log
 

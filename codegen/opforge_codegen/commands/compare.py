@@ -16,6 +16,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("second", metavar="B", help="the program to hold to it")
     programs.add_load_argument(parser)
     programs.add_dim_argument(parser, "the size of a named dim; others are chosen")
+    programs.add_opaque_argument(parser)
     parser.add_argument("--seed", type=int, default=0, help="for the inputs and for random ops")
     programs.add_tolerance_arguments(parser)
 
@@ -33,7 +34,7 @@ def run(args: argparse.Namespace) -> int:
 def _compare(args: argparse.Namespace) -> int:
     import opforge as of
 
-    first, second = programs.read(args.first), programs.read(args.second)
+    first, second = (programs.read(file, opaque=args.opaque) for file in (args.first, args.second))
     try:
         of.compare(
             first, second, sizes=dict(args.dim), seed=args.seed, rtol=args.rtol, atol=args.atol

@@ -197,6 +197,8 @@ class _Comparison:
                     )
         if _from_int(old.type) not in (0, _from_int(new.type)):
             self._report(new, SOURCE_CODE, f"{what} no longer takes a lone integer as it did")
+        if old.zero_code is not None and new.zero_code != old.zero_code:
+            self._report(new, BOTH, f"{what} no longer reads {old.zero_code} as a size of zero")
         if _is_tighter(old, new):
             loose, tight = (describe_bounds(f)[:-1].lower().replace(". ", ", ") for f in (old, new))
             self._report(

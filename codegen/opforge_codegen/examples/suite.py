@@ -63,6 +63,8 @@ class Suite:
         with self._worker:
             for name in (name for name in self._model.rewrites if name in selected):
                 self._run_examples(name, name)
+                if name not in self._examples:
+                    self._notes.append(f"not exercised: the rewrite {name}: give it an example")
         for note in self._notes:
             print(note)
         if generates:
