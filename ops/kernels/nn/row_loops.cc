@@ -3,15 +3,21 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
+#include <numbers>
 #include <type_traits>
 
-#include "ops/kernels/support/vector_math.h"
-
-// Highway compiles the rest of this file once per instruction set.
+// Highway compiles the rest of this file once per instruction set. It keeps arrays of vectors,
+// which scalable vectors cannot form.
+#undef HWY_DISABLED_TARGETS
+#define HWY_DISABLED_TARGETS                                                                       \
+  (HWY_AVX10_2 | HWY_AVX3_SPR | HWY_AVX3_ZEN4 | HWY_AVX3_DL | HWY_SSE4 | HWY_SSSE3 | HWY_ALL_SVE | \
+   HWY_RVV)
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "ops/kernels/nn/row_loops.cc"
 #include "hwy/foreach_target.h"  // IWYU pragma: keep
 #include "hwy/highway.h"
+// These need the target that the lines above have chosen.
+#include "hwy/contrib/math/math-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace opforge::kernels::HWY_NAMESPACE {
@@ -39,26 +45,28 @@ HWY_INLINE Sums Sum(const T* row, int64_t size, double center = 0) {
       return hn::Sub(hn::PromoteTo(d, x), hn::Set(d, center));
     }
   };
-  const auto add = [&](V x, V& sum, V& squares) HWY_ATTR {
+  const auto add = [&](V x, V& sum, V& square_sum) HWY_ATTR {
     if constexpr (kDistances) sum = hn::Add(sum, x);
-    if constexpr (kSquares) squares = hn::MulAdd(x, x, squares);
+    if constexpr (kSquares) square_sum = hn::MulAdd(x, x, square_sum);
   };
-  V s0 = hn::Zero(d), s1 = s0, s2 = s0, s3 = s0;  // NOLINT(readability-isolate-declaration)
-  V q0 = s0, q1 = s0, q2 = s0, q3 = s0;           // NOLINT(readability-isolate-declaration)
+  V sums[4] = {};
+  V squares[4] = {};
   int64_t i = 0;
   for (; i + 4 * lanes <= size; i += 4 * lanes) {
-    add(distance(hn::LoadU(stored, row + i)), s0, q0);
-    add(distance(hn::LoadU(stored, row + i + lanes)), s1, q1);
-    add(distance(hn::LoadU(stored, row + i + 2 * lanes)), s2, q2);
-    add(distance(hn::LoadU(stored, row + i + 3 * lanes)), s3, q3);
+#pragma GCC unroll 4
+    for (int v = 0; v < 4; ++v)
+      add(distance(hn::LoadU(stored, row + i + v * lanes)), sums[v], squares[v]);
   }
-  for (; i + lanes <= size; i += lanes) add(distance(hn::LoadU(stored, row + i)), s0, q0);
+  for (; i + lanes <= size; i += lanes)
+    add(distance(hn::LoadU(stored, row + i)), sums[0], squares[0]);
   if (i < size) {
     const V rest = distance(hn::LoadN(stored, row + i, size - i));
-    add(hn::IfThenElseZero(hn::FirstN(d, size - i), rest), s1, q1);
+    add(hn::IfThenElseZero(hn::FirstN(d, size - i), rest), sums[1], squares[1]);
   }
-  return {kDistances ? hn::ReduceSum(d, hn::Add(hn::Add(s0, s1), hn::Add(s2, s3))) : 0,
-          kSquares ? hn::ReduceSum(d, hn::Add(hn::Add(q0, q1), hn::Add(q2, q3))) : 0};
+  const auto total = [&](const V* v) HWY_ATTR {
+    return hn::ReduceSum(d, hn::Add(hn::Add(v[0], v[1]), hn::Add(v[2], v[3])));
+  };
+  return {kDistances ? total(sums) : 0, kSquares ? total(squares) : 0};
 }
 
 // Sets out[i] = map(load) for `size` elements, where `load(values)` gives those from values[i] on.
@@ -86,42 +94,116 @@ T Largest(const T* row, int64_t size) {
   return hn::ReduceMax(d, largest);
 }
 
-// Each step covers all the rows, so that short ones share vectors and do not wait for each other.
-// A NaN shows in the total of its row.
-template <typename T>
-void Softmax(RowBatch<T> batch, bool logarithm) {
-  const hn::ScalableTag<T> d;
-  const int64_t size = batch.size;
-  const auto transform_rows = [&](const T* from, const auto& map) HWY_ATTR {
-    for (int64_t r = 0; r < batch.rows; ++r) {
-      Transform(d, size, batch.out + r * size,
-                [&](const auto& load) HWY_ATTR { return map(load(from + r * size), r); });
-    }
+// Replaces each x, which is not above zero, by exp(x). For floats, which are within one unit in the
+// last place, that range needs half the instructions of Highway's Exp. The vectors take each step
+// together, since one long chain of dependent instructions would leave most of the CPU idle.
+template <typename D, size_t kCount>
+HWY_INLINE void Decay(D d, hn::Vec<D> (&x)[kCount]) {
+  const auto each = [](const auto& step) HWY_ATTR {
+#pragma GCC unroll 4
+    for (size_t v = 0; v < kCount; ++v) step(v);
   };
-  T largest[kMostLines];
-  T totals[kMostLines];
-  for (int64_t r = 0; r < batch.rows; ++r) largest[r] = Largest(batch.in + r * size, size);
-  const auto shifted = [&](auto x, int64_t r)
-                           HWY_ATTR { return hn::Sub(x, hn::Set(d, largest[r])); };
-  transform_rows(batch.in, shifted);
-  ApplyMath(MathFunction::kExp, batch.out, batch.out, batch.rows * size);
-  for (int64_t r = 0; r < batch.rows; ++r) {
-    const double total = Sum<true, false>(batch.out + r * size, size).distances;
-    totals[r] = static_cast<T>(logarithm ? std::log(total) : total);
-  }
-  if (logarithm) {
-    transform_rows(batch.in, [&](auto x, int64_t r) HWY_ATTR {
-      return hn::Sub(shifted(x, r), hn::Set(d, totals[r]));
+  if constexpr (std::is_same_v<hn::TFromD<D>, double>) {
+    each([&](size_t v) HWY_ATTR {
+      // The bound keeps the conversion to an integer inside Exp in range.
+      x[v] = hn::IfThenElse(hn::IsNaN(x[v]), x[v], hn::Exp(d, hn::Max(x[v], hn::Set(d, -2000))));
     });
   } else {
-    transform_rows(batch.out,
-                   [&](auto x, int64_t r) HWY_ATTR { return hn::Div(x, hn::Set(d, totals[r])); });
+    // With x = n * log(2) + r, adding `rounder` to n puts the exponent field of 2^(n + 64) in the
+    // lowest bits. That power is a normal number, even if the result is not.
+    const auto rounder = hn::Set(d, 0x1.8p23F + 127 + 64);
+    constexpr double kLogHead = 0x1.62e4p-1;  // So short that its multiples are exact.
+    constexpr auto kLogTail = static_cast<float>(std::numbers::ln2 - kLogHead);
+    hn::Vec<D> powers[kCount];
+    hn::Vec<D> series[kCount];
+    each([&](size_t v) HWY_ATTR {
+      const auto vanishes = hn::Lt(x[v], hn::Set(d, -104));
+      const auto field = hn::MulAdd(x[v], hn::Set(d, std::numbers::log2e_v<float>), rounder);
+      const auto bits = hn::ShiftLeft<23>(hn::BitCast(hn::RebindToUnsigned<D>(), field));
+      powers[v] = hn::IfThenZeroElse(vanishes, hn::BitCast(d, bits));
+      const auto n = hn::Sub(field, rounder);
+      const auto r = hn::NegMulAdd(n, hn::Set(d, kLogHead), x[v]);
+      x[v] = hn::IfThenZeroElse(vanishes, hn::NegMulAdd(n, hn::Set(d, kLogTail), r));
+      series[v] = hn::Set(d, 0x1p-64F / 5040);
+    });
+#pragma GCC unroll 8
+    for (const float factorial : {720.F, 120.F, 24.F, 6.F, 2.F, 1.F, 1.F}) {
+      const auto term = hn::Set(d, 0x1p-64F / factorial);
+      each([&](size_t v) HWY_ATTR { series[v] = hn::MulAdd(series[v], x[v], term); });
+    }
+    each([&](size_t v) HWY_ATTR { x[v] = hn::Mul(series[v], powers[v]); });
+  }
+}
+
+// Sets out[i] = exp(in[i] - shift(load)), where `load` is as for Transform. `in` is not above the
+// shift. Meanwhile it fetches as many elements from `ahead` on.
+template <typename T, typename Shift>
+HWY_INLINE void WriteDecays(const T* in, int64_t size, const Shift& shift, const T* ahead, T* out) {
+  constexpr int kCount = 4;
+  const hn::ScalableTag<T> d;
+  const auto lanes = static_cast<int64_t>(hn::Lanes(d));
+  int64_t i = 0;
+  for (; i + kCount * lanes <= size; i += kCount * lanes) {
+    hn::Vec<decltype(d)> x[kCount];
+#pragma GCC unroll 4
+    for (int v = 0; v < kCount; ++v) {
+      const auto load = [&](const T* from) HWY_ATTR { return hn::LoadU(d, from + i + v * lanes); };
+      x[v] = hn::Sub(load(in), shift(load));
+      __builtin_prefetch(ahead + i + v * lanes, 0, 2);
+    }
+    Decay(d, x);
+#pragma GCC unroll 4
+    for (int v = 0; v < kCount; ++v) hn::StoreU(x[v], d, out + i + v * lanes);
+  }
+  Transform(d, size - i, out + i, [&](const auto& load_first) HWY_ATTR {
+    const auto load = [&](const T* from) HWY_ATTR { return load_first(from + i); };
+    hn::Vec<decltype(d)> x[] = {hn::Sub(load(in), shift(load))};
+    Decay(d, x);
+    return x[0];
+  });
+}
+
+// Each step covers all the rows, so that short ones do not wait for each other. A NaN shows in the
+// total of its row.
+template <typename T>
+HWY_FLATTEN void Softmax(RowBatch<T> batch, bool logarithm) {
+  const hn::ScalableTag<T> d;
+  const int64_t size = batch.size;
+  T largest[kMostLines];
+  double totals[kMostLines];
+  for (int64_t r = 0; r < batch.rows; ++r) largest[r] = Largest(batch.in + r * size, size);
+  // A vector that reaches into the next row cannot be read until that has been written. So short
+  // rows are not divided in place.
+  HWY_ALIGN T spare[2 * kMostLines];
+  const int64_t count = batch.rows * size;
+  T* decays = size % hn::Lanes(d) != 0 && count <= 2 * kMostLines ? spare : batch.out;
+  for (int64_t r = 0; r < batch.rows; ++r) {
+    const T* in = batch.in + r * size;
+    WriteDecays(
+        in, size, [&](const auto&) HWY_ATTR { return hn::Set(d, largest[r]); },
+        batch.has_next ? in + count : in, decays + r * size);
+  }
+  for (int64_t r = 0; r < batch.rows; ++r) {
+    totals[r] = Sum<true, false>(decays + r * size, size).distances;
+  }
+  for (int64_t r = 0; r < batch.rows; ++r) {
+    const T* in = (logarithm ? batch.in : decays) + r * size;
+    T* out = batch.out + r * size;
+    const auto total = hn::Set(d, static_cast<T>(logarithm ? std::log(totals[r]) : totals[r]));
+    const auto shift = hn::Set(d, largest[r]);
+    if (logarithm) {
+      Transform(d, size, out, [&](const auto& load) HWY_ATTR {
+        return hn::Sub(hn::Sub(load(in), shift), total);
+      });
+    } else {
+      Transform(d, size, out, [&](const auto& load) HWY_ATTR { return hn::Div(load(in), total); });
+    }
   }
 }
 
 template <typename T>
-void SoftmaxAcross(const T* in, int64_t columns, int64_t size, int64_t stride, bool logarithm,
-                   T* HWY_RESTRICT out) {
+HWY_FLATTEN void SoftmaxAcross(const T* in, int64_t columns, int64_t size, int64_t stride,
+                               bool logarithm, T* HWY_RESTRICT out) {
   T largest[kMostLines];
   double totals[kMostLines];
   T divisors[kMostLines];
@@ -133,9 +215,12 @@ void SoftmaxAcross(const T* in, int64_t columns, int64_t size, int64_t stride, b
     }
   }
   for (int64_t at = 0; at < size * stride; at += stride) {
-    for (int64_t c = 0; c < columns; ++c) out[at + c] = in[at + c] - largest[c];
-    ApplyMath(MathFunction::kExp, out + at, out + at, columns);
-    for (int64_t c = 0; c < columns; ++c) totals[c] += out[at + c];
+    // Logarithms only need the totals, so then one line serves for all.
+    T* decays = logarithm ? out : out + at;
+    WriteDecays(
+        in + at, columns, [&](const auto& load) HWY_ATTR { return load(&largest[0]); },
+        in + std::min(at + stride, (size - 1) * stride), decays);
+    for (int64_t c = 0; c < columns; ++c) totals[c] += decays[c];
   }
   for (int64_t c = 0; c < columns; ++c) {
     divisors[c] = static_cast<T>(logarithm ? std::log(totals[c]) : totals[c]);

@@ -18,6 +18,8 @@ struct RowBatch {
   int64_t size;
   const T* in;
   T* out;
+  // Whether as many rows follow these at `in`.
+  bool has_next;
 };
 
 template <typename T>

@@ -40,7 +40,9 @@ absl::Status TransformRowsAs(const Tensor& data, const Rows& rows, const Tensor&
   const int64_t batch = std::clamp<int64_t>(kBatch / size, 1, kMostLines);
   const auto run = [&](const Tensor& in, const Tensor& out) {
     InPieces<T>(in, batch * size, /*cost=*/8, out, [&](const Piece<T>& piece) {
-      transform({piece.first / size, piece.count / size, size, piece.in, piece.out});
+      const bool has_next =
+          in.dtype() == DTypeOf<T>() && piece.first + 2 * piece.count <= in.size();
+      transform({piece.first / size, piece.count / size, size, piece.in, piece.out, has_next});
     });
   };
   const auto run_dense = [&](const Tensor& in, const Tensor& out) {
