@@ -10,6 +10,7 @@
 #include "opforge/core/errors.h"
 #include "ops/kernels/nn/staging.h"
 #include "ops/kernels/support/matmul.h"
+#include "ops/kernels/support/matmul_tile.h"
 #include "ops/kernels/support/vector_math.h"
 
 namespace opforge::kernels {
@@ -72,9 +73,9 @@ class Direction {
         activations_(&recurrence.activations[number * static_cast<int>(recurrence.cell)]),
         state_(staged.state.mutable_data<T>() + number * batch_ * hidden_),
         memory_(staged.memory.mutable_data<T>() + number * batch_ * hidden_),
-        gates_(batch_ * width_),
         products_(batch_ * width_),
-        reset_state_(batch_ * hidden_) {}
+        gates_(batch_ * width_),
+        next_(batch_ * hidden_) {}
 
   absl::Status Run() {
     const int64_t steps = staged_.data.dim(0);
@@ -82,19 +83,31 @@ class Direction {
     // What the inputs give each gate, for all steps in one product.
     OPFORGE_ASSIGN_OR_RETURN(const Tensor given,
                              Tensor::Allocate({steps, batch_, width_}, DTypeOf<T>()));
-    Project(staged_.data.data<T>(), steps * batch_,
+    Project(staged_.data.data<T>(), steps * batch_, inputs,
             {staged_.input_weights.data<T>() + number_ * width_ * inputs, inputs, true}, Biases(),
             width_, given.mutable_data<T>());
+    state_weights_ = {staged_.state_weights.data<T>() + number_ * width_ * hidden_, hidden_, true};
+    Tensor turned;
+    if (batch_ > 1 && steps > 2) {
+      // Products of several rows are quicker this way round. The gap keeps the rows from competing
+      // for one place in the cache.
+      const int64_t stride = width_ + kMostVectorBytes / static_cast<int64_t>(sizeof(T));
+      OPFORGE_ASSIGN_OR_RETURN(turned, Tensor::Allocate({hidden_, stride}, DTypeOf<T>()));
+      CopyMatrix<T>({state_weights_.data, 1, hidden_}, hidden_, width_, turned.mutable_data<T>(),
+                    stride);
+      state_weights_ = {turned.data<T>(), stride};
+    }
+    given_.assign(batch_, given.data<T>());
     for (int64_t step = 0; step < steps; ++step) {
       ThrowIfCancelled();
       ForEachRunning(step, [&](int64_t n, int64_t time) {
-        std::copy_n(given.data<T>() + (time * batch_ + n) * width_, width_, &gates_[n * width_]);
+        given_[n] = given.data<T>() + (time * batch_ + n) * width_;
       });
-      Advance(step);
+      const T* next = Advance(step);
       ForEachRunning(step, [&](int64_t n, int64_t time) {
         const int64_t row = (time * staged_.states.dim(1) + number_) * batch_ + n;
-        std::copy_n(state_ + n * hidden_, hidden_,
-                    staged_.states.mutable_data<T>() + row * hidden_);
+        std::copy_n(next + n * hidden_, hidden_, state_ + n * hidden_);
+        std::copy_n(next + n * hidden_, hidden_, staged_.states.mutable_data<T>() + row * hidden_);
       });
     }
     for (int64_t n = 0; n < batch_; ++n) {
@@ -120,13 +133,13 @@ class Direction {
   }
 
   // out = rows * weights + biases, in `count` columns of rows that are as wide as all gates.
-  void Project(const T* rows, int64_t num_rows, MatrixView<T> weights, const T* biases,
-               int64_t count, T* out) const {
-    for (int64_t i = 0; i < num_rows; ++i) std::copy_n(biases, count, out + i * width_);
+  void Project(const T* rows, int64_t num_rows, int64_t depth, MatrixView<T> weights,
+               const T* biases, int64_t count, T* out) const {
+    CopyMatrix<T>({biases, 0}, num_rows, count, out, width_);
     MatMul<T>({.m = num_rows,
                .n = count,
-               .k = weights.stride,
-               .a = {rows, weights.stride},
+               .k = depth,
+               .a = {rows, depth},
                .b = weights,
                .c = out,
                .c_stride = width_,
@@ -136,74 +149,81 @@ class Direction {
   // Works out what `state` gives to `count` gates from the gate `first` on.
   void ProjectState(const T* state, int64_t first, int64_t count) {
     const int64_t start = first * hidden_;
-    Project(state, batch_,
-            {staged_.state_weights.data<T>() + (number_ * width_ + start) * hidden_, hidden_, true},
-            Biases() + width_ + start, count * hidden_, &products_[start]);
+    MatrixView<T> weights = state_weights_;
+    weights.data += weights.transposed ? start * weights.stride : start;
+    Project(state, batch_, hidden_, weights, Biases() + width_ + start, count * hidden_,
+            &products_[start]);
   }
 
-  // Adds the state's share to one gate of sequence n, and activates it.
-  T* OpenGate(int64_t n, int64_t gate, const Activation& activation) {
-    T* values = &gates_[n * width_ + gate * hidden_];
-    const T* products = &products_[n * width_ + gate * hidden_];
+  // Adds up the shares of one gate, and activates it. Like the state, it then has a dense row for
+  // each sequence, so that every step is one loop over the batch.
+  T* OpenGate(int64_t gate, const Activation& activation) {
+    T* values = &gates_[gate * batch_ * hidden_];
+    for (int64_t n = 0; n < batch_; ++n) {
+      const T* given = given_[n] + gate * hidden_;
+      const T* products = &products_[n * width_ + gate * hidden_];
+      T* row = values + n * hidden_;
+      if (staged_.peepholes && gate < 3) {
+        const T* weights = staged_.peepholes.data<T>() + (number_ * 3 + gate) * hidden_;
+        const T* memory = memory_ + n * hidden_;
+        for (int64_t i = 0; i < hidden_; ++i) row[i] = given[i] + weights[i] * memory[i];
+        given = row;
+      }
+#pragma omp simd
+      for (int64_t i = 0; i < hidden_; ++i) row[i] = given[i] + products[i];
+    }
     const auto clip = static_cast<T>(recurrence_.clip);
-    for (int64_t i = 0; i < hidden_; ++i)
-      values[i] = std::clamp(values[i] + products[i], -clip, clip);
-    Activate(activation, values, hidden_);
+    if (std::isfinite(clip)) {
+      for (T& value : std::span(values, batch_ * hidden_)) value = std::clamp(value, -clip, clip);
+    }
+    Activate(activation, values, batch_ * hidden_);
     return values;
   }
 
-  void Advance(int64_t step) {
-    if (recurrence_.cell == Cell::kGru) return AdvanceGru(step);
+  // Returns the next state of all sequences, even of those that have ended.
+  const T* Advance(int64_t step) {
+    if (recurrence_.cell == Cell::kGru) return AdvanceGru();
     ProjectState(state_, 0, width_ / hidden_);
-    ForEachRunning(step, [&](int64_t n, int64_t /*time*/) {
-      if (recurrence_.cell == Cell::kLstm) return AdvanceLstm(n);
-      std::copy_n(OpenGate(n, 0, activations_[0]), hidden_, state_ + n * hidden_);
-    });
+    return recurrence_.cell == Cell::kLstm ? AdvanceLstm(step) : OpenGate(0, activations_[0]);
   }
 
   // The gates are update, reset and candidate.
-  void AdvanceGru(int64_t step) {
+  const T* AdvanceGru() {
     const bool after = recurrence_.reset_after_product;
     ProjectState(state_, 0, after ? 3 : 2);
-    ForEachRunning(step, [&](int64_t n, int64_t /*time*/) {
-      const T* reset = OpenGate(n, 1, activations_[0]);
-      T* out = after ? &products_[n * width_ + 2 * hidden_] : &reset_state_[n * hidden_];
+    const T* reset = OpenGate(1, activations_[0]);
+    for (int64_t n = 0; n < batch_; ++n) {
+      T* out = after ? &products_[n * width_ + 2 * hidden_] : &next_[n * hidden_];
       const T* in = after ? out : state_ + n * hidden_;
-      for (int64_t i = 0; i < hidden_; ++i) out[i] = reset[i] * in[i];
-    });
-    if (!after) ProjectState(reset_state_.data(), 2, 1);
-    ForEachRunning(step, [&](int64_t n, int64_t /*time*/) {
-      const T* update = OpenGate(n, 0, activations_[0]);
-      const T* candidate = OpenGate(n, 2, activations_[1]);
-      T* state = state_ + n * hidden_;
-      for (int64_t i = 0; i < hidden_; ++i)
-        state[i] = (1 - update[i]) * candidate[i] + update[i] * state[i];
-    });
+      for (int64_t i = 0; i < hidden_; ++i) out[i] = reset[n * hidden_ + i] * in[i];
+    }
+    if (!after) ProjectState(next_.data(), 2, 1);
+    const T* update = OpenGate(0, activations_[0]);
+    const T* candidate = OpenGate(2, activations_[1]);
+    for (int64_t i = 0; i < batch_ * hidden_; ++i) {
+      next_[i] = (1 - update[i]) * candidate[i] + update[i] * state_[i];
+    }
+    return next_.data();
   }
 
   // The gates are input, output, forget and candidate.
-  void AdvanceLstm(int64_t n) {
-    T* memory = memory_ + n * hidden_;
-    const auto open = [&](int64_t gate) {
-      if (staged_.peepholes) {
-        const T* weights = staged_.peepholes.data<T>() + (number_ * 3 + gate) * hidden_;
-        T* values = &gates_[n * width_ + gate * hidden_];
-        for (int64_t i = 0; i < hidden_; ++i) values[i] += weights[i] * memory[i];
-      }
-      return OpenGate(n, gate, activations_[0]);
-    };
-    const T* input = open(0);
-    T* forget = open(2);
-    if (recurrence_.coupled_gates)
-      std::transform(input, input + hidden_, forget, [](T x) { return 1 - x; });
-    const T* candidate = OpenGate(n, 3, activations_[1]);
-    for (int64_t i = 0; i < hidden_; ++i)
-      memory[i] = forget[i] * memory[i] + input[i] * candidate[i];
-    const T* output = open(1);
-    T* state = state_ + n * hidden_;
-    std::copy_n(memory, hidden_, state);
-    Activate(activations_[2], state, hidden_);
-    for (int64_t i = 0; i < hidden_; ++i) state[i] *= output[i];
+  const T* AdvanceLstm(int64_t step) {
+    const int64_t size = batch_ * hidden_;
+    const T* input = OpenGate(0, activations_[0]);
+    T* forget = OpenGate(2, activations_[0]);
+    if (recurrence_.coupled_gates) {
+      std::transform(input, input + size, forget, [](T x) { return 1 - x; });
+    }
+    const T* candidate = OpenGate(3, activations_[1]);
+    for (int64_t i = 0; i < size; ++i) next_[i] = forget[i] * memory_[i] + input[i] * candidate[i];
+    ForEachRunning(step, [&](int64_t n, int64_t /*time*/) {
+      std::copy_n(&next_[n * hidden_], hidden_, memory_ + n * hidden_);
+    });
+    const T* output = OpenGate(1, activations_[0]);
+    std::copy_n(memory_, size, next_.data());
+    Activate(activations_[2], next_.data(), size);
+    for (int64_t i = 0; i < size; ++i) next_[i] *= output[i];
+    return next_.data();
   }
 
   const Recurrence& recurrence_;
@@ -214,12 +234,14 @@ class Direction {
   // Of all gates together.
   int64_t width_;
   const Activation* activations_;
+  MatrixView<T> state_weights_ = {};
   T* state_;
   T* memory_;
   // For each sequence, what the input and what the state give to each gate.
-  std::vector<T> gates_;
+  std::vector<const T*> given_;
   std::vector<T> products_;
-  std::vector<T> reset_state_;
+  std::vector<T> gates_;
+  std::vector<T> next_;
 };
 
 // A copy of `given` that may be changed, or else zeros.
