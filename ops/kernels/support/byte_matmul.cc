@@ -148,33 +148,38 @@ HWY_INLINE void StoreSums(Sums sums, const int32_t* a, const int32_t* b, int64_t
   hn::StoreN(hn::NegMulAdd(hn::Set(d, a[0]), b_sums, sums), d, c, count);
 }
 
+// Multiplies kRows lines of a left panel by kVectors vectors of lines of a right one. If anything
+// but a store follows the loop, GCC keeps each sum in two registers and copies between them.
+HWY_NOINLINE void SumBlock(const int32_t* a, const int32_t* b, int64_t k, int32_t* out) {
+  const Words d;
+  const int64_t end = (kHeaderRows + (k + 3) / 4) * kLines;
+  Sums sums[kRows * kVectors];
+#pragma GCC unroll 16
+  for (Sums& sum : sums) sum = hn::Zero(d);
+  for (int64_t at = kHeaderRows * kLines; at < end; at += kLines) {
+#pragma GCC unroll 16
+    for (int i = 0; i < kRows * kVectors; ++i) {
+      sums[i] = AddQuads(hn::Set(d, a[at + i / kVectors]),
+                         hn::LoadU(d, b + at + i % kVectors * kLanes), sums[i]);
+    }
+  }
+#pragma GCC unroll 16
+  for (int i = 0; i < kRows * kVectors; ++i) hn::Store(sums[i], d, out + i * kLanes);
+}
+
 // Multiplies two panels into `rows` by `columns` elements of c.
 void MultiplyPanels(const int32_t* left, const int32_t* right, int64_t k, int64_t rows,
                     int64_t columns, int32_t* c, int64_t c_stride) {
-  const Words d;
-  const int64_t end = (kHeaderRows + (k + 3) / 4) * kLines;
+  constexpr int64_t kWidth = kVectors * kLanes;
+  HWY_ALIGN int32_t sums[kRows * kWidth];
   for (int64_t row = 0; row < rows; row += kRows) {
-    for (int64_t column = 0; column < columns; column += kVectors * kLanes) {
-      const int32_t* a = left + row;
-      const int32_t* b = right + column;
-      Sums sums[kRows * kVectors];
-#pragma GCC unroll 16
-      for (Sums& sum : sums) sum = hn::Zero(d);
-      int64_t at = kHeaderRows * kLines;
-      do {
-#pragma GCC unroll 16
-        for (int i = 0; i < kRows * kVectors; ++i) {
-          sums[i] = AddQuads(hn::Set(d, a[at + i / kVectors]),
-                             hn::LoadU(d, b + at + i % kVectors * kLanes), sums[i]);
+    for (int64_t column = 0; column < columns; column += kWidth) {
+      SumBlock(left + row, right + column, k, sums);
+      for (int64_t r = 0; r < std::min<int64_t>(kRows, rows - row); ++r) {
+        for (int64_t j = 0; j < std::min(kWidth, columns - column); j += kLanes) {
+          StoreSums(hn::Load(Words(), sums + r * kWidth + j), left + row + r, right + column + j, k,
+                    columns - column - j, c + (row + r) * c_stride + column + j);
         }
-      } while ((at += kLines) != end);
-#pragma GCC unroll 16
-      for (int i = 0; i < kRows * kVectors; ++i) {
-        const int64_t r = i / kVectors;
-        const int64_t j = i % kVectors * kLanes;
-        if (row + r >= rows || column + j >= columns) continue;
-        StoreSums(sums[i], a + r, b + j, k, columns - column - j,
-                  c + (row + r) * c_stride + column + j);
       }
     }
   }
@@ -237,6 +242,55 @@ void RunDots(int64_t m, int64_t n, int64_t k, const ByteFactor& a, const ByteFac
       });
 }
 
+// For one row of `a`, if the lines of `b` are neighbours. Its elements, of type B, are widened in
+// the order in which they lie, as gathering quads would take longer than the product.
+template <typename B>
+void RunRow(int64_t n, int64_t k, const ByteFactor& a, const ByteFactor& b, int32_t* c) {
+  constexpr int kDepth = 8;
+  // After the last element come zeros, by which the last line of `b` is multiplied again.
+  std::vector<int32_t> left(k + kDepth);
+  const Shift shift(a, /*is_left=*/true);
+  for (int64_t i = 0; i < k; ++i)
+    left[i] = (a.data[i * a.depth_step] ^ shift.flip) - shift.ZeroOf(a, 0);
+  const uint32_t total = std::accumulate(left.begin(), left.end(), uint32_t{0});
+  const int64_t vectors = (n + kLanes - 1) / kLanes;
+  ParallelFor(
+      vectors, std::max(GrainFor(k), vectors / NumThreads()),
+      [&](int64_t begin, int64_t end) HWY_ATTR {
+        const Words d;
+        const hn::Rebind<B, Words> narrow;
+        const int64_t last = std::min(n, end * kLanes);
+        for (int64_t j = begin * kLanes; j < last; ++j) {
+          c[j] = b.zeros ? static_cast<int32_t>(-total * b.zeros[j * b.zero_step]) : 0;
+        }
+        for (int64_t i = 0; i < k; i += kDepth) {
+          const B* rows[kDepth];
+          Sums factors[kDepth];
+#pragma GCC unroll 8
+          for (int r = 0; r < kDepth; ++r) {
+            rows[r] = reinterpret_cast<const B*>(b.data) + std::min(i + r, k - 1) * b.depth_step;
+            factors[r] = hn::Set(d, left[i + r]);
+          }
+          const auto add = [&](Sums sums, const auto& load) HWY_ATTR {
+#pragma GCC unroll 8
+            for (int r = 0; r < kDepth; ++r) {
+              sums = hn::MulAdd(hn::PromoteTo(d, load(rows[r])), factors[r], sums);
+            }
+            return sums;
+          };
+          int32_t* const out = c;
+          int64_t j = begin * kLanes;
+          const auto whole = [&](const B* row) HWY_ATTR { return hn::LoadU(narrow, row + j); };
+          const auto part = [&](const B* row)
+                                HWY_ATTR { return hn::LoadN(narrow, row + j, last - j); };
+          for (; j + kLanes <= last; j += kLanes)
+            hn::StoreU(add(hn::LoadU(d, out + j), whole), d, out + j);
+          if (j < last)
+            hn::StoreN(add(hn::LoadN(d, out + j, last - j), part), d, out + j, last - j);
+        }
+      });
+}
+
 using Panels = hwy::AlignedFreeUniquePtr<int32_t[]>;
 
 Panels AllocatePanels(int64_t words) {
@@ -248,6 +302,9 @@ Panels AllocatePanels(int64_t words) {
 void RunProduct(int64_t m, int64_t n, int64_t k, const ByteFactor& a, const ByteFactor& b,
                 int32_t* c) {
   if (m < kRows && b.depth_step == 1 && k >= kLines) return RunDots(m, n, k, a, b, c);
+  if (m == 1 && b.line_step == 1) {
+    return (b.dtype == DType::kInt8 ? RunRow<int8_t> : RunRow<uint8_t>)(n, k, a, b, c);
+  }
   const int64_t panel_size = (kHeaderRows + (k + 3) / 4) * kLines;
   const int64_t left_panels = (m + kLines - 1) / kLines;
   const int64_t right_panels = (n + kLines - 1) / kLines;
