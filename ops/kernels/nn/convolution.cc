@@ -16,6 +16,7 @@
 #include "ops/kernels/nn/direct_convolution.h"
 #include "ops/kernels/nn/interpolation.h"
 #include "ops/kernels/nn/staging.h"
+#include "ops/kernels/nn/window_loops.h"
 #include "ops/kernels/support/byte_matmul.h"
 #include "ops/kernels/support/map.h"
 #include "ops/kernels/support/matmul.h"
@@ -84,11 +85,8 @@ void AddColumns(const T* columns, const Window& window, int64_t channels, T* res
     for (int64_t channel = begin; channel < end; ++channel) {
       T* out = result + channel * Volume(window, &WindowAxis::extent);
       ForEachRun(window, [&](int64_t tap, int64_t first, int64_t element, int64_t count) {
-        const T* terms = columns + (channel * taps + tap) * windows + first;
-        for (int64_t i = 0; i < count; ++i) {
-          T& sum = out[element + i * window[2].stride];
-          sum = kPlus(sum, terms[i]);
-        }
+        AddSpread(columns + (channel * taps + tap) * windows + first, count, window[2].stride,
+                  out + element);
       });
     }
   });
@@ -100,22 +98,30 @@ absl::Status Transposed(const PlainTensors& tensors, const Window& window, int64
   const auto& [data, weight, bias, result] = tensors;
   const int64_t inputs = data.dim(1) / groups;
   const int64_t outputs = result.dim(1) / groups;
-  OPFORGE_ASSIGN_OR_RETURN(const Tensor buffer, AllocateColumns(window, outputs, data.dtype()));
-  const int64_t taps = buffer.dim(1);
-  const int64_t windows = buffer.dim(2);
+  const int64_t taps = Volume(window, &WindowAxis::size);
+  const int64_t windows = Volume(window, &WindowAxis::count);
   const int64_t out_size = Volume(window, &WindowAxis::extent);
+  // The columns are made for as few channels at a time as keep the product efficient, so that they
+  // are still in the cache when they are added up.
+  constexpr int64_t kCached = 1 << 16;
+  const int64_t rows = std::max({kCached / windows, std::min<int64_t>(inputs, 192), int64_t{24}});
+  const int64_t bunch = std::min((rows + taps - 1) / taps, outputs);
+  OPFORGE_ASSIGN_OR_RETURN(const Tensor buffer, AllocateColumns(window, bunch, data.dtype()));
   OPFORGE_RETURN_IF_ERROR(FillWithBias(bias, result));
   for (int64_t part = 0; part < data.dim(0) * groups; ++part) {
     const T* filters = weight.data<T>() + part % groups * inputs * outputs * taps;
-    MatMul<T>({.m = outputs * taps,
-               .n = windows,
-               .k = inputs,
-               .a = {filters, outputs * taps, /*transposed=*/true},
-               .b = {data.data<T>() + part * inputs * windows, windows},
-               .c = buffer.mutable_data<T>(),
-               .c_stride = windows});
-    AddColumns(buffer.data<T>(), window, outputs,
-               result.mutable_data<T>() + part * outputs * out_size);
+    for (int64_t first = 0; first < outputs; first += bunch) {
+      const int64_t channels = std::min(bunch, outputs - first);
+      MatMul<T>({.m = channels * taps,
+                 .n = windows,
+                 .k = inputs,
+                 .a = {filters + first * taps, outputs * taps, /*transposed=*/true},
+                 .b = {data.data<T>() + part * inputs * windows, windows},
+                 .c = buffer.mutable_data<T>(),
+                 .c_stride = windows});
+      AddColumns(buffer.data<T>(), window, channels,
+                 result.mutable_data<T>() + (part * outputs + first) * out_size);
+    }
   }
   return absl::OkStatus();
 }

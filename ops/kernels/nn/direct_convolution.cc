@@ -29,7 +29,7 @@ class AxisPlanes {
   AxisPlanes(const WindowAxis& axis, bool outermost, int64_t filters) : axis_(axis) {
     const int64_t overhang = (axis.size - 1) * axis.dilation / axis.stride;
     shared_ = outermost ? axis.dilation <= axis.count
-                        : overhang <= axis.count / 2 && filters / 2 < axis.count + 8;
+                        : overhang <= axis.count / 2 && filters < axis.count + 8;
     const int64_t period = axis.stride / std::gcd(axis.stride, axis.dilation);
     count_ = shared_ ? std::min(axis.size, period) : axis.size;
     length_ = shared_ ? axis.count + overhang : axis.count;
@@ -155,7 +155,7 @@ void Store(const Plan& plan, const Tile<T>& tile, int64_t first, T* channels) {
   }
 }
 
-// The filters of one group, and the planes of one image that they read.
+// Some filters, and the planes of one image that they read.
 template <typename T>
 struct Part {
   const T* weights;
@@ -163,6 +163,8 @@ struct Part {
   int64_t filters;
   std::span<const int64_t> offsets;
   const T* planes;
+  // From the planes of one filter to those of the next, if they do not share them.
+  int64_t planes_step;
   T* out;
 };
 
@@ -195,16 +197,17 @@ void ApplyFilters(const Plan& plan, const Part<T>& part) {
           .columns = i / row_tiles + 1 < column_tiles ? width : positions - first,
           .depth = depth,
           .a = {part.weights + row * depth, depth},
-          .b = part.planes + first,
+          .b = part.planes + row * part.planes_step + first,
           .offsets = part.offsets.data(),
           .panel_step = panel_step,
           .c = plan.is_dense() ? Strided<T>{out + first, out_size}
                                : Strided<T>{sums.data(), width + kPanel / 4},
           .biases = part.biases ? part.biases + row : nullptr,
-          .scratch =
-              height == kRows && depth >= kRows && depth * kMostLooseColumns <= std::ssize(loose)
-                  ? loose.data()
-                  : nullptr,
+          .scratch = height == kRows && part.planes_step == 0 && depth >= kRows &&
+                             depth * kMostLooseColumns <= std::ssize(loose)
+                         ? loose.data()
+                         : nullptr,
+          .b_step = part.planes_step,
       };
       MultiplyTile(tile);
       if (!plan.is_dense()) Store(plan, tile, first, out);
@@ -260,13 +263,16 @@ absl::Status Run(const Tensor& data, const Tensor& weight, const Tensor& bias, c
                      planes + c * channel_size);
         }
       });
-      for (int64_t i = 0; i < count; ++i) {
+      for (int64_t i = 0, joined = 1; i < count; i += joined) {
+        // Groups of one filter each share a call, up to the end of their image.
         const int64_t filter = (part + i) % groups * filters;
+        if (filters == 1) joined = std::min(count - i, groups - filter);
         ApplyFilters<T>(plan, {.weights = weight.data<T>() + filter * filter_size,
                                .biases = bias ? bias.data<T>() + filter : nullptr,
-                               .filters = filters,
+                               .filters = joined * filters,
                                .offsets = std::span(offsets.data<int64_t>(), filter_size),
                                .planes = planes + i * size,
+                               .planes_step = joined > 1 ? size : 0,
                                .out = result.mutable_data<T>() + (part + i) * filters * out_size});
       }
     }

@@ -65,11 +65,11 @@ struct Run {
   }
 };
 
-// Calls `visit(run, in, inner, out)` for runs that cover the slices of `to` along `axis`, at each
-// place of the axes before it. `in` and `out` point at slice 0, which has `inner` elements.
-template <typename T, typename Visit>
+// Calls `visit(run, lines, first)` for runs that cover the slices of `to` along `axis`. The lines
+// are some of the places of the axes before it, from the one numbered `first` on.
 void ForEachRunOfSlices(const Tensor& from, int axis, const Tensor& to,
-                        absl::FunctionRef<Cover(int64_t)> cover_of, const Visit& visit) {
+                        absl::FunctionRef<Cover(int64_t)> cover_of,
+                        absl::FunctionRef<void(const Run&, const Lines&, int64_t)> visit) {
   // Runs are worked out once for all the outer axes, and a bounded number at a time.
   constexpr size_t kMostRuns = 1024;
   constexpr int64_t kMostElements = 4096;
@@ -86,15 +86,16 @@ void ForEachRunOfSlices(const Tensor& from, int axis, const Tensor& to,
       }
     }
     const int64_t size = std::ssize(runs);
-    const int64_t work = (window - first) * (source.extent / count + 1) * source.inner / size;
-    ParallelFor(source.outer * size, GrainFor(work), [&](int64_t begin, int64_t end) {
-      for (int64_t outer = begin / size; outer * size < end; ++outer) {
-        const T* in = from.data<T>() + outer * source.extent * source.inner;
-        T* out = to.mutable_data<T>() + outer * count * source.inner;
-        const int64_t last = std::min(size, end - outer * size);
-        for (int64_t i = std::max<int64_t>(begin - outer * size, 0); i < last; ++i) {
-          visit(runs[i], in, source.inner, out);
-        }
+    const int64_t work = (window - first) * (source.extent / count + 1) * source.inner;
+    // A block of lines stays in the cache from one run to the next.
+    const int64_t block = kMostElements / work + 1;
+    const int64_t blocks = (source.outer + block - 1) / block;
+    ParallelFor(blocks * size, GrainFor(block * work / size), [&](int64_t begin, int64_t end) {
+      for (int64_t i = begin; i < end; ++i) {
+        const int64_t outer = i / size * block;
+        const Lines lines = {std::min(block, source.outer - outer), source.extent * source.inner,
+                             count * source.inner};
+        visit(runs[i % size], lines, outer);
       }
     });
   }
@@ -104,8 +105,8 @@ constexpr int64_t kLongWindow = 512;
 
 // Keeps the rounding error of a long window of floats small.
 template <typename T>
-void SumByHalves(Taps taps, const T* in, T* out) {
-  if (taps.taps <= kLongWindow) return CombineTaps<Plus>(taps, in, out);
+void SumByHalves(WindowTaps taps, const T* in, T* out) {
+  if (taps.taps <= kLongWindow) return CombineTaps<Plus>({1, 0, 0}, taps, in, out);
   const int64_t all = taps.taps;
   taps.taps = all / 2;
   SumByHalves(taps, in, out);
@@ -116,33 +117,36 @@ void SumByHalves(Taps taps, const T* in, T* out) {
   for (int64_t j = 0; j < taps.count; ++j) out[j] = kPlus(out[j], rest[j]);
 }
 
-// Combines the slices that each window of `run` covers, or gives `empty` if there are none.
+// Combines the slices of `inner` elements that each window of `run` covers, or gives `empty` if
+// there are none.
 template <typename Op, typename T>
-void CombineRun(const Run& run, const T* in, int64_t inner, T empty, T* out) {
+void CombineRun(const Run& run, const Lines& lines, const T* in, int64_t inner, T empty, T* out) {
   const Cover& cover = run.cover;
   out += run.target * inner;
-  if (cover.count == 0) return void(std::fill_n(out, run.windows * inner, empty));
-  in += cover.first * inner;
-  Taps taps = {cover.count, cover.count > 1 ? cover.step * inner : 0, 1, inner};
-  // The windows are one line of elements, unless whole slices are skipped between them.
-  const bool one_line = inner == 1 || run.stride == 1;
-  if (one_line) taps.count *= run.windows;
-  if (inner == 1) taps.stride = run.stride;
-  for (int64_t i = 0; i < (one_line ? 1 : run.windows); ++i) {
-    const T* from = in + i * run.stride * inner;
+  if (cover.count == 0) {
+    for (int64_t i = 0; i < lines.count; ++i) {
+      std::fill_n(out + i * lines.out_step, run.windows * inner, empty);
+    }
+    return;
+  }
+  // The windows are combined in one go, unless whole slices are skipped between them.
+  const int64_t together = inner == 1 || run.stride == 1 ? run.windows : 1;
+  const WindowTaps taps = {.taps = cover.count,
+                           .tap_step = cover.count > 1 ? cover.step * inner : 0,
+                           .stride = inner == 1 ? run.stride : 1,
+                           .count = together * inner};
+  for (int64_t window = 0; window < run.windows; window += together) {
+    const T* from = in + (cover.first + window * run.stride) * inner;
+    T* to = out + window * inner;
     if constexpr (std::is_same_v<Op, Plus>) {
       if (cover.count > kLongWindow) {
-        SumByHalves(taps, from, out + i * inner);
+        for (int64_t i = 0; i < lines.count; ++i) {
+          SumByHalves(taps, from + i * lines.in_step, to + i * lines.out_step);
+        }
         continue;
       }
     }
-    if (taps.count > 2) {
-      CombineTaps<Op>(taps, from, out + i * inner);
-      continue;
-    }
-    for (int64_t j = 0; j < taps.count; ++j) {
-      out[i * inner + j] = CombineOnce<Op>(from + j * taps.stride, taps.taps, taps.tap_step);
-    }
+    CombineTaps<Op>(lines, taps, from, to);
   }
 }
 
@@ -150,10 +154,12 @@ template <typename Op, typename T>
 absl::Status CombineWindows(const Tensor& data, std::span<const int> axes, CoverOf cover_of,
                             T empty, const Tensor& result) {
   return RunPasses(data, axes, result, [&](int i, const Tensor& from, const Tensor& to) {
-    ForEachRunOfSlices<T>(
+    const int64_t inner = SplitAt(to, axes[i]).inner;
+    ForEachRunOfSlices(
         from, axes[i], to, [&](int64_t window) { return cover_of(i, window); },
-        [&](const Run& run, const T* in, int64_t inner, T* out) {
-          CombineRun<Op>(run, in, inner, empty, out);
+        [&](const Run& run, const Lines& lines, int64_t first) {
+          CombineRun<Op>(run, lines, from.data<T>() + first * lines.in_step, inner, empty,
+                         to.mutable_data<T>() + first * lines.out_step);
         });
   });
 }
@@ -165,12 +171,12 @@ absl::Status PoolSums(const Tensor& data, Pooled pooled, std::span<const int> ax
   if (pooled == Pooled::kSum) return absl::OkStatus();
   // Only whole sums are divided, so that a mean of integers is rounded as by one division.
   for (int i = 0; i < static_cast<int>(axes.size()); ++i) {
-    ForEachRunOfSlices<T>(
+    const int64_t inner = SplitAt(result, axes[i]).inner;
+    ForEachRunOfSlices(
         result, axes[i], result, [&](int64_t window) { return cover_of(i, window); },
-        [](const Run& run, const T*, int64_t inner, T* out) {
-          if (run.cover.divisor == 1) return;
-          const auto divisor = static_cast<T>(run.cover.divisor);
-          for (T& sum : std::span(out + run.target * inner, run.windows * inner)) sum /= divisor;
+        [&](const Run& run, const Lines& lines, int64_t first) {
+          DivideLines(lines, run.windows * inner, static_cast<T>(run.cover.divisor),
+                      result.mutable_data<T>() + first * lines.out_step + run.target * inner);
         });
   }
   return absl::OkStatus();

@@ -17,8 +17,10 @@ constexpr int64_t kGrain = 1 << 20;
 // The right factor is packed a block at a time, which stays in the second-level cache.
 constexpr int64_t kBlockBytes = 128 << 10;
 constexpr int64_t kBlockDepth = 256;
-// A factor that is read only once is not packed, and so few of its rows are read side by side.
-constexpr int64_t kUnpackedDepth = 16;
+// A factor that is read only once is not packed. Then few of its rows are read side by side, unless
+// they are short, or the sums so long that they would be rounded too often.
+constexpr int64_t kLeastDepth = 8;
+constexpr int64_t kLeastUnpacked = 4096;
 // Up to so many lines of one factor, dot products are quicker than tiles.
 constexpr int64_t kFewLines = 4;
 
@@ -176,7 +178,9 @@ void Multiply(const Product<T>& product) {
                               product.c.Transposed()});
   }
   const bool read_once = product.m <= kTileRows && product.b.column_step == 1;
-  const int64_t depth = read_once ? kUnpackedDepth : kBlockDepth;
+  const int64_t shallow =
+      std::max({kLeastDepth, kLeastUnpacked / product.n, product.k / kBlockDepth});
+  const int64_t depth = read_once ? std::min(shallow, kBlockDepth) : kBlockDepth;
   // Each thread packs the whole of b unless the columns are shared out.
   constexpr int64_t kPanel = kMostPanelBytes / sizeof(T);
   const bool by_rows = product.m > product.n;

@@ -58,7 +58,15 @@ HWY_NOINLINE void MultiplyBlock(const Tile<T>& tile, int64_t row, int64_t column
   Strided<const T> a = tile.a.From(row, 0);
   const int64_t* offset = tile.offsets;
   const int64_t* const end = offset + tile.depth;
+  // If the rows of `a` follow one another, the next ones are fetched meanwhile.
+  const T* ahead = a.data;
+  const bool fetches =
+      a.row_step == tile.depth && a.column_step == 1 && row + 2 * kRows <= tile.rows;
+  if (fetches) ahead = a.at(kRows, 0);
+  const int64_t pace = fetches ? kRows : 0;
   do {
+    if constexpr (kRows == kTileRows) __builtin_prefetch(ahead, 0, 2);
+    ahead += pace;
     Vector<T> right[kVectors];
 #pragma GCC unroll 8
     for (int v = 0; v < kVectors; ++v) right[v] = hn::LoadU(d, b + *offset + v * kLanes<T>);
@@ -144,6 +152,17 @@ void AddDots(const DotProducts<T>& dots) {
 template <typename T>
 void Multiply(const Tile<T>& tile) {
   constexpr int64_t kPanel = kPanelVectors * kLanes<T>;
+  const auto multiply_rows = [&]<int kRows>(int64_t row, int64_t columns) HWY_ATTR {
+    const T* b = tile.b + row * tile.b_step;
+    for (int64_t column = 0; column < columns; column += kPanel) {
+      MultiplyPanel<kRows, kPanelVectors>(tile, row, column, std::min(kPanel, columns - column),
+                                          b + column / kPanel * tile.panel_step);
+    }
+  };
+  if (tile.b_step != 0) {
+    for (int64_t i = 0; i < tile.rows; ++i) multiply_rows.template operator()<1>(i, tile.columns);
+    return;
+  }
   int64_t loose = tile.columns % kLanes<T>;
   if (tile.scratch == nullptr || tile.a.column_step != 1 || 4 * loose > kLanes<T>) loose = 0;
   const int64_t columns = tile.columns - loose;
@@ -157,10 +176,7 @@ void Multiply(const Tile<T>& tile) {
   const DotProducts<T> dots = {
       tile.rows, loose, tile.depth, tile.a, {tile.scratch, tile.depth}, tile.c.From(0, columns)};
   ForRunsOfRows(tile.rows, [&]<int kRows>(int64_t row) HWY_ATTR {
-    for (int64_t column = 0; column < columns; column += kPanel) {
-      MultiplyPanel<kRows, kPanelVectors>(tile, row, column, std::min(kPanel, columns - column),
-                                          tile.b + column / kPanel * tile.panel_step);
-    }
+    multiply_rows.template operator()<kRows>(row, columns);
     if (loose > 0) AddDotsOfRows<kRows>(dots, row);
   });
 }

@@ -52,6 +52,9 @@ struct Tile {
   // Null, or room for kMostLooseColumns * depth elements. With it, and if the columns of `a` are
   // neighbours, a few columns after the last whole vector cost less than another vector.
   T* scratch = nullptr;
+  // If not zero, each row has a b of its own, so far after that of the row before. There is no
+  // scratch then.
+  int64_t b_step = 0;
 };
 inline constexpr int64_t kMostLooseColumns = 4;
 

@@ -9,9 +9,11 @@
 #include <limits>
 #include <random>
 #include <utility>
+#include <vector>
 
 #include "gtest/gtest.h"
 #include "ops/kernels/math/random.h"
+#include "ops/kernels/movement/strided.h"
 #include "ops/kernels/nn/channels.h"
 #include "ops/kernels/nn/convolution.h"
 #include "ops/kernels/nn/pooling.h"
@@ -193,6 +195,47 @@ TEST(ConvolutionTest, FollowsItsFormulaOnEveryTarget) {
   }
 }
 
+TEST(ConvolutionTest, TransposedFollowsItsFormulaOnEveryTarget) {
+  for (const Sliding& sliding : kSlidings) {
+    for (const DType dtype : {DType::kFloat32, DType::kFloat64, DType::kInt32, DType::kInt64}) {
+      SCOPED_TRACE(testing::Message() << sliding.side << ", dtype " << static_cast<int>(dtype));
+      const Tensor data = Integers({1, 1, sliding.count(), sliding.count()}, dtype);
+      const Tensor weight = Integers({1, 7, sliding.size, sliding.size}, dtype);
+      const Tensor result = Blank({1, 7, sliding.side, sliding.side}, dtype);
+      std::vector<double> want(result.size());
+      for (int64_t i = 0; i < 7 * data.size(); ++i) {
+        const int64_t channel = i / data.size();
+        sliding.ForEachTap(i % data.size(), [&](int64_t tap, int64_t element) {
+          want[channel * sliding.side * sliding.side + element] +=
+              ElementAs<double>(data, i % data.size()) *
+              ElementAs<double>(weight, channel * sliding.size * sliding.size + tap);
+        });
+      }
+      const Convolution convolution = {sliding.steps(), 1, "NCHW", "IOHW", "NCHW"};
+      ExpectOnEveryTarget(
+          result, [&] { ASSERT_TRUE(ConvolveTransposed(data, weight, convolution, result).ok()); },
+          [&](int64_t i) { return want[i]; });
+    }
+  }
+}
+
+TEST(PoolingTest, MeansOfEqualElementsAreExactOnEveryTarget) {
+  for (const Sliding& sliding : kSlidings) {
+    for (const DType dtype : {DType::kFloat32, DType::kFloat64, DType::kInt64}) {
+      const Tensor levels = Integers({9}, dtype, 100);
+      const Tensor data = Blank({1, 9, sliding.side, sliding.side}, dtype);
+      CopyToDense(data.shape(), levels.data(), std::array<int64_t, 4>{0, 1, 0, 0},
+                  data.mutable_data(), SizeOf(dtype));
+      const Tensor result = Blank({1, 9, sliding.count(), sliding.count()}, dtype);
+      const std::array size = {sliding.size, sliding.size};
+      const Pooling pooling = {Pooled::kMean, {}, size, sliding.steps()};
+      ExpectOnEveryTarget(
+          result, [&] { ASSERT_TRUE(Pool(data, pooling, result).ok()); },
+          [&](int64_t i) { return ElementAs<double>(levels, i / (result.size() / 9)); });
+    }
+  }
+}
+
 TEST(PoolingTest, FollowsItsFormulaOnEveryTarget) {
   for (const Sliding& sliding : kSlidings) {
     for (const DType dtype : {DType::kFloat32, DType::kFloat64, DType::kInt8, DType::kInt64}) {
@@ -261,6 +304,28 @@ TEST(RowsTest, AgreeOnEveryTarget) {
   ExpectSameOnEveryTarget(result, [&] { ASSERT_TRUE(SoftmaxRows(data, rows, result).ok()); }, 1e-6);
   ExpectSameOnEveryTarget(
       result, [&] { ASSERT_TRUE(StandardizeRows(data, rows, {1e-5}, result).ok()); }, 1e-6);
+}
+
+// Beside a zero, these add nothing to the total, and so each result is an exponential.
+TEST(RowsTest, SoftmaxFadesToZeroAndSpreadsNanOnEveryTarget) {
+  constexpr int64_t kSize = 1000;
+  const Tensor data = Blank({2, kSize}, DType::kFloat32);
+  auto* in = data.mutable_data<float>();
+  for (int64_t i = 0; i < data.size(); ++i) in[i] = -25 - 0.09F * static_cast<float>(i % kSize);
+  in[3] = 0;
+  in[4] = -std::numeric_limits<float>::infinity();
+  in[5] = std::numeric_limits<float>::lowest();
+  in[kSize + 7] = NAN;
+  const Tensor result = Blank({2, kSize}, DType::kFloat32);
+  const auto compute_and_check = [&] {
+    ASSERT_TRUE(SoftmaxRows(data, RowsAlong(data, 1), result).ok());
+    for (int64_t i = 0; i < kSize; ++i) {
+      const double want = std::exp(double{in[i]});
+      ASSERT_NEAR(result.data<float>()[i], want, 1.5e-7 * want + 1.5e-45) << in[i];
+      ASSERT_TRUE(std::isnan(result.data<float>()[kSize + i]));
+    }
+  };
+  ExpectSameOnEveryTarget(result, compute_and_check, 1e-6);
 }
 
 // The middle axis is taken as columns if there are many, in more than one strip, or else as rows.
