@@ -25,6 +25,7 @@ CLANG = [
     "-fclang-abi-compat=17",
     *("-DNDEBUG", "-DNDEBUG_SANITIZER", "-D_GLIBCXX_ASSERTIONS", "-isystem", PREFIX / "include"),
     *("-isystem", PREFIX / "include/eigen3"),
+    *("-isystem", PREFIX / "include/onnxruntime/core/session"),
     *("-fsanitize=address,undefined", "-fno-sanitize=function,vptr", "-fno-sanitize-recover=all"),
 ]
 
