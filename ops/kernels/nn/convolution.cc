@@ -106,23 +106,31 @@ absl::Status Transposed(const PlainTensors& tensors, const Window& window, int64
   constexpr int64_t kCached = 1 << 16;
   const int64_t rows = std::max({kCached / windows, std::min<int64_t>(inputs, 192), int64_t{24}});
   const int64_t bunch = std::min((rows + taps - 1) / taps, outputs);
-  OPFORGE_ASSIGN_OR_RETURN(const Tensor buffer, AllocateColumns(window, bunch, data.dtype()));
+  const int64_t bunches = (outputs + bunch - 1) / bunch;
+  const int64_t tasks = data.dim(0) * groups * bunches;
+  OPFORGE_ASSIGN_OR_RETURN(const int64_t size, CountElements({bunch, taps, windows}));
+  // Each thread has columns of its own.
+  const int64_t shares = std::clamp<int64_t>(tasks / GrainFor(size), 1, NumThreads());
+  OPFORGE_ASSIGN_OR_RETURN(const Tensor buffer, Tensor::Allocate({shares, size}, data.dtype()));
   OPFORGE_RETURN_IF_ERROR(FillWithBias(bias, result));
-  for (int64_t part = 0; part < data.dim(0) * groups; ++part) {
-    const T* filters = weight.data<T>() + part % groups * inputs * outputs * taps;
-    for (int64_t first = 0; first < outputs; first += bunch) {
+  ParallelFor(shares, 1, [&](int64_t share, int64_t shares_end) {
+    T* columns = buffer.mutable_data<T>() + share * size;
+    for (int64_t task = share * tasks / shares; task < shares_end * tasks / shares; ++task) {
+      const int64_t part = task / bunches;
+      const int64_t first = task % bunches * bunch;
       const int64_t channels = std::min(bunch, outputs - first);
+      const T* filters = weight.data<T>() + (part % groups * inputs * outputs + first) * taps;
       MatMul<T>({.m = channels * taps,
                  .n = windows,
                  .k = inputs,
-                 .a = {filters + first * taps, outputs * taps, /*transposed=*/true},
+                 .a = {filters, outputs * taps, /*transposed=*/true},
                  .b = {data.data<T>() + part * inputs * windows, windows},
-                 .c = buffer.mutable_data<T>(),
+                 .c = columns,
                  .c_stride = windows});
-      AddColumns(buffer.data<T>(), window, channels,
+      AddColumns(columns, window, channels,
                  result.mutable_data<T>() + (part * outputs + first) * out_size);
     }
-  }
+  });
   return absl::OkStatus();
 }
 

@@ -21,15 +21,20 @@
 namespace opforge::kernels {
 namespace {
 
+// Elements that stay in the first-level cache.
+constexpr int64_t kCached = 4096;
+
 // Along one axis, plane p holds every stride-th element from Origin(p) on.
 class AxisPlanes {
  public:
-  // Taps that lie a multiple of the stride apart share a plane, unless the numbers that are then no
-  // window would take the `filters` longer than more planes take to fill.
+  // Taps that lie a multiple of the stride apart share a plane, unless that would make its rows
+  // much longer than the number of windows. For many filters even a little longer costs more than
+  // filling a few more planes.
   AxisPlanes(const WindowAxis& axis, bool outermost, int64_t filters) : axis_(axis) {
     const int64_t overhang = (axis.size - 1) * axis.dilation / axis.stride;
-    shared_ = outermost ? axis.dilation <= axis.count
-                        : overhang <= axis.count / 2 && filters < axis.count + 8;
+    const bool planes_are_cheap = filters >= axis.count + 8 && axis.size <= 7;
+    shared_ =
+        outermost ? axis.dilation <= axis.count : overhang <= axis.count / 2 && !planes_are_cheap;
     const int64_t period = axis.stride / std::gcd(axis.stride, axis.dilation);
     count_ = shared_ ? std::min(axis.size, period) : axis.size;
     length_ = shared_ ? axis.count + overhang : axis.count;
@@ -173,7 +178,7 @@ void ApplyFilters(const Plan& plan, const Part<T>& part) {
   constexpr int64_t kPanel = kMostPanelBytes / sizeof(T);
   // A tile has at most so many rows, and then one panel. With fewer rows it has more panels.
   constexpr int64_t kRows = 64;
-  constexpr int64_t kMostLooseDepth = 8192;
+  constexpr int64_t kScratch = (128 << 10) / sizeof(T);
   const int64_t depth = std::ssize(part.offsets);
   const int64_t out_size = Volume(plan.window, &WindowAxis::count);
   const int64_t positions = plan.num_positions();
@@ -183,11 +188,13 @@ void ApplyFilters(const Plan& plan, const Part<T>& part) {
   // The last tile also takes any loose columns.
   const int64_t column_tiles = std::max<int64_t>(positions - kMostLooseColumns - 1, 0) / width + 1;
   const int64_t panel_step = PanelBytes() / static_cast<int64_t>(sizeof(T));
+  // Loose columns are worth gathering for many long filters.
+  const bool gathers = height == kRows && part.planes_step == 0 && depth >= kRows &&
+                       depth * kMostLooseColumns <= kScratch;
   // Filters change fastest, so that the input of a tile stays in the cache.
   ParallelFor(column_tiles * row_tiles, GrainFor(depth * kRows), [&](int64_t begin, int64_t end) {
     alignas(kMostVectorBytes) std::array<T, 2 * kRows * kPanel> sums;
-    alignas(kMostVectorBytes) std::array<T, kMostLooseDepth * kMostLooseColumns * 4 / sizeof(T)>
-        loose;
+    alignas(kMostVectorBytes) std::array<T, kScratch> scratch;
     for (int64_t i = begin; i < end; ++i) {
       const int64_t row = i % row_tiles * height;
       const int64_t first = i / row_tiles * width;
@@ -203,10 +210,7 @@ void ApplyFilters(const Plan& plan, const Part<T>& part) {
           .c = plan.is_dense() ? Strided<T>{out + first, out_size}
                                : Strided<T>{sums.data(), width + kPanel / 4},
           .biases = part.biases ? part.biases + row : nullptr,
-          .scratch = height == kRows && part.planes_step == 0 && depth >= kRows &&
-                             depth * kMostLooseColumns <= std::ssize(loose)
-                         ? loose.data()
-                         : nullptr,
+          .scratch = gathers ? scratch.data() : nullptr,
           .b_step = part.planes_step,
       };
       MultiplyTile(tile);
@@ -238,7 +242,7 @@ absl::Status Run(const Tensor& data, const Tensor& weight, const Tensor& bias, c
   const int64_t shares =
       size > kLargePart ? 1 : std::clamp<int64_t>(parts / GrainFor(size), 1, NumThreads());
   // Tiny parts are filled several at a time.
-  const int64_t bunch = std::clamp<int64_t>(4096 / size, 1, parts);
+  const int64_t bunch = std::clamp<int64_t>(kCached / size, 1, parts);
   constexpr int64_t kVector = kMostVectorBytes / sizeof(T);
   OPFORGE_ASSIGN_OR_RETURN(
       const Tensor buffer,
@@ -254,7 +258,7 @@ absl::Status Run(const Tensor& data, const Tensor& weight, const Tensor& bias, c
       const int64_t count = std::min(bunch, last - part);
       ParallelFor(count * inputs, GrainFor(channel_size), [&](int64_t begin, int64_t end) {
         // A few channels at a time, which stay in the cache from one plane to the next.
-        const int64_t step = 4096 / channel_size + 1;
+        const int64_t step = kCached / channel_size + 1;
         for (int64_t c = begin; c < end; c += step) {
           const int64_t channels = std::min(step, end - c);
           // The padding is the same in every part.

@@ -248,7 +248,7 @@ template <typename B>
 void RunRow(int64_t n, int64_t k, const ByteFactor& a, const ByteFactor& b, int32_t* c) {
   constexpr int kDepth = 8;
   // After the last element come zeros, by which the last line of `b` is multiplied again.
-  std::vector<int32_t> left(k + kDepth);
+  std::vector<uint32_t> left(k + kDepth);
   const Shift shift(a, /*is_left=*/true);
   for (int64_t i = 0; i < k; ++i)
     left[i] = (a.data[i * a.depth_step] ^ shift.flip) - shift.ZeroOf(a, 0);
@@ -269,7 +269,7 @@ void RunRow(int64_t n, int64_t k, const ByteFactor& a, const ByteFactor& b, int3
 #pragma GCC unroll 8
           for (int r = 0; r < kDepth; ++r) {
             rows[r] = reinterpret_cast<const B*>(b.data) + std::min(i + r, k - 1) * b.depth_step;
-            factors[r] = hn::Set(d, left[i + r]);
+            factors[r] = hn::Set(d, static_cast<int32_t>(left[i + r]));
           }
           const auto add = [&](Sums sums, const auto& load) HWY_ATTR {
 #pragma GCC unroll 8
