@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 #include <bit>
-#include <cmath>
 #include <cstdint>
 #include <cstring>
 #include <limits>
@@ -23,22 +22,24 @@ constexpr int64_t kGrain = 1 << 16;
 
 // Rounding to the nearest float and then to a narrower one could round twice in one direction.
 // Marking an inexact value in its last bit leaves the second rounding all that it needs to know.
-float RoundToOdd(double value) {
-  const auto nearest = static_cast<float>(value);
-  const uint32_t toward_zero =
-      std::bit_cast<uint32_t>(nearest) - (std::abs(nearest) > std::abs(value) ? 1 : 0);
-  return std::bit_cast<float>(toward_zero | (nearest != value ? 1 : 0));
+// This keeps 13 bits: two more than float16 has, and so few that a float holds them even where
+// bfloat16 is subnormal.
+double RoundToOdd(double value) {
+  constexpr uint64_t kDropped = (uint64_t{1} << 40) - 1;
+  const auto bits = std::bit_cast<uint64_t>(value);
+  return std::bit_cast<double>((bits | ((bits & kDropped) + kDropped)) & ~kDropped);
 }
 
 // Converts at most kBlock elements by way of float32.
 void ConvertBlock(const void* source, DType from, void* target, DType to, int64_t count) {
-  float singles[kBlock];
-  if (IsNarrowFloat(from)) {
+  alignas(64) float singles[kBlock];
+  if (SizeOf(from) <= 2) {
     ConvertDirectly(source, from, singles, DType::kFloat32, count);
   } else {
-    double doubles[kBlock];
+    alignas(64) double doubles[kBlock];
     Convert(source, from, doubles, DType::kFloat64, count);
-    std::transform(doubles, doubles + count, singles, RoundToOdd);
+    std::transform(doubles, doubles + count, doubles, RoundToOdd);
+    ConvertDirectly(doubles, DType::kFloat64, singles, DType::kFloat32, count);
   }
   ConvertDirectly(singles, DType::kFloat32, target, to, count);
 }
