@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <memory>
 #include <numeric>
 #include <span>
 #include <type_traits>
@@ -67,10 +68,35 @@ void RunPass(ReduceLoop loop, const AxisSplit& pass, const ReduceBlock& options,
   });
 }
 
+// Like RunPass for a narrow float, which is converted a few whole results at a time, in the cache.
+void RunNarrowPass(ReduceLoop loop, const AxisSplit& pass, double divisor, const Tensor& in,
+                   const Tensor& out) {
+  const int64_t slab = pass.extent * pass.inner;
+  const int64_t band = CeilDiv(kMaxReduceWidth, slab);
+  ParallelFor(pass.outer, CeilDiv(kGrain, slab), [&](int64_t begin, int64_t end) {
+    const auto singles =
+        std::make_unique_for_overwrite<float[]>(std::min(band, end - begin) * slab);
+    for (int64_t outer = begin; outer < end; outer += band) {
+      const int64_t count = std::min(band, end - outer);
+      Convert(At(in, outer * slab), in.dtype(), singles.get(), DType::kFloat32, count * slab);
+      loop({singles.get(), MutableAt(out, outer * pass.inner), count, pass.extent, pass.inner,
+            pass.inner, divisor});
+    }
+  });
+}
+
 // Reduces pieces of a long axis on their own, and then the results of the pieces. Besides making
 // work for threads, that bounds the rounding error of a float64 sum.
 absl::Status ReducePass(ReduceLoop loop, const AxisSplit& pass, double divisor, const Tensor& in,
                         const Tensor& out) {
+  if (IsNarrowFloat(in.dtype())) {
+    if (pass.extent * pass.inner <= kGrain && pass.inner <= kMaxReduceWidth) {
+      RunNarrowPass(loop, pass, divisor, in, out);
+      return absl::OkStatus();
+    }
+    OPFORGE_ASSIGN_OR_RETURN(const Tensor singles, CastTensor(in, DType::kFloat32));
+    return ReducePass(loop, pass, divisor, singles, out);
+  }
   const int64_t piece = std::max<int64_t>(kGrain / pass.inner, 256);
   const int64_t pieces = pass.extent / piece;
   if (pieces < 2 || pass.outer * CeilDiv(pass.inner, kMaxReduceWidth) >= kEnoughTasks) {
@@ -95,7 +121,7 @@ absl::Status ReducePass(ReduceLoop loop, const AxisSplit& pass, double divisor, 
   return ReducePass(loop, {pass.outer, pieces, pass.inner}, divisor, partial, out);
 }
 
-// `data` and `result` have one dtype, which is not a narrow float.
+// `result` has the ComputeDType of `data`.
 absl::Status ReduceAxes(ReduceLoop loop, const Tensor& data, AxisSet axes, double divisor,
                         const Tensor& result) {
   if (data.size() == 0) {
@@ -109,7 +135,8 @@ absl::Status ReduceAxes(ReduceLoop loop, const Tensor& data, AxisSet axes, doubl
     if (pass.outer * pass.inner == result.size()) {
       return ReducePass(loop, pass, divisor, current, result);
     }
-    OPFORGE_ASSIGN_OR_RETURN(Tensor next, Tensor::Allocate({pass.outer, pass.inner}, data.dtype()));
+    OPFORGE_ASSIGN_OR_RETURN(Tensor next,
+                             Tensor::Allocate({pass.outer, pass.inner}, result.dtype()));
     OPFORGE_RETURN_IF_ERROR(ReducePass(loop, pass, 1, current, next));
     current = std::move(next);
   }
@@ -118,10 +145,9 @@ absl::Status ReduceAxes(ReduceLoop loop, const Tensor& data, AxisSet axes, doubl
 absl::Status ReduceAndDivide(Reduction reduction, const Tensor& data, AxisSet axes, int64_t divisor,
                              const Tensor& result) {
   const DType dtype = ComputeDType(data.dtype());
-  OPFORGE_ASSIGN_OR_RETURN(Tensor in, CastTensor(data, dtype));
   OPFORGE_ASSIGN_OR_RETURN(Tensor out, ScratchFor(result, dtype));
   const ReduceLoop loop = ChooseReduceLoop(reduction, dtype);
-  OPFORGE_RETURN_IF_ERROR(ReduceAxes(loop, in, axes, static_cast<double>(divisor), out));
+  OPFORGE_RETURN_IF_ERROR(ReduceAxes(loop, data, axes, static_cast<double>(divisor), out));
   CastInto(out, result);
   return absl::OkStatus();
 }

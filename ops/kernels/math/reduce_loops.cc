@@ -58,6 +58,33 @@ HWY_NOINLINE Total<Op, T> ReduceRow(const T* in, int64_t length) {
   return total;
 }
 
+// The order does not matter to an extreme, so vectors may overlap and NaN is looked for apart.
+template <typename Op, typename T>
+  requires std::is_same_v<Op, Larger> || std::is_same_v<Op, Smaller>
+HWY_NOINLINE Total<Op, T> ReduceRow(const T* in, int64_t length) {
+  const hwy::HWY_NAMESPACE::ScalableTag<T> d;
+  const auto lanes = static_cast<int64_t>(Lanes(d));
+  constexpr bool kLarger = std::is_same_v<Op, Larger>;
+  auto has_nan = MaskFalse(d);
+  const auto pick = [](auto a, auto b) HWY_ATTR { return kLarger ? Max(a, b) : Min(a, b); };
+  const auto pick_of_data = [&](auto a, auto b) HWY_ATTR {
+    if constexpr (std::is_floating_point_v<T>) has_nan = Or(has_nan, IsEitherNaN(a, b));
+    return pick(a, b);
+  };
+  auto best = length < lanes ? LoadNOr(Set(d, Op::template kIdentity<T>), d, in, length)
+                             : LoadU(d, in + length - lanes);
+  best = pick_of_data(best, best);
+  int64_t i = 0;
+  for (; i + 4 * lanes <= length; i += 4 * lanes) {
+    const auto front = pick_of_data(LoadU(d, in + i), LoadU(d, in + i + lanes));
+    const auto back = pick_of_data(LoadU(d, in + i + 2 * lanes), LoadU(d, in + i + 3 * lanes));
+    best = pick(best, pick(front, back));
+  }
+  for (; i + lanes < length; i += lanes) best = pick_of_data(best, LoadU(d, in + i));
+  if (!AllFalse(d, has_nan)) return *std::find_if(in, in + length, IsNanValue<T>);
+  return kLarger ? ReduceMax(d, best) : ReduceMin(d, best);
+}
+
 template <typename Op, typename T>
 void ReduceAll(const ReduceBlock& block) {
   using Sum = Total<Op, T>;

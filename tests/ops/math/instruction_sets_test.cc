@@ -5,6 +5,7 @@
 #include <bit>
 #include <cmath>
 #include <cstdint>
+#include <cstring>
 #include <limits>
 #include <numeric>
 #include <utility>
@@ -113,6 +114,30 @@ TEST_P(InstructionSetsTest, Reductions) {
       for (const Reduction op : {kMax, kMin}) {
         ExpectSameOnEveryTarget(
             positions, [&] { ASSERT_TRUE(FindExtremes(op, data, axes, true, positions).ok()); });
+      }
+    }
+  }
+}
+
+// Row i has its one extreme at i, so that each lane of each vector of a row has its turn.
+TEST_P(InstructionSetsTest, ExtremesAreFoundAnywhereInARow) {
+  for (const int64_t length : {1, 3, 16, 37, 330}) {
+    for (const double extreme : {0.0, 2.0, is_float_ ? std::nan("") : 2.0}) {
+      const Tensor rows = Blank({length, length}, DType::kFloat64);
+      std::fill_n(rows.mutable_data<double>(), rows.size(), extreme == 0 ? 1 : 0);
+      for (int64_t i = 0; i < length; ++i) rows.mutable_data<double>()[i * (length + 1)] = extreme;
+      const Tensor data = CastTensor(rows, dtype_).value();
+      const Reduction op = extreme == 0 ? Reduction::kMin : Reduction::kMax;
+      const Tensor values = Blank({length}, dtype_);
+      const Tensor positions = Blank({length}, DType::kInt32);
+      ExpectSameOnEveryTarget(values,
+                              [&] { ASSERT_TRUE(Reduce(op, data, AxisBit(1), values).ok()); });
+      ExpectSameOnEveryTarget(positions, [&] {
+        ASSERT_TRUE(FindExtremes(op, data, AxisBit(1), false, positions).ok());
+      });
+      for (int64_t i = 0; i < length; ++i) {
+        ASSERT_EQ(positions.data<int32_t>()[i], i);
+        ASSERT_EQ(std::memcmp(At(values, i), data.data(), SizeOf(dtype_)), 0) << i;
       }
     }
   }
