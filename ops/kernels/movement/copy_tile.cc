@@ -92,7 +92,9 @@ void CopyToDenseRows(CopyAxis row, CopyAxis column, const std::byte* src, std::b
     constexpr std::integral_constant<int64_t, kElements * kWidth> kStep;
     CopyRows(row, column.size, kStep, kElement, src, dst, kElement);
   };
-  if (row.src == kWidth && column.src != 0) return Transpose<kWidth>(row, column, src, dst);
+  if (row.src == kWidth && column.src != 0 && row.size * kWidth >= kVectorBytes) {
+    return Transpose<kWidth>(row, column, src, dst);
+  }
   if (column.size >= 8) {
     if (column.src == 0) return with_step.template operator()<0>();
     if (column.src == -kWidth) return with_step.template operator()<-1>();
