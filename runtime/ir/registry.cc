@@ -54,6 +54,7 @@ Op& Registry::Publish(std::string_view name, OpInfo info) {
 
 Op& Registry::NewOp(std::string_view name, OpInfo info) {
   Op* op = new Op(std::string(name), num_ops_++);
+  op->Retain();  // Its calls are not counted, but it must never look as if it had only one user.
   op->info_.store(&infos_.emplace_back(std::move(info)), std::memory_order_release);
   return *op;
 }
