@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
-#include <numbers>
 #include <type_traits>
 
 // Highway compiles the rest of this file once per instruction set. It keeps arrays of vectors,
@@ -94,45 +93,11 @@ T Largest(const T* row, int64_t size) {
   return hn::ReduceMax(d, largest);
 }
 
-// Replaces each x, which is not above zero, by exp(x). For floats, which are within one unit in the
-// last place, that range needs half the instructions of Highway's Exp. The vectors take each step
-// together, since one long chain of dependent instructions would leave most of the CPU idle.
-template <typename D, size_t kCount>
-HWY_INLINE void Decay(D d, hn::Vec<D> (&x)[kCount]) {
-  const auto each = [](const auto& step) HWY_ATTR {
-#pragma GCC unroll 4
-    for (size_t v = 0; v < kCount; ++v) step(v);
-  };
-  if constexpr (std::is_same_v<hn::TFromD<D>, double>) {
-    each([&](size_t v) HWY_ATTR {
-      // The bound keeps the conversion to an integer inside Exp in range.
-      x[v] = hn::IfThenElse(hn::IsNaN(x[v]), x[v], hn::Exp(d, hn::Max(x[v], hn::Set(d, -2000))));
-    });
-  } else {
-    // With x = n * log(2) + r, adding `rounder` to n puts the exponent field of 2^(n + 64) in the
-    // lowest bits. That power is a normal number, even if the result is not.
-    const auto rounder = hn::Set(d, 0x1.8p23F + 127 + 64);
-    constexpr double kLogHead = 0x1.62e4p-1;  // So short that its multiples are exact.
-    constexpr auto kLogTail = static_cast<float>(std::numbers::ln2 - kLogHead);
-    hn::Vec<D> powers[kCount];
-    hn::Vec<D> series[kCount];
-    each([&](size_t v) HWY_ATTR {
-      const auto vanishes = hn::Lt(x[v], hn::Set(d, -104));
-      const auto field = hn::MulAdd(x[v], hn::Set(d, std::numbers::log2e_v<float>), rounder);
-      const auto bits = hn::ShiftLeft<23>(hn::BitCast(hn::RebindToUnsigned<D>(), field));
-      powers[v] = hn::IfThenZeroElse(vanishes, hn::BitCast(d, bits));
-      const auto n = hn::Sub(field, rounder);
-      const auto r = hn::NegMulAdd(n, hn::Set(d, kLogHead), x[v]);
-      x[v] = hn::IfThenZeroElse(vanishes, hn::NegMulAdd(n, hn::Set(d, kLogTail), r));
-      series[v] = hn::Set(d, 0x1p-64F / 5040);
-    });
-#pragma GCC unroll 8
-    for (const float factorial : {720.F, 120.F, 24.F, 6.F, 2.F, 1.F, 1.F}) {
-      const auto term = hn::Set(d, 0x1p-64F / factorial);
-      each([&](size_t v) HWY_ATTR { series[v] = hn::MulAdd(series[v], x[v], term); });
-    }
-    each([&](size_t v) HWY_ATTR { x[v] = hn::Mul(series[v], powers[v]); });
-  }
+// exp(x), for an x that is not above zero.
+template <typename D>
+HWY_INLINE hn::Vec<D> Decay(D d, hn::Vec<D> x) {
+  // The bound keeps the conversion to an integer inside Exp in range.
+  return hn::IfThenElse(hn::IsNaN(x), x, hn::Exp(d, hn::Max(x, hn::Set(d, -2000))));
 }
 
 // Sets out[i] = exp(in[i] - shift(load)), where `load` is as for Transform. `in` is not above the
@@ -148,18 +113,15 @@ HWY_INLINE void WriteDecays(const T* in, int64_t size, const Shift& shift, const
 #pragma GCC unroll 4
     for (int v = 0; v < kCount; ++v) {
       const auto load = [&](const T* from) HWY_ATTR { return hn::LoadU(d, from + i + v * lanes); };
-      x[v] = hn::Sub(load(in), shift(load));
+      x[v] = Decay(d, hn::Sub(load(in), shift(load)));
       __builtin_prefetch(ahead + i + v * lanes, 0, 2);
     }
-    Decay(d, x);
 #pragma GCC unroll 4
     for (int v = 0; v < kCount; ++v) hn::StoreU(x[v], d, out + i + v * lanes);
   }
   Transform(d, size - i, out + i, [&](const auto& load_first) HWY_ATTR {
     const auto load = [&](const T* from) HWY_ATTR { return load_first(from + i); };
-    hn::Vec<decltype(d)> x[] = {hn::Sub(load(in), shift(load))};
-    Decay(d, x);
-    return x[0];
+    return Decay(d, hn::Sub(load(in), shift(load)));
   });
 }
 
