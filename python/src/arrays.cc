@@ -96,7 +96,9 @@ Tensor FromBuffer(nb::handle value, std::optional<DType> dtype, const TensorType
   // NumPy's dates and records export their raw bytes.
   if (dtype == DType::kUInt8 && view.ndim == 1 && !Unwrap(value).is(value)) return {};
 
-  if (view.len <= kMaxCopiedBytes && PyBuffer_IsContiguous(&view, 'C') != 0) {
+  // NumPy's bools may be other bytes than 0 and 1, which only FromDLPack mends.
+  if (view.len <= kMaxCopiedBytes && dtype != DType::kBool &&
+      PyBuffer_IsContiguous(&view, 'C') != 0) {
     return ValueOrRaiseAt(
         place, Tensor::FromBytes(ValueOrRaiseAt(place, TypeOfBuffer(view, *dtype, expected)),
                                  {static_cast<const char*>(view.buf), size_t(view.len)}));

@@ -219,3 +219,9 @@ def test_a_tensor_reads_like_an_array():
     assert repr(of.Tensor([1, 2])) == "Tensor([1, 2], 'int32')"
     for again in (pickle.loads(pickle.dumps(data)), copy.copy(data), copy.deepcopy(data)):
         assert again.tolist() == data.tolist() and not np.shares_memory(again, data)
+
+
+@pytest.mark.parametrize("count", [3, 300_000])
+def test_any_byte_but_zero_is_true_at_every_size(count):
+    odd = np.resize(np.uint8([2, 0, 1]), count).view(bool)
+    assert np.array_equal(np.from_dlpack(of.const(odd).data).view("uint8"), odd.view("uint8") != 0)
