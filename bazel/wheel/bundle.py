@@ -16,7 +16,7 @@ from pathlib import Path
 _OURS = re.compile(r"libopforge.*|lib.*_ops\.so")
 _ROBIN_MAP = "nanobind/ext/robin_map/include/tsl/robin_map.h"
 # As mangled. No installed header mentions these.
-_PRIVATE = re.compile(r"3hwy|8simdjson|7simdutf|5Eigen|\deigen_|Sleef|^Absl(?!.*lts_)")
+_PRIVATE = re.compile(r"3hwy|8simdjson|7simdutf|5Eigen|Sleef|^Absl(?!.*lts_)")
 
 
 def main(site: Path, output: Path) -> None:

@@ -205,7 +205,7 @@ rewrites:
           x, kernel_shape=window, strides=strides, pads=added, count_include_pad=True
       )
     examples:
-      - given: {x: "float32[n, 2, w]", amounts: "int64([0, 0, 1, 0, 0, 1])", window: [3]}
+      - given: {x: "float32[n, 2, 5]", amounts: "int64([0, 0, 1, 0, 0, 1])", window: [3]}
       - given: {x: "float32[n, 2, w]", amounts: "int64([0, 0, 2, 0, 0, 2])", window: [3]}
         applies: false
 

@@ -100,6 +100,8 @@ def main():
         "-max_len=8192",
         "-timeout=20",
         "-print_funcs=0",
+        # Caches hold dims by tagged pointers, so leaks can only be told at the exit.
+        "-detect_leaks=0",
         f"-artifact_prefix={work}/{args.target}-",
     ]
     replays = any(not argument.startswith("-") for argument in args.rest)
