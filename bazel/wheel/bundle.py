@@ -36,7 +36,7 @@ def main(site: Path, output: Path) -> None:
         assert licence
         (lib / f"LICENSE.{name}").write_text(licence, encoding="utf-8")
     # robin-map has its licence only as the first comment of its headers.
-    header = importlib.metadata.distribution("nanobind").locate_file(_ROBIN_MAP)
+    header = Path(str(importlib.metadata.distribution("nanobind").locate_file(_ROBIN_MAP)))
     (lib / "LICENSE.robin-map").write_text(
         header.read_text(encoding="utf-8").partition("#ifndef")[0], encoding="utf-8"
     )
