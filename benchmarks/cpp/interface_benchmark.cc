@@ -84,7 +84,7 @@ void Time(benchmark::State& state, const Work& work) {
 
 // `prepare` makes, from a number of calls, the work to time.
 template <typename Prepare>
-void OnGraphs(const char* name, Prepare prepare, int64_t largest = 1'000'000) {
+void OnGraphs(const char* name, const Prepare& prepare, int64_t largest = 1'000'000) {
   const auto run = [prepare](benchmark::State& state) {
     Time(state, prepare(state.range(0)));
     state.SetItemsProcessed(state.iterations() * state.range(0));
