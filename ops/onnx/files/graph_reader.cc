@@ -229,6 +229,7 @@ absl::StatusOr<Ref<Function>> GraphReader::ReadBody(const onnx_GraphProto* graph
   }
   std::vector<std::string_view> outputs;
   for (const auto* info : All(graph, onnx_GraphProto_output)) {
+    if (NameOf(info).empty()) return ValueError("an output of a graph has no name");
     outputs.push_back(NameOf(info));
     Declared& declared = declared_.try_emplace(NameOf(info), Declared{info, true}).first->second;
     declared = {onnx_ValueInfoProto_has_type(info) ? info : declared.info, true};

@@ -103,6 +103,10 @@ def test_a_branch_that_is_never_taken_may_be_wrong(tmp_path):
     branches = {a.name: a.g for a in saved(module, tmp_path).graph.node[-1].attribute}
     assert branches["then_branch"] == proto.graph.node[-1].attribute[0].g
 
+    proto.graph.node[-1].attribute[1].g.output[0].name = ""
+    with pytest.raises(of.Error, match="an output of a graph has no name"):
+        load(proto)
+
 
 def test_a_loop_keeps_the_dims_that_do_not_change():
     proto = model("""g (int64 count, float[n, 2] x) => (float[?, ?] y) {
