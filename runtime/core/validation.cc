@@ -40,6 +40,7 @@ absl::Status CheckRange(T number, const std::optional<T>& min, const std::option
 }
 
 absl::Status CheckDim(const Dim& dim, const Bounds& bounds) {
+  if (dim.is_number() && IsInRange(dim.number(), bounds.min, bounds.max)) return absl::OkStatus();
   if (bounds.zero_code != 0 && dim == bounds.zero_code) return absl::OkStatus();
   if ((bounds.min && dims::Less(dim, *bounds.min) == Truth::kTrue) ||
       (bounds.max && dims::Less(*bounds.max, dim) == Truth::kTrue)) {

@@ -1,15 +1,16 @@
 #include "runtime/ir/call_check.h"
 
 #include <algorithm>
+#include <array>
 #include <cstdint>
-#include <optional>
+#include <memory>
+#include <span>
 #include <utility>
 
 #include "absl/cleanup/cleanup.h"
 #include "absl/container/inlined_vector.h"
 #include "opforge/core/borrowed.h"
 #include "opforge/core/hash.h"
-#include "opforge/core/remembered.h"
 #include "opforge/core/value.h"
 #include "opforge/ir/local_names.h"
 #include "opforge/ir/premises.h"
@@ -20,7 +21,7 @@
 namespace opforge {
 namespace {
 
-using Types = absl::InlinedVector<Type, 8>;
+using Types = absl::InlinedVector<Type, 4>;
 
 bool HasElements(const Expr& arg) {
   return arg->kind() == ExprKind::kConstant || (arg->knowledge() && arg->knowledge()->value);
@@ -47,11 +48,11 @@ bool MayHaveKnownElements(const Type& result, absl::Span<const Expr> args) {
 // `types` has those of the arguments and then a null, as it does again afterwards. `is_repeatable`
 // says whether any call with these types, attrs and facts would find the same.
 absl::Status RunRule(const Op& op, absl::Span<const Expr> args, const Attrs& attrs,
-                     absl::Span<Type> types, CheckedCall& checked, bool& is_repeatable) {
+                     absl::Span<Type> types, Premises&& premises, CheckedCall& checked,
+                     bool& is_repeatable) {
   Type& result = types.back();
   const absl::Cleanup forget_result = [&] { result = nullptr; };
   const auto values = ConstantValues(args);
-  Premises premises(args);
   TypeReporter reporter(types, values, &premises);
   OPFORGE_RETURN_IF_ERROR(op.ApplyRelation(attrs, reporter));
   if (!result || !result->is_complete()) return absl::OkStatus();
@@ -59,51 +60,46 @@ absl::Status RunRule(const Op& op, absl::Span<const Expr> args, const Attrs& att
     return Annotate(status, op.name() + ": ",
                     "\n  in " + op.DescribeCall(reporter.types().first(args.size()), attrs));
   }
-  is_repeatable =
-      !result->is_static() && !result->has_generated_names() && result->kind() == TypeKind::kTensor;
+  is_repeatable = !result->has_generated_names();
   for (size_t i = 0; i < args.size() && is_repeatable; ++i) is_repeatable = !reporter.asked_for(i);
   Ref<KnownValue> value;
   if (op.extras().elements != nullptr && MayHaveKnownElements(result, args)) {
     value = op.info().runner->elements(*op.info().descriptor, attrs, reporter);
+    is_repeatable = false;
   }
   checked = {std::move(result), std::move(premises).Finish(std::move(value))};
   return absl::OkStatus();
 }
 
-// All that a compiled rule sees of a call, unless it asks for elements.
-struct RuleInputs {
-  uint64_t Hash() const {
-    uint64_t hash = HashMix(HashMix(reinterpret_cast<uintptr_t>(op), attrs.Hash()), facts.Hash());
-    for (const Type& type : types) hash = HashMix(hash, HashType(type.get()));
-    return hash;
-  }
-  bool operator==(const RuleInputs& other) const {
-    return op == other.op && facts == other.facts && attrs == other.attrs &&
-           std::ranges::equal(types, other.types,
-                              [](const Type& a, const Type& b) { return TypesEqual(a, b); });
-  }
-
-  const OpInfo* op;
+// A call that this thread has checked lately, with all that a compiled rule sees unless it asks for
+// elements. A network repeats its layers, so most calls can share the type and the attrs of one.
+struct RecentCall {
+  const OpInfo* op = nullptr;
   Attrs attrs;
   Facts facts;
   Types types;
+  CheckedCall checked;
 };
 
-// Windows and the like do much arithmetic on each named dim, and a network repeats its layers.
-// Their ops have many fields. Attrs that may hold a tensor must not outlive their call.
-bool IsWorthRemembering(const Op& op, const Attrs& attrs, absl::Span<const Type> types) {
-  constexpr size_t kManyFields = 5;
-  if (!types[0] || !types[0]->has_names() || !attrs || attrs.type().fields.size() < kManyFields) {
-    return false;
-  }
-  return std::ranges::none_of(attrs.type().fields, [](const Field& field) {
-    const ValueType* leaf = field.type;
-    while (leaf->element != nullptr) leaf = leaf->element;
-    return leaf->kind == ValueKind::kTensor || leaf->kind == ValueKind::kStruct;
-  });
+// Where such a call may be, the later first. Hashing its attrs would cost as much as many a rule.
+std::span<RecentCall, 2> RecentCallsLike(const Op& op, absl::Span<const Type> types) {
+  using Table = std::array<std::array<RecentCall, 2>, 256>;
+  static thread_local const std::unique_ptr<Table> table = std::make_unique<Table>();
+  uint64_t hash = HashMix(1, reinterpret_cast<uintptr_t>(&op));
+  for (const Type& type : types) hash = HashMix(hash, HashType(type.get()));
+  return (*table)[hash % table->size()];
 }
 
-absl::Status CheckOpCall(const Op& op, absl::Span<const Expr> args, const Attrs& attrs,
+// Those must not outlive their call.
+bool MayHoldTensors(const Attrs& attrs) {
+  return attrs && std::ranges::any_of(attrs.type().fields, [](const Field& field) {
+           const ValueType* leaf = field.type;
+           while (leaf->element != nullptr) leaf = leaf->element;
+           return leaf->kind == ValueKind::kTensor || leaf->kind == ValueKind::kStruct;
+         });
+}
+
+absl::Status CheckOpCall(const Op& op, absl::Span<const Expr> args, Attrs& attrs,
                          CheckedCall& checked) {
   Borrowed<TypeNode> borrowed(args.size() + 1);
   for (size_t i = 0; i < args.size(); ++i) {
@@ -115,22 +111,29 @@ absl::Status CheckOpCall(const Op& op, absl::Span<const Expr> args, const Attrs&
   if (op.info().descriptor == nullptr) {
     // A relation that is written by hand may assign to the types of the arguments too.
     Types own(types.begin(), types.end());
-    return RunRule(op, args, attrs, absl::MakeSpan(own), checked, is_repeatable);
+    return RunRule(op, args, attrs, absl::MakeSpan(own), Premises(args), checked, is_repeatable);
   }
-  if (!IsWorthRemembering(op, attrs, types)) {
-    return RunRule(op, args, attrs, types, checked, is_repeatable);
+  const absl::Span<const Type> given = types.first(args.size());
+  Premises premises(args);
+  const std::span<RecentCall, 2> recent = RecentCallsLike(op, given);
+  for (const RecentCall& call : recent) {
+    if (call.op == &op.info() && call.facts == premises.facts() &&
+        std::ranges::equal(call.types, given,
+                           [](const Type& a, const Type& b) { return TypesEqual(a, b); }) &&
+        call.attrs == attrs &&
+        (op.extras().elements == nullptr || !MayHaveKnownElements(call.checked.type, args))) {
+      attrs = call.attrs;
+      checked = call.checked;
+      return absl::OkStatus();
+    }
   }
-  std::optional<absl::Status> status;
-  const auto run = [&] {
-    status = RunRule(op, args, attrs, types, checked, is_repeatable);
-    return is_repeatable ? checked : CheckedCall();
-  };
-  Types key(types.begin(), types.end() - 1);
-  CheckedCall known =
-      Remembered(run, RuleInputs{&op.info(), attrs, Premises(args).facts(), std::move(key)});
-  if (status) return *status;
-  if (!known.type) return RunRule(op, args, attrs, types, checked, is_repeatable);
-  checked = std::move(known);
+  Facts facts = premises.facts();
+  OPFORGE_RETURN_IF_ERROR(
+      RunRule(op, args, attrs, types, std::move(premises), checked, is_repeatable));
+  if (is_repeatable && !MayHoldTensors(attrs)) {
+    recent[1] = std::move(recent[0]);
+    recent[0] = {&op.info(), attrs, std::move(facts), Types(given.begin(), given.end()), checked};
+  }
   return absl::OkStatus();
 }
 
