@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import itertools
+
 import numpy as np
 from harness import Row, peer, per_call, print_rows, relay
 
@@ -54,6 +56,7 @@ def _call_rows() -> list[Row]:
         "ops": ops,
         "attrs": attrs,
         "conv": conv,
+        "count": itertools.count(),
         "x": x,
         "s": of.Var("s", of.TensorType(["n", 8, "h", "w"], "float32")),
         "w": of.Var("w", of.TensorType([4, 8, 3, 3], "float32")),
@@ -69,6 +72,8 @@ def _call_rows() -> list[Row]:
         "build a checked reshape": "ops.reshape(x, newshape=[0, -1])",
         "build a checked conv2d": f"ops.nn.conv2d(x, w, {lists})",
         "build it on symbolic dims": f"ops.nn.conv2d(s, w, {lists})",
+        "build a conv2d unlike any before": "ops.nn.conv2d(x, w, padding=[next(count), 1])",
+        "build that on symbolic dims": "ops.nn.conv2d(s, w, padding=[next(count), 1])",
         "read the shape of a call": "call.checked_type.shape",
         "read an op attribute": "op.get_attr('TOpPattern')",
     }

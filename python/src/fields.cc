@@ -37,8 +37,13 @@ void WriteList(const ValueType& type, nb::handle value, void* data, const Place&
   if (size == 0) return;
   char* first = static_cast<char*>(ElementAt(type, data, 0));
   for (size_t i = 0; i < size; ++i) {
-    WriteField(*type.element, PyTuple_GET_ITEM(items.ptr(), i), first + i * type.element->size,
-               place.Element(i));
+    PyObject* const item = PyTuple_GET_ITEM(items.ptr(), i);
+    void* const element = first + i * type.element->size;
+    if (type.element->kind == ValueKind::kDim && PyLong_CheckExact(item)) {
+      StoredAs<Dim>(element) = ToInt(item, place.Element(i));
+    } else {
+      WriteField(*type.element, item, element, place.Element(i));
+    }
   }
 }
 

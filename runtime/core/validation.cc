@@ -40,7 +40,6 @@ absl::Status CheckRange(T number, const std::optional<T>& min, const std::option
 }
 
 absl::Status CheckDim(const Dim& dim, const Bounds& bounds) {
-  if (dim.is_number() && IsInRange(dim.number(), bounds.min, bounds.max)) return absl::OkStatus();
   if (bounds.zero_code != 0 && dim == bounds.zero_code) return absl::OkStatus();
   if ((bounds.min && dims::Less(dim, *bounds.min) == Truth::kTrue) ||
       (bounds.max && dims::Less(*bounds.max, dim) == Truth::kTrue)) {
@@ -100,6 +99,12 @@ class DictChecker {
 absl::Status CheckStored(const ValueType& type, const void* data, const Bounds& bounds,
                          bool outermost);
 
+bool IsNumberInRange(ValueKind kind, const void* data, const Bounds& bounds) {
+  if (kind == ValueKind::kInt) return IsInRange(StoredAs<int64_t>(data), bounds.min, bounds.max);
+  return kind == ValueKind::kDim && StoredAs<Dim>(data).is_number() &&
+         IsInRange(StoredAs<Dim>(data).number(), bounds.min, bounds.max);
+}
+
 absl::Status CheckList(const ValueType& type, const void* data, const Bounds& bounds,
                        bool outermost) {
   const size_t size = SizeOf(type, data);
@@ -115,6 +120,7 @@ absl::Status CheckList(const ValueType& type, const void* data, const Bounds& bo
   }
   const auto* element = static_cast<const char*>(ElementAt(type, data, 0));
   for (size_t i = 0; i < size; ++i, element += type.element->size) {
+    if (IsNumberInRange(type.element->kind, element, bounds)) continue;
     const absl::Status status = CheckStored(*type.element, element, bounds, false);
     if (!status.ok()) return Annotate(status, absl::StrCat("[", i, "]"));
   }

@@ -130,7 +130,9 @@ absl::Status CheckOpCall(const Op& op, absl::Span<const Expr> args, Attrs& attrs
   Facts facts = premises.facts();
   OPFORGE_RETURN_IF_ERROR(
       RunRule(op, args, attrs, types, std::move(premises), checked, is_repeatable));
-  if (is_repeatable && !MayHoldTensors(attrs)) {
+  // Equal function types may spell their own names differently.
+  const auto is_function = [](const Type& type) { return type->kind() == TypeKind::kFunc; };
+  if (is_repeatable && !MayHoldTensors(attrs) && std::ranges::none_of(given, is_function)) {
     recent[1] = std::move(recent[0]);
     recent[0] = {&op.info(), attrs, std::move(facts), Types(given.begin(), given.end()), checked};
   }

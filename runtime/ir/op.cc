@@ -5,6 +5,7 @@
 
 #include "absl/strings/str_join.h"
 #include "opforge/core/literals.h"
+#include "opforge/core/reflection.h"
 #include "opforge/ir/offered_sets.h"
 #include "opforge/ir/op_set.h"
 #include "opforge/ir/rule_runner.h"
@@ -138,7 +139,12 @@ absl::StatusOr<Attrs> Op::PrepareCall(size_t num_args, Attrs attrs) const {
         name_, " takes ", current.attrs_type_key,
         type == nullptr ? ", which is not registered" : absl::StrCat(", not ", attrs.type_key()));
   }
-  if (attrs && unused_fields().empty()) return attrs;
+  const auto is_reset = [&](uint32_t index) {
+    const Field& field = type->fields[index];
+    return !field.required &&
+           StoredEqual(*field.type, attrs.data(field), FieldOf(DefaultsOf(*type), field));
+  };
+  if (attrs && std::ranges::all_of(unused_fields(), is_reset)) return attrs;
   AttrsBuilder builder = attrs ? AttrsBuilder(attrs) : AttrsBuilder(*type);
   builder.Reset(unused_fields());
   absl::StatusOr<Attrs> prepared = std::move(builder).Finish();
