@@ -4,7 +4,6 @@
 #include <array>
 #include <cstdint>
 #include <memory>
-#include <span>
 #include <utility>
 
 #include "absl/cleanup/cleanup.h"
@@ -81,9 +80,18 @@ struct RecentCall {
   CheckedCall checked;
 };
 
-// Where such a call may be, the later first. Hashing its attrs would cost as much as many a rule.
-std::span<RecentCall, 2> RecentCallsLike(const Op& op, absl::Span<const Type> types) {
-  using Table = std::array<std::array<RecentCall, 2>, 256>;
+struct RecentCalls {
+  // Keeping a call costs as much as a short rule, so where calls do not repeat, few are kept.
+  bool WantsAnother() { return ++misses <= 4 || misses % 16 == 0; }
+
+  // The later first.
+  std::array<RecentCall, 2> calls;
+  uint32_t misses = 0;
+};
+
+// Where such a call may be. Hashing its attrs would cost as much as many a rule.
+RecentCalls& RecentCallsLike(const Op& op, absl::Span<const Type> types) {
+  using Table = std::array<RecentCalls, 256>;
   static thread_local const std::unique_ptr<Table> table = std::make_unique<Table>();
   uint64_t hash = HashMix(1, reinterpret_cast<uintptr_t>(&op));
   for (const Type& type : types) hash = HashMix(hash, HashType(type.get()));
@@ -115,13 +123,14 @@ absl::Status CheckOpCall(const Op& op, absl::Span<const Expr> args, Attrs& attrs
   }
   const absl::Span<const Type> given = types.first(args.size());
   Premises premises(args);
-  const std::span<RecentCall, 2> recent = RecentCallsLike(op, given);
-  for (const RecentCall& call : recent) {
+  RecentCalls& recent = RecentCallsLike(op, given);
+  for (const RecentCall& call : recent.calls) {
     if (call.op == &op.info() && call.facts == premises.facts() &&
         std::ranges::equal(call.types, given,
                            [](const Type& a, const Type& b) { return TypesEqual(a, b); }) &&
         call.attrs == attrs &&
         (op.extras().elements == nullptr || !MayHaveKnownElements(call.checked.type, args))) {
+      recent.misses = 0;
       attrs = call.attrs;
       checked = call.checked;
       return absl::OkStatus();
@@ -132,9 +141,11 @@ absl::Status CheckOpCall(const Op& op, absl::Span<const Expr> args, Attrs& attrs
       RunRule(op, args, attrs, types, std::move(premises), checked, is_repeatable));
   // Equal function types may spell their own names differently.
   const auto is_function = [](const Type& type) { return type->kind() == TypeKind::kFunc; };
-  if (is_repeatable && !MayHoldTensors(attrs) && std::ranges::none_of(given, is_function)) {
-    recent[1] = std::move(recent[0]);
-    recent[0] = {&op.info(), attrs, std::move(facts), Types(given.begin(), given.end()), checked};
+  if (is_repeatable && recent.WantsAnother() && !MayHoldTensors(attrs) &&
+      std::ranges::none_of(given, is_function)) {
+    recent.calls[1] = std::move(recent.calls[0]);
+    recent.calls[0] = {&op.info(), attrs, std::move(facts), Types(given.begin(), given.end()),
+                       checked};
   }
   return absl::OkStatus();
 }
