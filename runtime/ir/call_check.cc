@@ -81,8 +81,9 @@ struct RecentCall {
 };
 
 struct RecentCalls {
-  // Keeping a call costs as much as a short rule, so where calls do not repeat, few are kept.
-  bool WantsAnother() { return ++misses <= 4 || misses % 16 == 0; }
+  // Comparing and keeping a call cost as much as a short rule, so where calls do not repeat, only
+  // a few are tried.
+  bool TakesTurn() { return ++misses <= 4 || misses % 16 == 0; }
 
   // The later first.
   std::array<RecentCall, 2> calls;
@@ -124,6 +125,9 @@ absl::Status CheckOpCall(const Op& op, absl::Span<const Expr> args, Attrs& attrs
   const absl::Span<const Type> given = types.first(args.size());
   Premises premises(args);
   RecentCalls& recent = RecentCallsLike(op, given);
+  if (!recent.TakesTurn()) {
+    return RunRule(op, args, attrs, types, std::move(premises), checked, is_repeatable);
+  }
   for (const RecentCall& call : recent.calls) {
     if (call.op == &op.info() && call.facts == premises.facts() &&
         std::ranges::equal(call.types, given,
@@ -141,7 +145,7 @@ absl::Status CheckOpCall(const Op& op, absl::Span<const Expr> args, Attrs& attrs
       RunRule(op, args, attrs, types, std::move(premises), checked, is_repeatable));
   // Equal function types may spell their own names differently.
   const auto is_function = [](const Type& type) { return type->kind() == TypeKind::kFunc; };
-  if (is_repeatable && recent.WantsAnother() && !MayHoldTensors(attrs) &&
+  if (is_repeatable && !MayHoldTensors(attrs) &&
       std::ranges::none_of(given, is_function)) {
     recent.calls[1] = std::move(recent.calls[0]);
     recent.calls[0] = {&op.info(), attrs, std::move(facts), Types(given.begin(), given.end()),

@@ -1,3 +1,5 @@
+import itertools
+
 import numpy as np
 from helpers import refused, tensor, var
 from kinds.ops import project
@@ -152,3 +154,18 @@ def test_a_function_applied_to_itself_is_an_error():
     f = of.Var("f")
     with refused(of.Error):
         of.infer_type(of.Let(f, of.Function([g := of.Var("g")], g(g)), f(f)))
+
+
+def test_calls_that_are_nearly_alike_keep_their_own_types():
+    for _ in range(3):
+        for size, dtype, axis in itertools.product((2, 3), ("int8", "float32"), (0, 1, 2)):
+            x = of.Var("x", of.TensorType([size, 4], dtype))
+            shape = [size, 4]
+            shape.insert(axis, 1)
+            for _ in range(2):
+                call = ops.expand_dims(x, axis=axis)
+                assert (call.checked_type, call.attrs.axis) == (of.TensorType(shape, dtype), axis)
+            # Here the types are the same, and only the elements differ.
+            assert of.known_elements(ops.add(of.const([size]), of.const([1]))) == (size + 1,)
+            assert ops.dyn.reshape(x, [size * 2, 2]).checked_type.shape == (size * 2, 2)
+            assert ops.dyn.reshape(x, [2, size * 2]).checked_type.shape == (2, size * 2)
