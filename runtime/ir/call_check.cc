@@ -78,12 +78,17 @@ struct RecentCall {
   Facts facts;
   Types types;
   CheckedCall checked;
+  // Attrs with NaNs of different bits are equal, so those with floats are not shared.
+  bool has_floats = false;
 };
 
 struct RecentCalls {
   // Comparing and keeping a call cost as much as a short rule, so where calls do not repeat, only
   // a few are tried.
-  bool TakesTurn() { return ++misses <= 4 || misses % 16 == 0; }
+  bool TakesTurn() {
+    ++misses;
+    return misses <= 4 || misses % 16 == 0;
+  }
 
   // The later first.
   std::array<RecentCall, 2> calls;
@@ -99,12 +104,12 @@ RecentCalls& RecentCallsLike(const Op& op, absl::Span<const Type> types) {
   return (*table)[hash % table->size()];
 }
 
-// Those must not outlive their call.
-bool MayHoldTensors(const Attrs& attrs) {
-  return attrs && std::ranges::any_of(attrs.type().fields, [](const Field& field) {
+// Whether a field is of this kind, or is a list or an optional of it.
+bool HasField(const Attrs& attrs, ValueKind kind) {
+  return attrs && std::ranges::any_of(attrs.type().fields, [kind](const Field& field) {
            const ValueType* leaf = field.type;
            while (leaf->element != nullptr) leaf = leaf->element;
-           return leaf->kind == ValueKind::kTensor || leaf->kind == ValueKind::kStruct;
+           return leaf->kind == kind;
          });
 }
 
@@ -135,7 +140,7 @@ absl::Status CheckOpCall(const Op& op, absl::Span<const Expr> args, Attrs& attrs
         call.attrs == attrs &&
         (op.extras().elements == nullptr || !MayHaveKnownElements(call.checked.type, args))) {
       recent.misses = 0;
-      attrs = call.attrs;
+      if (!call.has_floats) attrs = call.attrs;
       checked = call.checked;
       return absl::OkStatus();
     }
@@ -143,13 +148,17 @@ absl::Status CheckOpCall(const Op& op, absl::Span<const Expr> args, Attrs& attrs
   Facts facts = premises.facts();
   OPFORGE_RETURN_IF_ERROR(
       RunRule(op, args, attrs, types, std::move(premises), checked, is_repeatable));
-  // Equal function types may spell their own names differently.
+  // A tensor must not outlive its call, and equal function types may spell their names differently.
   const auto is_function = [](const Type& type) { return type->kind() == TypeKind::kFunc; };
-  if (is_repeatable && !MayHoldTensors(attrs) &&
-      std::ranges::none_of(given, is_function)) {
+  if (is_repeatable && !HasField(attrs, ValueKind::kTensor) &&
+      !HasField(attrs, ValueKind::kStruct) && std::ranges::none_of(given, is_function)) {
     recent.calls[1] = std::move(recent.calls[0]);
-    recent.calls[0] = {&op.info(), attrs, std::move(facts), Types(given.begin(), given.end()),
-                       checked};
+    recent.calls[0] = {.op = &op.info(),
+                       .attrs = attrs,
+                       .facts = std::move(facts),
+                       .types = Types(given.begin(), given.end()),
+                       .checked = checked,
+                       .has_floats = HasField(attrs, ValueKind::kFloat)};
   }
   return absl::OkStatus();
 }
