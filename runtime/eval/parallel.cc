@@ -15,6 +15,7 @@
 #include <mutex>
 #include <thread>
 #include <utility>
+#include <vector>
 
 #include "opforge/core/cancel.h"
 #include "opforge/core/errors.h"
@@ -29,6 +30,8 @@ constexpr int64_t kRangesPerThread = 4;
 // A grain takes tens of microseconds, so this many end soon enough to be cancelled.
 constexpr int64_t kGrainsPerSlice = 256;
 constexpr std::chrono::milliseconds kShortSlice(20);
+// Waking a thread takes as long as a small kernel, so a helper waits this long for the next one.
+constexpr std::chrono::microseconds kLinger(200);
 
 int AvailableCpus() {
   cpu_set_t cpus;
@@ -56,26 +59,43 @@ class Helpers {
     return shared.compare_exchange_strong(helpers, made.get()) ? *made.release() : *helpers;
   }
 
-  // Gives `task` to as many as `count` of the first `allowed` helpers.
+  // Has as many as `count` of the first `allowed` helpers call `task` with a number from 1 on.
   template <typename Task>
   void Schedule(int count, int allowed, const Task& task) {
     if (allowed != asked_.load(std::memory_order_acquire)) Grow(allowed);
     const int usable = std::min(allowed, size_.load(std::memory_order_acquire));
-    for (int i = 0; i < std::min(count, usable); ++i) {
-      pools_[turn_.fetch_add(1, std::memory_order_relaxed) % usable]->Schedule(task);
+    for (int i = 1; i <= std::min(count, usable); ++i) {
+      Helper* helper = helpers_[turn_.fetch_add(1, std::memory_order_relaxed) % usable].get();
+      ++helper->waiting_tasks;
+      helper->pool.Schedule([helper, task, i] {
+        --helper->waiting_tasks;
+        task(i);
+        helper->Linger();
+      });
     }
   }
 
  private:
+  struct Helper {
+    void Linger() const {
+      const auto end = std::chrono::steady_clock::now() + kLinger;
+      while (waiting_tasks == 0 && std::chrono::steady_clock::now() < end)
+        std::this_thread::yield();
+    }
+
+    std::atomic<int> waiting_tasks = 0;
+    Eigen::ThreadPool pool{1};
+  };
+
   void Grow(int wanted) {
     const std::scoped_lock lock(mutex_);
     if (wanted == asked_) return;
     int size = size_;
     try {
-      for (; size < wanted; ++size) pools_[size] = std::make_unique<Eigen::ThreadPool>(1);
+      for (; size < wanted; ++size) helpers_[size] = std::make_unique<Helper>();
     } catch (const std::exception&) {
       // The process is at a limit of threads or of memory. Leave it room for its other work.
-      for (const int kept = (size_ + size) / 2; size > kept;) pools_[--size] = nullptr;
+      for (const int kept = (size_ + size) / 2; size > kept;) helpers_[--size] = nullptr;
     }
     size_ = size;
     asked_ = wanted;
@@ -85,7 +105,7 @@ class Helpers {
   std::atomic<int> asked_ = 0;
   std::atomic<int> size_ = 0;
   std::atomic<unsigned> turn_ = 0;
-  std::array<std::unique_ptr<Eigen::ThreadPool>, kMaxThreads> pools_;
+  std::array<std::unique_ptr<Helper>, kMaxThreads> helpers_;
 };
 
 struct Loop {
@@ -117,17 +137,19 @@ struct Loop {
 // Shared with helpers that may only start after the caller has returned. They find no range left.
 class Job {
  public:
-  explicit Job(const Loop& loop) : loop_(loop) { fegetmode(&mode_); }
+  Job(const Loop& loop, int threads) : loop_(loop), threads_(threads), taken_(loop.ranges) {
+    fegetmode(&mode_);
+  }
 
-  void Help() {
+  void Help(int thread) {
     fesetmode(&mode_);
     const CancelScope helping(scope_);
-    Work();
+    Work(thread);
   }
 
   // For the caller.
   void Finish() {
-    Work();
+    Work(0);
     // The last range is usually about to end, which is not worth sleeping for.
     constexpr int kSpins = 2000;
     for (int spins = 0; spins < kSpins && !IsDone(); ++spins) std::this_thread::yield();
@@ -143,23 +165,34 @@ class Job {
  private:
   bool IsDone() const { return done_.load(std::memory_order_acquire) == loop_.ranges; }
 
-  void Work() {
-    for (int64_t i = 0; (i = next_.fetch_add(1, std::memory_order_relaxed)) < loop_.ranges;) {
-      try {
-        if (!failed_.load(std::memory_order_relaxed)) loop_.RunRange(i);
-      } catch (...) {
-        if (!failed_.exchange(true)) failure_ = std::current_exception();
-      }
-      if (done_.fetch_add(1, std::memory_order_acq_rel) + 1 < loop_.ranges) continue;
-      const std::scoped_lock lock(mutex_);
-      all_done_.notify_one();
+  // Each thread starts on a stretch of its own, which its cache may hold from the kernel before. It
+  // then takes what the others have left, from the far end of theirs.
+  void Work(int thread) {
+    const int64_t first = thread * loop_.ranges / threads_;
+    const int64_t end = (thread + 1) * loop_.ranges / threads_;
+    for (int64_t range = first; range < end; ++range) RunIfFree(range);
+    for (int64_t back = 1; back <= loop_.ranges - (end - first); ++back) {
+      RunIfFree((first + loop_.ranges - back) % loop_.ranges);
     }
   }
 
+  void RunIfFree(int64_t range) {
+    if (taken_[range].test(std::memory_order_relaxed) || taken_[range].test_and_set()) return;
+    try {
+      if (!failed_.load(std::memory_order_relaxed)) loop_.RunRange(range);
+    } catch (...) {
+      if (!failed_.exchange(true)) failure_ = std::current_exception();
+    }
+    if (done_.fetch_add(1, std::memory_order_acq_rel) + 1 < loop_.ranges) return;
+    const std::scoped_lock lock(mutex_);
+    all_done_.notify_one();
+  }
+
   Loop loop_;
+  int threads_;
   CancelScope* scope_ = CancelScope::Current();
   femode_t mode_;
-  std::atomic<int64_t> next_ = 0;
+  std::vector<std::atomic_flag> taken_;
   std::atomic<int64_t> done_ = 0;
   std::atomic<bool> failed_ = false;
   std::exception_ptr failure_;
@@ -186,9 +219,9 @@ void internal::RunInParallel(int64_t count, int64_t grain, const void* body,
   const int64_t ranges = threads == 1 ? 1 : std::min(count / grain, threads * kRangesPerThread);
   const Loop loop = {count, grain, std::max<int64_t>(ranges, 1), body, call};
   if (ranges < 2) return loop.RunRange(0);
-  const auto job = std::make_shared<Job>(loop);
-  const auto helpers = static_cast<int>(std::min<int64_t>(threads, loop.ranges)) - 1;
-  Helpers::Get().Schedule(helpers, threads - 1, [job] { job->Help(); });
+  const auto used = static_cast<int>(std::min<int64_t>(threads, loop.ranges));
+  const auto job = std::make_shared<Job>(loop, used);
+  Helpers::Get().Schedule(used - 1, threads - 1, [job](int thread) { job->Help(thread); });
   job->Finish();
 }
 
