@@ -85,10 +85,14 @@ def _call_rows() -> list[Row]:
     numpy = {"NumPy": per_call("run(data)", run=np.negative, data=data)}
     prepared = per_call("run(data)", run=of.prepare(function), data=data)
     unprepared = per_call("run(function, data)", run=of.evaluate, function=function, data=data)
+    # So many that `evaluate` has forgotten each by the time that it comes round again.
+    others = itertools.cycle([of.Function([v], ops.negative(v)) for _ in range(1000)])
+    first = per_call("run(next(others), data)", run=of.evaluate, others=others, data=data)
     return [
         *rows,
         Row("run a prepared op on 100 elements", prepared, numpy, {"NumPy": 1}),
-        Row("evaluate it without preparing", unprepared, numpy),
+        Row("evaluate it without preparing", unprepared, numpy, {"NumPy": 0.5}),
+        Row("evaluate it for the first time", first, numpy, {"NumPy": 0.5}),
     ]
 
 

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "absl/container/flat_hash_map.h"
+#include "absl/container/inlined_vector.h"
 #include "opforge/core/cancel.h"
 #include "opforge/passes/expand_bodies.h"
 #include "opforge/passes/infer_type.h"
@@ -56,6 +57,7 @@ class GraphCompiler {
       if (function == nullptr) continue;
       Unit& unit = units_[scope.owner];
       unit.routine = scope.owner == graph_.root() ? &top : &program_.routines.emplace_back();
+      if (scope.owner == graph_.root()) top.steps.reserve(graph_.size());
       unit.routine->function = function;
       unit.routine->bare = Closure::Make(*unit.routine, {}, {});
       for (const Id param : graph_.children(scope.owner).first(function->params().size())) {
@@ -148,10 +150,10 @@ class GraphCompiler {
   Globals& globals_;
   NamingLets naming_;
   // For each scope, the Function that it lies in.
-  std::vector<Id> owners_;
+  absl::InlinedVector<Id, 4> owners_;
   absl::flat_hash_map<Id, Unit> units_;
   // For each node, its slot in its own function.
-  std::vector<Slot> slots_;
+  absl::InlinedVector<Slot, 16> slots_;
 };
 
 // Expands the bodies that will be the same in every run. The others are built as they run.

@@ -9,7 +9,12 @@ namespace opforge {
 
 Topology::Topology(const ExprNode& root) : Topology({Expr(&root)}) {}
 
-Topology::Topology(absl::Span<const Expr> roots, absl::Span<const Expr> leaves) : starts_{0} {
+Topology::Topology(absl::Span<const Expr> roots, absl::Span<const Expr> leaves) {
+  // Growing from nothing would take most of the time for a small graph, such as that of a body.
+  constexpr size_t kFew = 16;
+  nodes_.reserve(kFew);
+  for (std::vector<Id>* ids : {&starts_, &edges_, &roots_}) ids->reserve(kFew);
+  starts_.push_back(0);
   struct Visit {
     const ExprNode* node;
     uint32_t next_child;
@@ -20,7 +25,7 @@ Topology::Topology(absl::Span<const Expr> roots, absl::Span<const Expr> leaves) 
   absl::flat_hash_map<const ExprNode*, Id> seen;
   absl::flat_hash_set<const ExprNode*> ends;
   for (const Expr& leaf : leaves) ends.insert(leaf.get());
-  std::vector<Visit> path;
+  absl::InlinedVector<Visit, kFew> path;
   // The ids of the finished children of the nodes on the path, and below them of the roots.
   std::vector<Id>& finished = roots_;
   const auto enter = [&](const ExprNode* node) {
