@@ -10,9 +10,11 @@ from __future__ import annotations
 import argparse
 import fnmatch
 import functools
+import math
 import resource
 import statistics
 import sys
+import time
 import timeit
 import warnings
 from collections.abc import Callable, Iterator, Sequence
@@ -30,6 +32,7 @@ from opforge_codegen.examples.operands import generated_module
 from opforge_codegen.model import CallSpec, Op, TensorSpec
 
 _SMALL = 64
+_PAUSE = 0.008
 _SAME = {"padding": (1, 1)}
 _IMAGE = (1, 64, 56, 56)
 
@@ -68,17 +71,27 @@ class Row:
         return (self.peers[peer] if peer else min(self.peers.values())) / self.ours
 
     def cells(self) -> list[str]:
-        times = "; ".join(f"{name} {seconds(time)}" for name, time in self.peers.items())
+        times = "; ".join(f"{name} {seconds(each)}" for name, each in self.peers.items())
         work = [self.op, self.variant, self.dtype, f"{self.elements:,}", str(self.threads)]
         return [*work, seconds(self.ours), times, f"{self.ratio():.2f}" if self.peers else ""]
 
 
-def _best_times(works: Sequence[Callable[[], object]], rounds: int) -> list[float]:
-    """The sides take turns, so that a busy moment on the machine does not fall on only one."""
+def _best_times(works: Sequence[Callable[[], object]], rounds: int, threads: int) -> list[float]:
+    """The sides take turns, so that a busy moment on the machine does not fall on only one.
+
+    With threads, each side has its rounds at once after a pause. PyTorch's idle threads spin for
+    some milliseconds, and would take a CPU from whichever side came next.
+    """
     timers = [timeit.Timer(work, timer=harness.clock) for work in works]
     counts = [int(2e-4 / (timer.timeit(1) + 1e-9)) + 1 for timer in timers]
-    times = [[t.timeit(n) / n for t, n in zip(timers, counts, strict=True)] for _ in range(rounds)]
-    return [min(each) for each in zip(*times, strict=True)]
+    best = [math.inf] * len(works)
+    turns, repeats = (rounds, 1) if threads == 1 else (1, rounds + 1)
+    for _ in range(turns):
+        for i, (timer, count) in enumerate(zip(timers, counts, strict=True)):
+            if threads > 1:
+                time.sleep(_PAUSE)
+            best[i] = min(best[i], min(timer.repeat(repeats, count)) / count)
+    return best
 
 
 def _calls(op: Op, large: int) -> Iterator[tuple[str, str, CallSpec]]:
@@ -115,7 +128,8 @@ def _measure(op: Op, args: argparse.Namespace) -> Iterator[Row]:
                 of.set_num_threads(threads)
                 theirs = peers(case, threads)
                 run = functools.partial(case.run, *case.arguments)
-                ours, *times = _best_times([run, *theirs.values()], 2 if args.quick else 5)
+                rounds = 2 if args.quick else 5
+                ours, *times = _best_times([run, *theirs.values()], rounds, threads)
                 timed = dict(zip(theirs, times, strict=True))
                 yield Row(op.name, variant, dtype, size, calls.elements(call), threads, ours, timed)
 
