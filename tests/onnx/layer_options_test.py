@@ -136,3 +136,9 @@ def test_a_pool_window_larger_than_the_data(op, size, step, count, ceil_mode):
     call = node(op, [normal(1, 2, 2)], kernel_shape=[size], strides=[step], ceil_mode=ceil_mode)
     assert run_ours(call)[0].shape == (1, 2, count)
     assert compare(call) == "same as the runtime"
+
+
+def test_a_deformable_convolution_with_many_windows():
+    inputs = [normal(2, 4, 10, 12), normal(3, 4, 2, 2), normal(2, 16, 9, 11)]
+    call = node("DeformConv", [*inputs, normal(3), normal(2, 8, 9, 11)], offset_group=2)
+    assert compare(call) == "same as the runtime"

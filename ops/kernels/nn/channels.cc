@@ -76,9 +76,6 @@ HWY_AFTER_NAMESPACE();
 namespace opforge::kernels {
 namespace {
 
-// Elements that stay in the first-level cache while they are converted.
-constexpr int64_t kPiece = 1024;
-
 template <typename T>
 absl::Status ScaleAs(const Tensor& data, const AxisSplit& split, const ChannelScaling& scaling,
                      const Tensor& result) {
@@ -96,7 +93,7 @@ absl::Status ScaleAs(const Tensor& data, const AxisSplit& split, const ChannelSc
     }
   }
   HWY_EXPORT_T(Loops, Scale<T>);
-  InPieces<T>(data, kPiece, /*cost=*/1, result, [&](const Piece<T>& piece) {
+  InPieces<T>(data, kCachedPiece, /*cost=*/1, result, [&](const Piece<T>& piece) {
     HWY_DYNAMIC_DISPATCH_T(Loops)(split, piece, means.data<T>(), factors.data<T>(),
                                   offsets.data<T>());
   });
@@ -106,7 +103,7 @@ absl::Status ScaleAs(const Tensor& data, const AxisSplit& split, const ChannelSc
 template <typename T>
 void LeakAs(const Tensor& data, const AxisSplit& split, const T* slopes, const Tensor& result) {
   HWY_EXPORT_T(Loops, Leak<T>);
-  InPieces<T>(data, kPiece, /*cost=*/1, result,
+  InPieces<T>(data, kCachedPiece, /*cost=*/1, result,
               [&](const Piece<T>& piece) { HWY_DYNAMIC_DISPATCH_T(Loops)(split, piece, slopes); });
 }
 

@@ -64,6 +64,8 @@ struct Piece {
 };
 
 inline constexpr int64_t kMostPiece = 8192;
+// Elements that stay in the first-level cache from one step to the next.
+inline constexpr int64_t kCachedPiece = 1024;
 
 // Like Stage and Produce together, for a result with as many elements as `data`. It calls
 // `compute`, on several threads, with pieces of `size` elements and a last one of the rest. They

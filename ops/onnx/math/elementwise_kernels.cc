@@ -11,6 +11,7 @@
 #include "onnx/math/trigonometric.decl.h"
 #include "onnx/math/unary.decl.h"
 #include "ops/kernels/math/elementwise.h"
+#include "ops/kernels/nn/activations.h"
 #include "ops/kernels/nn/channels.h"
 #include "ops/kernels/nn/staging.h"
 #include "ops/onnx/adapter.h"
@@ -129,6 +130,35 @@ absl::Status Relu(const Tensor& x, Results& results) { return Rectify(x, results
 absl::Status LeakyRelu(const Tensor& x, const LeakyReluAttrs& attrs, Results& results) {
   OPFORGE_ASSIGN_OR_RETURN(const Tensor slope, ScalarOf(attrs.alpha, DType::kFloat64));
   return RectifyLeakily(x, slope, /*axis=*/0, results[0]);
+}
+
+absl::Status Elu(const Tensor& x, const EluAttrs& attrs, Results& results) {
+  return Activate({Curve::kElu, attrs.alpha, 1}, x, results[0]);
+}
+
+absl::Status Selu(const Tensor& x, const SeluAttrs& attrs, Results& results) {
+  return Activate({Curve::kElu, attrs.alpha, attrs.gamma}, x, results[0]);
+}
+
+absl::Status HardSigmoid(const Tensor& x, const HardSigmoidAttrs& attrs, Results& results) {
+  return Activate({Curve::kHardSigmoid, attrs.alpha, attrs.beta}, x, results[0]);
+}
+
+absl::Status HardSwish(const Tensor& x, Results& results) {
+  return Activate({Curve::kHardSwish, 1.0 / 6, 0.5}, x, results[0]);
+}
+
+absl::Status Gelu(const Tensor& x, const GeluAttrs& attrs, Results& results) {
+  const bool by_tanh = attrs.approximate == GeluAttrs::Approximate::kTanh;
+  return Activate({by_tanh ? Curve::kGeluByTanh : Curve::kGelu}, x, results[0]);
+}
+
+absl::Status Softsign(const Tensor& input, Results& results) {
+  return Activate({Curve::kSoftsign}, input, results[0]);
+}
+
+absl::Status Shrink(const Tensor& input, const ShrinkAttrs& attrs, Results& results) {
+  return Activate({Curve::kShrink, attrs.lambd, attrs.bias}, input, results[0]);
 }
 
 absl::Status Where(const Tensor& condition, const Tensor& x, const Tensor& y, Results& results) {

@@ -1,5 +1,7 @@
 // The kernels that make a tensor from a few numbers, or by the positions of its elements.
 
+#include <algorithm>
+#include <cstdint>
 #include <string_view>
 #include <vector>
 
@@ -41,6 +43,21 @@ absl::Status ConstantOfShape(const Tensor& /*input*/, const ConstantOfShapeAttrs
 absl::Status CountRange(const Tensor& start, const Tensor& /*limit*/, const Tensor& delta,
                         const RangeAttrs& /*attrs*/, Results& results) {
   return FillProgression(start, delta, results[0]);
+}
+
+absl::Status EyeLike(const Tensor& input, const EyeLikeAttrs& attrs, Results& results) {
+  const Tensor& result = results[0];
+  OPFORGE_RETURN_IF_ERROR(FillWithZeros(result));
+  const int64_t rows = input.dim(0);
+  const int64_t columns = input.dim(1);
+  if (result.size() == 0 || attrs.k <= -rows || attrs.k >= columns) return absl::OkStatus();
+  const int64_t row = std::max<int64_t>(-attrs.k, 0);
+  const int64_t column = std::max<int64_t>(attrs.k, 0);
+  constexpr bool kOne = true;
+  CopyStrided({{.size = std::min(rows - row, columns - column), .src = 0, .dst = columns + 1}},
+              Element(&kOne, DType::kBool, result.dtype()).data(),
+              MutableAt(result, row * columns + column), ElementSize(result));
+  return absl::OkStatus();
 }
 
 absl::Status Trilu(const Tensor& input, const Tensor* k, const TriluAttrs& attrs,

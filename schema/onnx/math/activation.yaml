@@ -119,6 +119,7 @@ ops:
     family: function_of_x_22
     doc: Replace each negative `x` with `alpha * (exp(x) - 1)`.
     attrs: EluAttrs
+    kernel: Elu
     body: |
       x = ops.onnx.Cast(X, to=working_dtype(X.dtype))
       curve = ops.onnx.Mul(const(alpha, x.dtype), ops.onnx.Sub(ops.onnx.Exp(x), const(1, x.dtype)))
@@ -133,6 +134,7 @@ ops:
     family: function_of_x_22
     doc: Multiply onnx.Elu by `gamma`. The defaults keep a mean of 0 and a variance of 1.
     attrs: SeluAttrs
+    kernel: Selu
     body: return ops.onnx.Mul(const(gamma, X.dtype), ops.onnx.Elu(X, alpha=alpha))
     examples:
       - call: onnx.Selu([-1.0, 2.0])
@@ -164,6 +166,7 @@ ops:
     family: function_of_x_22
     doc: Compute `alpha * x + beta`, and clip it to between 0 and 1.
     attrs: HardSigmoidAttrs
+    kernel: HardSigmoid
     body: |
       ramp = ops.onnx.Add(ops.onnx.Mul(X, const(alpha, X.dtype)), const(beta, X.dtype))
       return ops.onnx.Clip(ramp, const(0, X.dtype), const(1, X.dtype))
@@ -175,6 +178,7 @@ ops:
     family: function_of_x_22
     doc: Multiply each element by a ramp that rises from 0 at -3 to 1 at 3.
     since: 14
+    kernel: HardSwish
     body: return ops.onnx.Mul(X, ops.onnx.HardSigmoid(X, alpha=1 / 6))
     examples:
       - call: onnx.HardSwish([-4.0, 1.5, 4.0])
@@ -197,6 +201,7 @@ ops:
     doc: Multiply each element by the chance that a standard normal variable is below it.
     since: 20
     attrs: GeluAttrs
+    kernel: Gelu
     body: |
       # Spelt as exporters do, so that a pattern for their ops matches this op too.
       x = in_dtype(X, working_dtype(X.dtype))
@@ -259,6 +264,7 @@ ops:
   onnx.Softsign:
     family: function_of_input_22
     doc: Compute `x / (1 + abs(x))`.
+    kernel: Softsign
     body: return ops.onnx.Div(input, ops.onnx.Add(const(1, input.dtype), ops.onnx.Abs(input)))
     examples:
       - call: onnx.Softsign([-1.0, 3.0])
@@ -271,6 +277,7 @@ ops:
     attrs: ShrinkAttrs
     inputs:
       input: {dtype: [floats, integer], doc: The numbers.}
+    kernel: Shrink
     body: |
       x = ops.onnx.Cast(input, to=working_dtype(input.dtype))
       step = const(bias, x.dtype)

@@ -184,12 +184,7 @@ ops:
     outputs:
       output: {doc: A matrix of the same shape.}
     rule: return Tensor(require_rank("input", input, 2), input.dtype if dtype is None else dtype)
-    body: |
-      ones, diagonal = ops.onnx.ConstantOfShape(ops.onnx.Shape(input)), const(k, "int64")
-      ones = ops.onnx.Trilu(ops.onnx.Add(ones, const(1.0)), diagonal)
-      return ops.onnx.Cast(
-          ops.onnx.Trilu(ones, diagonal, upper=False), to=input.dtype if dtype is None else dtype
-      )
+    kernel: EyeLike
     examples:
       - call: onnx.EyeLike([[5, 5, 5], [5, 5, 5]], k=1)
         result: [[0, 1, 0], [0, 0, 1]]

@@ -186,17 +186,21 @@ ops:
       )
       return input
     body: |
-      shape, one = ops.onnx.Shape(input), const(1, "int64")
-      steps = ops.onnx.Range(
-          const(0, "int64"), ops.onnx.Gather(shape, const(time_axis, "int64")), one
-      )
-      inner = list(range(2, input.ndim))
-      step = ops.onnx.Unsqueeze(steps, const([batch_axis] + inner, "int64"))
-      length = ops.onnx.Unsqueeze(sequence_lens, const([time_axis] + inner, "int64"))
+      shape, zero, one = ops.onnx.Shape(input), const(0, "int64"), const(1, "int64")
+      step, item = [
+          ops.onnx.Unsqueeze(
+              ops.onnx.Range(zero, ops.onnx.Gather(shape, const(axis, "int64")), one),
+              int64s([1 - axis, 2]),
+          )
+          for axis in [time_axis, batch_axis]
+      ]
+      length = ops.onnx.Unsqueeze(sequence_lens, int64s([time_axis, 2]))
       source = ops.onnx.Where(
           ops.onnx.Less(step, length), ops.onnx.Sub(ops.onnx.Sub(length, one), step), step
       )
-      return ops.onnx.GatherElements(input, ops.onnx.Expand(source, shape), axis=time_axis)
+      item = ops.onnx.Expand(item, ops.onnx.Shape(source))
+      pair = [source, item] if time_axis == 0 else [item, source]
+      return ops.onnx.GatherND(input, ops.onnx.Concat(pair, axis=2))
     examples:
       - call: onnx.ReverseSequence([[1, 2, 3], [4, 5, 6]], int64([2, 3]), batch_axis=0, time_axis=1)
         result: [[2, 1, 3], [6, 5, 4]]

@@ -20,6 +20,7 @@
 #include "ops/kernels/math/scan.h"
 #include "ops/kernels/math/sort.h"
 #include "ops/kernels/math/unary_loops.h"
+#include "ops/kernels/nn/activations.h"
 #include "ops/kernels/nn/staging.h"
 #include "ops/kernels/qnn/quantize.h"
 #include "ops/kernels/support/convert.h"
@@ -174,6 +175,32 @@ void CheckMath() {
 TEST(VectorMathTest, AgreesOnEveryTarget) {
   CheckMath<float>();
   CheckMath<double>();
+}
+
+TEST(VectorMathTest, RepairsResultsThatOverwriteTheirArguments) {
+  const Tensor in = EdgeValues(DType::kFloat32);
+  const Tensor apart = Tensor::Allocate(in.type()).value();
+  for (const MathFunction function : {MathFunction::kExp, MathFunction::kLog}) {
+    const Tensor in_place = in.Copy().value();
+    ApplyMath(function, in.data<float>(), apart.mutable_data<float>(), in.size());
+    ApplyMath(function, in_place.data<float>(), in_place.mutable_data<float>(), in.size());
+    EXPECT_TRUE(in_place == apart);
+  }
+}
+
+TEST(ActivationTest, AgreesOnEveryTarget) {
+  for (const DType dtype : {DType::kFloat32, DType::kFloat64}) {
+    const Tensor data = EdgeValues(dtype);
+    const Tensor result = Tensor::Allocate(data.type()).value();
+    for (int code = 0; code <= static_cast<int>(Curve::kGeluByTanh); ++code) {
+      SCOPED_TRACE(code);
+      const Activation activation = {static_cast<Curve>(code), 0.25, 0.5};
+      // Far below zero, a GELU is what is left when two numbers near 1 cancel.
+      ExpectSameOnEveryTarget(
+          result, [&] { ASSERT_TRUE(Activate(activation, data, result).ok()); },
+          activation.curve >= Curve::kGelu ? 1e-4 : 1e-6);
+    }
+  }
 }
 
 // Multiples of the divisor and their neighbours, with quotients of every size.
