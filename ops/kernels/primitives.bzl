@@ -4,7 +4,8 @@ load("@rules_cc//cc:defs.bzl", "cc_library")
 load("//bazel:link_check.bzl", "link_check")
 
 # On x86 this leaves AVX-512, AVX2 and the baseline. Each further target would cost as much time
-# to compile as one of these, for next to no speed.
+# to compile as one of these, for next to no speed. The loops keep arrays of vectors, which
+# the scalable ones of Arm and RISC-V cannot form.
 _DISABLED_TARGETS = [
     "HWY_AVX10_2",
     "HWY_AVX3_SPR",
@@ -12,6 +13,8 @@ _DISABLED_TARGETS = [
     "HWY_AVX3_DL",
     "HWY_SSE4",
     "HWY_SSSE3",
+    "HWY_ALL_SVE",
+    "HWY_RVV",
 ]
 
 _COPTS = [
@@ -21,6 +24,9 @@ _COPTS = [
     "-fopenmp-simd",
     # Nothing reads the floating-point flags, and keeping them would forbid vector selects.
     "-fno-trapping-math",
+    # Interleaves the long chains of instructions that work on neighbouring vectors.
+    "-fschedule-insns",
+    "-fsched-pressure",
     # A fused multiply-add would round differently from one CPU to the next.
     "-ffp-contract=off",
 ]
@@ -56,7 +62,10 @@ def primitives(name, deps, exclude = [], copts = [], implementation_deps = []):
         alwayslink = True,
         linkstatic = True,
         copts = _COPTS + copts,
-        local_defines = ["HWY_DISABLED_TARGETS='({})'".format("|".join(_DISABLED_TARGETS))],
+        local_defines = [
+            "OPFORGE_UNUSED_TARGETS='({})'".format("|".join(_DISABLED_TARGETS)),
+            "HWY_DISABLED_TARGETS=OPFORGE_UNUSED_TARGETS",
+        ],
         deps = [name + ".headers"],
         implementation_deps = deps + implementation_deps + ["@highway//:hwy"],
     )

@@ -73,10 +73,24 @@ void SortEntries(Entry* entries, int64_t count, int threads) {
 // Room for the entries that SortLine holds at once.
 int64_t Capacity(int64_t length, int64_t kept) { return std::min(length, 2 * kept + 128); }
 
+// Like SortLine, for so few that it is quickest to keep them in order all along.
+template <typename Entry, typename MakeEntry>
+void InsertFew(MakeEntry entry, int64_t length, int64_t kept, Entry* entries) {
+  for (int64_t next = 0; next < length; ++next) {
+    const Entry candidate = entry(next);
+    if (next >= kept && !(candidate < entries[kept - 1])) continue;
+    int64_t at = std::min(next, kept - 1);
+    for (; at > 0 && candidate < entries[at - 1]; --at) entries[at] = entries[at - 1];
+    entries[at] = candidate;
+  }
+}
+
 // Leaves the `kept` smallest of entry(0) to entry(length - 1) at the front of `entries`, in order.
 // When few are kept, most entries are dropped after one comparison.
 template <typename Entry, typename MakeEntry>
 void SortLine(MakeEntry entry, int64_t length, int64_t kept, Entry* entries, int threads) {
+  // Highway selects among entries of up to 64 bits faster than that.
+  if (sizeof(Entry) > 8 && kept <= 4) return InsertFew(entry, length, kept, entries);
   const int64_t capacity = Capacity(length, kept);
   for (int64_t i = 0; i < capacity; ++i) entries[i] = entry(i);
   int64_t next = capacity;

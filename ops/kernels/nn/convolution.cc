@@ -210,12 +210,12 @@ absl::Status WeightGradient(const Tensor& grad, const Tensor& data, const Window
   return absl::OkStatus();
 }
 
-// Where one tap of window `index` reads, once it has moved. `offsets` has an element for each
-// window, for one spatial axis after another.
+// Sets `stencil` to where one tap of window `index` reads, once it has moved. `offsets` has an
+// element for each window, for one spatial axis after another.
 template <typename T>
-Stencil MovedTap(std::span<const WindowAxis> axes, int64_t taps, int64_t windows, int64_t tap,
-                 int64_t index, const T* offsets, bool cut_at_start) {
-  Stencil stencil;
+void MoveTap(std::span<const WindowAxis> axes, int64_t taps, int64_t windows, int64_t tap,
+             int64_t index, const T* offsets, bool cut_at_start, Stencil& stencil) {
+  stencil.Reset();
   offsets += index;
   const int64_t pitch = windows;
   for (const WindowAxis& axis : axes) {
@@ -227,7 +227,6 @@ Stencil MovedTap(std::span<const WindowAxis> axes, int64_t taps, int64_t windows
     if (cut_at_start && position < 0) stencil.Clear();
     stencil.Extend(DropOutside(LinearTaps(position), axis.extent), axis.extent);
   }
-  return stencil;
 }
 
 template <typename T>
@@ -244,21 +243,30 @@ absl::Status Deformed(const PlainTensors& tensors, const Window& window, int64_t
   const int64_t pairs = deformation.groups * taps;
   const int64_t outputs = result.dim(1) / groups;
   const int64_t filter_size = data.dim(1) / groups * taps;
+  // Windows are taken a bunch at a time, so that each channel is read and written in runs.
+  constexpr int64_t kBunch = 32;
+  const int64_t bunches = (windows + kBunch - 1) / kBunch;
   T* columns = buffer.mutable_data<T>();
   OPFORGE_RETURN_IF_ERROR(FillWithBias(tensors.bias, result));
   for (int64_t n = 0; n < data.dim(0); ++n) {
-    ParallelFor(pairs, GrainFor(sharing * windows), [&](int64_t begin, int64_t end) {
-      for (int64_t pair = begin; pair < end; ++pair) {
-        const int64_t first = pair / taps * sharing;
+    ParallelFor(pairs * bunches, GrainFor(4 * sharing * kBunch), [&](int64_t begin, int64_t end) {
+      std::array<Stencil, kBunch> stencils;
+      for (int64_t task = begin; task < end; ++task) {
+        const int64_t pair = task / bunches;
+        const int64_t start = task % bunches * kBunch;
+        const int64_t count = std::min(kBunch, windows - start);
         const int64_t at = (n * pairs + pair) * windows;
-        for (int64_t i = 0; i < windows; ++i) {
-          const Stencil stencil =
-              MovedTap(axes, taps, windows, pair % taps, i,
-                       deformation.offsets.data<T>() + at * axes.size(), deformation.cut_at_start);
-          const T factor = deformation.mask ? deformation.mask->data<T>()[at + i] : 1;
-          for (int64_t c = first; c < first + sharing; ++c) {
-            columns[(c * taps + pair % taps) * windows + i] = static_cast<T>(
-                factor * stencil.Apply(data.data<T>() + (n * data.dim(1) + c) * in_size));
+        const T* offsets = deformation.offsets.data<T>() + at * axes.size();
+        const T* factors = deformation.mask ? deformation.mask->data<T>() + at + start : nullptr;
+        for (int64_t i = 0; i < count; ++i) {
+          MoveTap(axes, taps, windows, pair % taps, start + i, offsets, deformation.cut_at_start,
+                  stencils[i]);
+        }
+        for (int64_t c = pair / taps * sharing; c < (pair / taps + 1) * sharing; ++c) {
+          const T* channel = data.data<T>() + (n * data.dim(1) + c) * in_size;
+          T* out = columns + (c * taps + pair % taps) * windows + start;
+          for (int64_t i = 0; i < count; ++i) {
+            out[i] = static_cast<T>((factors ? factors[i] : 1) * stencils[i].Apply(channel));
           }
         }
       }

@@ -57,7 +57,13 @@ Taps Normalized(const Taps& taps);
 // The product of the taps of up to three axes of row-major data.
 class Stencil {
  public:
-  Stencil() { taps_[0] = {0, 1}; }
+  Stencil() { Reset(); }
+
+  // Leaves it with no axis.
+  void Reset() {
+    taps_[0] = {0, 1};
+    size_ = 1;
+  }
 
   // Adds an axis after those so far. The taps must lie inside `extent`.
   void Extend(const Taps& taps, int64_t extent);
@@ -74,7 +80,7 @@ class Stencil {
 
  private:
   std::array<Tap, 64> taps_;
-  int size_ = 1;
+  int size_;
 };
 
 }  // namespace opforge::kernels

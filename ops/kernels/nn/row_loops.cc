@@ -5,12 +5,7 @@
 #include <cstdint>
 #include <type_traits>
 
-// Highway compiles the rest of this file once per instruction set. It keeps arrays of vectors,
-// which scalable vectors cannot form.
-#undef HWY_DISABLED_TARGETS
-#define HWY_DISABLED_TARGETS                                                                       \
-  (HWY_AVX10_2 | HWY_AVX3_SPR | HWY_AVX3_ZEN4 | HWY_AVX3_DL | HWY_SSE4 | HWY_SSSE3 | HWY_ALL_SVE | \
-   HWY_RVV)
+// Highway compiles the rest of this file once per instruction set.
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "ops/kernels/nn/row_loops.cc"
 #include "hwy/foreach_target.h"  // IWYU pragma: keep

@@ -19,10 +19,9 @@
 #include "ops/kernels/support/matmul_tile.h"
 
 // Highway compiles the rest of this file once per instruction set. Only this file also has a use
-// for AVX-512 with VNNI. It keeps arrays of vectors, which scalable vectors cannot form.
+// for AVX-512 with VNNI.
 #undef HWY_DISABLED_TARGETS
-#define HWY_DISABLED_TARGETS \
-  (HWY_AVX10_2 | HWY_AVX3_SPR | HWY_AVX3_ZEN4 | HWY_SSE4 | HWY_SSSE3 | HWY_ALL_SVE | HWY_RVV)
+#define HWY_DISABLED_TARGETS (OPFORGE_UNUSED_TARGETS & ~HWY_AVX3_DL)
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "ops/kernels/support/byte_matmul.cc"
 #include "hwy/foreach_target.h"  // IWYU pragma: keep

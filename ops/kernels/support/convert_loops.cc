@@ -18,6 +18,10 @@ HWY_BEFORE_NAMESPACE();
 namespace opforge::kernels::HWY_NAMESPACE {
 namespace {
 
+namespace hn = hwy::HWY_NAMESPACE;
+using Singles = hn::ScalableTag<float>;
+constexpr auto kLanes = static_cast<int64_t>(hn::MaxLanes(Singles()));
+
 template <typename From, typename To, To (*kConvert)(From)>
 void Loop(const void* source, void* target, int64_t count) {
   const From* HWY_RESTRICT in = static_cast<const From*>(source);
@@ -30,13 +34,27 @@ uint8_t IsNonzero(T value) {
   return value != 0;
 }
 
+// To an integer of 8 or 16 bits. Compilers make slow vector code of CastValue for these.
+template <typename To>
+void Saturate(const void* source, void* target, int64_t count) {
+  const auto* in = static_cast<const float*>(source);
+  auto* out = static_cast<To*>(target);
+  const hn::Rebind<To, Singles> narrow;
+  for (; count >= kLanes; count -= kLanes, in += kLanes, out += kLanes) {
+    const auto x = hn::LoadU(Singles(), in);
+    const auto bounded =
+        hn::Clamp(hn::IfThenZeroElse(hn::IsNaN(x), x), hn::Set(Singles(), hwy::LimitsMin<To>()),
+                  hn::Set(Singles(), hwy::LimitsMax<To>()));
+    const auto whole = hn::ConvertInRangeTo(hn::RebindToSigned<Singles>(), bounded);
+    hn::StoreU(hn::DemoteTo(narrow, whole), narrow, out);
+  }
+  Loop<float, To, CastValue<To, float>>(in, out, count);
+}
+
 // These targets convert float16 in one instruction.
 #if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX2
-namespace hn = hwy::HWY_NAMESPACE;
-using Singles = hn::ScalableTag<float>;
 using Halves = hn::Rebind<hwy::float16_t, Singles>;
 using HalfBits = hn::Rebind<uint16_t, Singles>;
-constexpr auto kLanes = static_cast<int64_t>(hn::MaxLanes(Singles()));
 
 void WidenHalves(const void* source, void* target, int64_t count) {
   const auto* in = static_cast<const uint16_t*>(source);
@@ -81,7 +99,13 @@ auto ChooseLoop(DType from, DType to) -> void (*)(const void*, void*, int64_t) {
     return DispatchWrapping(from, []<typename T>() { return &Loop<T, uint8_t, IsNonzero<T>>; });
   }
   return DispatchNumber(from, [&]<typename From>() {
-    const auto choose = []<typename To>() { return &Loop<From, To, CastValue<To, From>>; };
+    const auto choose = []<typename To>() {
+      if constexpr (std::is_same_v<From, float> && sizeof(To) <= 2) {
+        return &Saturate<To>;
+      } else {
+        return &Loop<From, To, CastValue<To, From>>;
+      }
+    };
     if constexpr (std::is_integral_v<From>) {
       return DispatchWrapping(to, choose);
     } else {

@@ -143,17 +143,18 @@ HWY_INLINE V VectorMath(D d, V x) {
   }
 }
 
-// Recomputes the results whose arguments lie outside the vector code's domain.
+// Copies the results, but recomputes those whose arguments lie outside the vector code's domain.
 template <typename T>
-HWY_NOINLINE void Repair(MathFunction function, const T* arguments, T* out, int64_t count) {
+HWY_NOINLINE void Repair(MathFunction function, const T* arguments, const T* results, T* out,
+                         int64_t count) {
   const Interval<T> domain = VectorDomain<T>(function);
   for (int64_t i = 0; i < count; ++i) {
     const T x = arguments[i];
-    if (!(x >= domain.low && x <= domain.high)) out[i] = ScalarMath(function, x);
+    out[i] = x >= domain.low && x <= domain.high ? results[i] : ScalarMath(function, x);
   }
 }
 
-// Lanes past `count` hold 1, which is in the domain of nearly every function.
+// Lanes past `count` hold 1, whose powers are harmless.
 template <typename D>
 HWY_INLINE hn::Vec<D> LoadSome(D d, const hn::TFromD<D>* in, size_t count) {
   return HWY_LIKELY(count == hn::Lanes(d)) ? hn::LoadU(d, in)
@@ -169,28 +170,56 @@ HWY_INLINE void StoreSome(hn::Vec<D> values, D d, hn::TFromD<D>* out, size_t cou
   }
 }
 
+// A function is a long chain of dependent instructions, so this many vectors take it side by side.
+constexpr int kGroup = 4;
+
+template <typename D, typename T>
+HWY_INLINE hn::Mask<D> Inside(D d, hn::Vec<D> x, Interval<T> interval) {
+  return hn::And(hn::Ge(x, hn::Set(d, interval.low)), hn::Le(x, hn::Set(d, interval.high)));
+}
+
+// Sets the results of the arguments up to zero, and tells in which lanes that leaves all right.
+template <typename D, typename T = hn::TFromD<D>>
+HWY_INLINE hn::Mask<D> MendLogarithms(D d, const T* in, hn::Vec<D> (&results)[kGroup]) {
+  constexpr Interval<T> kDomain = VectorDomain<T>(kLog);
+  auto right = hn::FirstN(d, hn::Lanes(d));
+#pragma GCC unroll 4
+  for (int v = 0; v < kGroup; ++v) {
+    const auto x = hn::LoadU(d, in + v * hn::Lanes(d));
+    const auto special = hn::IfThenElse(hn::Eq(x, hn::Zero(d)), hn::Neg(hn::Inf(d)), hn::NaN(d));
+    const auto mended = hn::Le(x, hn::Zero(d));
+    results[v] = hn::IfThenElse(mended, special, results[v]);
+    right = hn::And(right, hn::Or(mended, Inside(d, x, kDomain)));
+  }
+  return right;
+}
+
+// Requires whole groups.
 template <MathFunction kFunction, typename T>
-void MathLoop(const T* in, T* out, int64_t count) {
+HWY_FLATTEN void MathLoop(const T* in, T* out, int64_t count) {
   const hn::ScalableTag<T> d;
-  const auto lanes = static_cast<int64_t>(hn::Lanes(d));
+  constexpr int64_t kLanes = hn::MaxLanes(d);
   constexpr Interval<T> kDomain = VectorDomain<T>(kFunction);
-  for (int64_t i = 0; i < count; i += lanes) {
-    const int64_t used = std::min(lanes, count - i);
-    const auto x = LoadSome(d, in + i, used);
-    auto y = VectorMath<kFunction>(d, x);
-    auto inside = hn::And(hn::Ge(x, hn::Set(d, kDomain.low)), hn::Le(x, hn::Set(d, kDomain.high)));
+  for (int64_t i = 0; i < count; i += kGroup * kLanes) {
+    hn::Vec<decltype(d)> results[kGroup];
+    auto all_inside = hn::FirstN(d, kLanes);
+#pragma GCC unroll 4
+    for (int v = 0; v < kGroup; ++v) {
+      const auto x = hn::LoadU(d, in + i + v * kLanes);
+      results[v] = VectorMath<kFunction>(d, x);
+      all_inside = hn::And(all_inside, Inside(d, x, kDomain));
+    }
     if constexpr (kFunction == kLog || kFunction == kLog2 || kFunction == kLog10) {
       // Zeros and negative numbers are too common to leave to the slow path.
-      const auto zero = hn::Zero(d);
-      const auto special = hn::IfThenElse(hn::Eq(x, zero), hn::Neg(hn::Inf(d)), hn::NaN(d));
-      y = hn::IfThenElse(hn::Le(x, zero), special, y);
-      inside = hn::Or(inside, hn::Le(x, zero));
+      if (!hn::AllTrue(d, all_inside)) all_inside = MendLogarithms(d, in + i, results);
     }
-    StoreSome(y, d, out + i, used);
-    if (HWY_UNLIKELY(!hn::AllTrue(d, inside))) {
-      HWY_ALIGN T arguments[hn::MaxLanes(d)];
-      hn::Store(x, d, arguments);
-      Repair(kFunction, arguments, out + i, used);
+    // `out` may be `in`, which a repair still has to read.
+    HWY_ALIGN T unrepaired[kGroup * kLanes];
+    T* target = hn::AllTrue(d, all_inside) ? out + i : unrepaired;
+#pragma GCC unroll 4
+    for (int v = 0; v < kGroup; ++v) hn::StoreU(results[v], d, target + v * kLanes);
+    if (HWY_UNLIKELY(target == unrepaired)) {
+      Repair(kFunction, in + i, unrepaired, out + i, kGroup * kLanes);
     }
   }
 }
@@ -200,7 +229,17 @@ void RunMath(MathFunction function, const T* in, T* out, int64_t count,
              std::index_sequence<kFunctions...> /*all*/) {
   static constexpr void (*kLoops[])(
       const T*, T*, int64_t) = {MathLoop<static_cast<MathFunction>(kFunctions), T>...};
-  kLoops[static_cast<int>(function)](in, out, count);
+  constexpr int64_t kSize = kGroup * HWY_LANES(T);
+  const auto loop = kLoops[static_cast<int>(function)];
+  const int64_t whole = count - count % kSize;
+  loop(in, out, whole);
+  if (whole == count) return;
+  // The padding lies in the function's domain.
+  HWY_ALIGN T rest[kSize];
+  std::fill_n(rest, kSize, function == kAcosh ? 1 : 0.5);
+  std::copy(in + whole, in + count, rest);
+  loop(rest, rest, kSize);
+  std::copy_n(rest, count - whole, out + whole);
 }
 
 // Eigen's erf is within three units in the last place, and has no branch to keep it from vectors.
