@@ -33,7 +33,7 @@ def summarize(program: of.Module | of.Expr) -> str:
         "inputs",
         [(p.name, _type_text(p) + " (has a default)" * (p.name in defaults)) for p in main.params],
     )
-    lines += _table("outputs", [(_name(result), _type_text(result)) for result in _results(main)])
+    lines += _table("outputs", _outputs(main))
     # A node that nothing is known about leaves part of a model without types, and so conditions.
     if all(node.checked_type or isinstance(node, of.Op) for node in of.post_order(program)):
         lines += _table("conditions", [(condition,) for condition in of.constraints(program)])
@@ -56,11 +56,19 @@ def _table(title: str, rows: Sequence[Sequence[str]]) -> list[str]:
     return [f"{title}:", *(f"  {row}" for row in padded)] if rows else []
 
 
-def _results(function: of.Function) -> Sequence[of.Expr]:
+def _outputs(function: of.Function) -> list[tuple[str, str]]:
+    """The name and the type of each result."""
     body = function.body
     while isinstance(body, of.Let):
         body = body.body
-    return body.fields if isinstance(body, of.Tuple) else [body]
+    results = body.fields if isinstance(body, of.Tuple) else [body]
+    # An inferred result type is simplified by the conditions of all the results, so it is the
+    # shorter one. A declared one may say less than the results' own types do.
+    if function.checked_type is None or function.ret_type is not None:
+        return [(_name(result), _type_text(result)) for result in results]
+    inferred = function.checked_type.ret_type
+    types = inferred.fields if isinstance(body, of.Tuple) else [inferred]
+    return [(_name(result), str(type_)) for result, type_ in zip(results, types, strict=True)]
 
 
 def _type_text(expr: of.Expr) -> str:

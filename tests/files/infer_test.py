@@ -12,6 +12,7 @@ from support import TESTDATA
 
 import opforge as of
 from opforge_codegen.cli import main
+from opforge_codegen.summary import summarize
 
 UNTYPED = "def @main(%x: Tensor[(1, 4), float32], %w) { nn.dense(%x, %w, units=3) }"
 
@@ -79,3 +80,19 @@ def test_simplify_loads_a_built_in_set_for_its_rewrites():
     Path("one.relay").write_text("negative(1f)")
     arguments = ["simplify", "one.relay", "-o", "out.json", "--rewrites", "relay"]
     subprocess.run([sys.executable, "-m", "opforge_codegen", *arguments], check=True)
+
+
+def test_a_summary_simplifies_each_output_by_the_conditions_of_the_others():
+    x = of.Var("x", of.TensorType(["n"], "float32"))
+    table = of.Var("table", of.TensorType([512], "float32"))
+    start = of.ops.strided_slice(x, [0], [1000])
+    placed = x + of.ops.strided_slice(table, [0], [of.Dim("n")])
+    assert str(start.checked_type) == "float32[min(n, 1000)]"
+    text = summarize(of.Function([x, table], of.Tuple([start, placed])))
+    assert "outputs:\n  -  float32[n]\n  -  float32[n]\n" in text
+
+
+def test_a_summary_says_more_than_a_declared_result_type():
+    x = of.Var("x", of.TensorType(["n"], "float32"))
+    text = summarize(of.Function([x], x, of.TensorType([None], "float32")))
+    assert "outputs:\n  x  float32[n]\n" in text
