@@ -1,6 +1,7 @@
 """Generated rules can be read and debugged, and their code is checked against versions."""
 
 import re
+import textwrap
 
 import pytest
 
@@ -112,3 +113,23 @@ def test_mistakes_across_sets_and_signatures(tmp_path, keys, error):
         load_checked(SetPaths([tmp_path / "user.yaml"]), [SetPaths([tmp_path / "base.yaml"])])
     (found,) = raised.value.diagnostics
     assert error in found.message
+
+
+def checked_text(tmp_path, text):
+    (tmp_path / "s.yaml").write_text("name: demo\nuses: []\n" + textwrap.dedent(text))
+    return load_checked(SetPaths([tmp_path / "s.yaml"]))
+
+
+def test_an_op_may_be_named_like_a_method_of_lists(tmp_path):
+    text = """
+        ops:
+          demo.pop: {doc: D., inputs: {x: {doc: D.}}, rule: return x}
+          demo.top:
+            doc: D.
+            inputs: {x: {doc: D.}}
+            rule: return x
+            body: |
+              y = ops.demo.pop(x)
+              return y
+    """
+    assert [op.name for op in checked_text(tmp_path, text).code.called_ops] == ["demo.pop"]

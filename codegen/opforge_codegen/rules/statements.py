@@ -78,7 +78,9 @@ def _unsupported(context: Context, node: ast.stmt, _: list[Statement]) -> bool:
 def _assign(context: Context, node: ast.Assign, out: list[Statement]) -> bool:
     assigner = targets.Assigner(context, out)
     match node.value:
-        case ast.Call(func=ast.Attribute(value=items, attr="pop")) as call:
+        case ast.Call(func=ast.Attribute(value=items, attr="pop")) as call if not _is_op_call(
+            context, call
+        ):
             value = methods.pop(assigner, call, items)
         case _:
             value = context.value(node.value, targets.hint_for(context, node.targets[0]))
