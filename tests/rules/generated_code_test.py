@@ -133,3 +133,33 @@ def test_an_op_may_be_named_like_a_method_of_lists(tmp_path):
               return y
     """
     assert [op.name for op in checked_text(tmp_path, text).code.called_ops] == ["demo.pop"]
+
+
+@pytest.mark.parametrize(
+    "condition",
+    [
+        "not require(x.ndim)",
+        "require(x.ndim) is None",
+        "checked(x.ndim) is not None",
+        "isinstance(checked(x.ndim), int)",
+        "not isinstance(checked(x.ndim), list)",
+    ],
+)
+def test_a_call_is_made_although_its_type_settles_the_condition(tmp_path, condition):
+    text = f"""
+        functions: |
+          def require(rank: int):
+              assert rank > 0
+          def checked(rank: int) -> int:
+              assert rank > 0
+              return rank
+        ops:
+          demo.f:
+            doc: D.
+            inputs: {{x: {{doc: D.}}}}
+            rule: |
+              assert {condition}
+              return x
+    """
+    shard = emit.render(checked_text(tmp_path, text), ["cpp"])["cpp/demo/s.cc"]
+    assert re.search(r"_fn\(context, Rank\(x\)\)", shard)

@@ -73,9 +73,9 @@ def truth_of(context: Context, node: ast.expr, value: Expr) -> Test:
     """Python's truth of any value."""
     scope = context.scope
     if value.type in types.CONSTANT:
-        return _constant(scope, False)
+        return _settled(scope, value, False)
     if isinstance(value, Const) and value.type is BOOL:
-        return _constant(scope, bool(value.value))
+        return _settled(scope, value, bool(value.value))
     if value.type.tag is not Tag.OPTIONAL:
         shape = _all_known(context, node)
         if_true = scope.narrowed(shape, types.INTS) if shape else scope
@@ -138,8 +138,11 @@ def assumed(value: Expr) -> Expr:
     return intrinsics.ASSUME(value)
 
 
-def _constant(scope: Scope, outcome: bool) -> Test:
-    return Test(tree.TRUE, scope, None) if outcome else Test(tree.FALSE, None, scope)
+def _settled(scope: Scope, tested: Expr, holds: bool) -> Test:
+    """A test whose outcome is known here. What it tests is still computed, as that may fail."""
+    setup = [] if isinstance(tested, Const | tree.Read) else [tree.Evaluate(tested)]
+    value = tree.after(setup, tree.TRUE if holds else tree.FALSE)
+    return Test(value, scope, None) if holds else Test(value, None, scope)
 
 
 def builtin_name(context: Context, node: ast.expr) -> str | None:
@@ -213,7 +216,7 @@ def _identity(context: Context, node: ast.Compare, values: list[Expr]) -> Test |
         subject, value, other = node.comparators[0], other, value
     scope, is_identity = context.scope, isinstance(op, ast.Is | ast.IsNot)
     if other.type is types.NONE and (is_identity or isinstance(op, ast.Eq | ast.NotEq)):
-        result = _constant(scope, value.type is types.NONE)
+        result = _settled(scope, value, value.type is types.NONE)
         if value.type.tag is Tag.OPTIONAL:
             outcomes = (scope.narrowed(subject, t) for t in (types.NONE, value.type.element))
             result = Test(intrinsics.IS_NONE(value), *outcomes)
@@ -305,7 +308,7 @@ def _isinstance(context: Context, node: ast.Call) -> Test:
     tests = [] if type_ is value.type else [comparisons.negate(intrinsics.IS_NONE(whole))]
     tells, first, second = _UNIONS.get(types.unnamed(type_), (None, type_, type_))
     if first.tag not in tags and second.tag not in tags:
-        return _constant(scope, False)
+        return _settled(scope, value, False)
     matched, rest = type_, None
     if tells and (first.tag in tags) != (second.tag in tags):
         is_first = tells(inner)
@@ -314,6 +317,6 @@ def _isinstance(context: Context, node: ast.Call) -> Test:
     if type_ is not value.type:
         rest = types.optional(rest or types.NONE)
     if not rest:
-        return _constant(scope, True)
+        return _settled(scope, value, True)
     outcomes = (scope.narrowed(subject, matched), scope.narrowed(subject, rest))
     return Test(tree.after(setup, logic(True, tests)), *outcomes)
