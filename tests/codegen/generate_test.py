@@ -9,6 +9,8 @@ from pathlib import Path
 
 import pytest
 
+from opforge_codegen import emit
+
 
 def schema(name, default=1):
     return f"""
@@ -114,6 +116,32 @@ def test_html_in_a_description_stays_text_in_markdown(workspace, generate):
     generate()
     page = Path("out/markdown/ops/nn.first.md").read_text()
     assert "&lt;b>Bold&lt;/b> if a < b, `<i>` and <https://example.com/a>." in page
+
+
+def test_the_reference_lists_checks_that_are_calls(workspace):
+    text = """
+        name: s
+        functions: |
+          def require_even(size: int):
+              assert size % 2 == 0
+        attrs:
+          Options:
+            doc: D.
+            fields: {size: {type: int, doc: D.}}
+            check: require_even(size)
+        ops:
+          s.f:
+            doc: D.
+            attrs: Options
+            inputs: {x: {doc: D.}}
+            rule: |
+              if x.ndim == 0:
+                  fail("x is a scalar")
+              return x
+    """
+    page = emit.render(workspace.checked(text), ["markdown"])["markdown/ops/s.f.md"]
+    assert "| `require_even(size)` |  |  |" in page
+    assert "| `False` | `x.ndim == 0` | x is a scalar |" in page
 
 
 def test_json_model(workspace, generate):

@@ -20,7 +20,7 @@ class Condition:
 
 
 def conditions_of(code: Snippet | None) -> list[Condition]:
-    """Each `assert`, and each call whose result is dropped, as it can only be a check."""
+    """Each `assert` and `fail`, and each call whose result is dropped, which can only be a check."""
     tree = parse_python(code.text, "exec") if code else None
     return list(_within(tree.body, ())) if isinstance(tree, ast.Module) else []
 
@@ -30,7 +30,10 @@ def _within(block: Sequence[ast.stmt], when: tuple[str, ...]) -> Iterator[Condit
         match statement:
             case ast.Assert():
                 yield Condition(ast.unparse(statement.test), when, _message(statement.msg))
-            case ast.Expr(value=ast.Call(func=ast.Name())) if statement is not block[-1] or when:
+            case ast.Expr(value=ast.Call(func=ast.Name(id="fail"), args=[message])):
+                if when:
+                    yield Condition("False", when, _message(message))
+            case ast.Expr(value=ast.Call(func=ast.Name())):
                 yield Condition(ast.unparse(statement), when, "")
             case ast.For():
                 loop = f"for {ast.unparse(statement.target)} in {ast.unparse(statement.iter)}"
