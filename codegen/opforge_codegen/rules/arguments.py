@@ -7,6 +7,7 @@ from collections.abc import Collection, Sequence
 
 from opforge_codegen.diagnostics import suggest
 from opforge_codegen.rules.context import Context
+from opforge_codegen.rules.tree import Call, Expr, Intrinsic
 
 
 def bind(
@@ -18,7 +19,7 @@ def bind(
     positional: int | None = None,
 ) -> dict[str, ast.expr]:
     """The arguments by parameter. Only the first `positional` may be given without a keyword."""
-    refuse_stars(context, node)
+    _refuse_stars(context, node)
     most = len(parameters) if positional is None else positional
     if len(node.args) > most:
         plural = "" if most == 1 else "s"
@@ -48,12 +49,29 @@ def keywords(
     context: Context, node: ast.Call, callee: str, names: Sequence[str]
 ) -> dict[str, ast.expr]:
     """The keyword arguments of a function that takes any number of positional ones."""
-    refuse_stars(context, node)
+    _refuse_stars(context, node)
     only_keywords = ast.copy_location(ast.Call(node.func, [], node.keywords), node)
     return bind(context, only_keywords, callee, names, optional=names)
 
 
-def refuse_stars(context: Context, node: ast.Call) -> None:
+def only_argument(context: Context, node: ast.Call, name: str) -> ast.expr:
+    return bind(context, node, name, ("x",))["x"]
+
+
+def by_signature(
+    name: str, intrinsic: Intrinsic, context: Context, node: ast.Call, *leading: Expr
+) -> Call:
+    """Checks a built-in that takes what its intrinsic does, after the `leading` arguments."""
+    context.require_effects(node, f"{name}()", intrinsic.effects)
+    parameters = dict(list(intrinsic.parameters.items())[len(leading) :])
+    given = bind(context, node, name, tuple(parameters))
+    values = context.each(
+        parameters, lambda p: context.typed(given[p], parameters[p], f"'{p}' of {name}()")
+    )
+    return intrinsic(*leading, *values)
+
+
+def _refuse_stars(context: Context, node: ast.Call) -> None:
     for argument in *node.args, *node.keywords:
         if isinstance(argument, ast.Starred) or getattr(argument, "arg", "") is None:
             context.refuse(argument, "arguments cannot be unpacked with * or **")

@@ -92,7 +92,7 @@ class Library(abc.ABC):
 
     @abc.abstractmethod
     def op(self, name: str, version: int | None) -> Op | str:
-        """The form that a body means, or why there is none. `version` is that of the own set."""
+        """The form that a body means, or why there is none. `version` is as in `Context`."""
 
     @abc.abstractmethod
     def version_of(self, op: Op, version: int | None) -> int:
@@ -207,7 +207,7 @@ class Context(abc.ABC):
             self.refuse(node, f"{word!r} is not one of {choices}{suggest(word, wanted.words)}")
 
     def require_effects(self, node: ast.AST, what: str, effects: Effect) -> None:
-        """Notes what the routine does, if one of its role may. `what` starts the message."""
+        """Records these effects, or refuses them if the role forbids them. `what` names their cause."""
         if self.role is not Role.FUNCTION:
             where = f"not in {'a ' * self.role.value.isalpha()}{self.role.value}"
             if Effect.EXPECTS in effects and self.role is not Role.RULE:

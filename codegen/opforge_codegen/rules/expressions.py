@@ -58,6 +58,8 @@ _UNSUPPORTED = {
     ast.Slice: "a slice of several axes",
 }
 _MODULES = ("math", "np", "numpy")
+_LONGEST_TUPLE = 32
+"""A longer one is a list, whose type stays small."""
 
 
 class Checker(Context):
@@ -178,10 +180,6 @@ def _display(context: Context, node: ast.List | ast.Tuple, hint: Type | None) ->
     items = list(zip(node.elts, values, strict=True))
     type_, values = alternatives.common(context, items, "the items of this list", element)
     return tree.Display(types.list_of(type_), values)
-
-
-_LONGEST_TUPLE = 32
-"""A longer one is a list, whose type stays small."""
 
 
 def _starred_display(context: Context, node: ast.List | ast.Tuple, element: Type | None) -> Expr:

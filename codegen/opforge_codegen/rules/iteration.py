@@ -47,7 +47,7 @@ class Iterables:
     def of(self, node: ast.expr) -> Iteration | None:
         """None stands for a list that is always empty, whose items have no type."""
         name = conditions.builtin_name(self._context, node)
-        if isinstance(node, ast.Call) and name in LAZY:
+        if isinstance(node, ast.Call) and name and name in LAZY:
             with self._context.within(self._context.scope):
                 self._context.descend(node)
                 return LAZY[name](self, node)
@@ -116,7 +116,7 @@ class Iterables:
         return Iteration(count, lambda i: inner.item(intrinsics.MINUS(last, i)))
 
 
-LAZY: dict[str | None, Callable[[Iterables, ast.Call], Iteration | None]] = {
+LAZY: dict[str, Callable[[Iterables, ast.Call], Iteration | None]] = {
     "range": Iterables._range,
     "zip": Iterables._zip,
     "enumerate": Iterables._enumerate,

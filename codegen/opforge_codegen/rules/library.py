@@ -45,7 +45,7 @@ class _Definition:
 
 
 class SetLibrary(Library):
-    """What the routines of one op set see. A function sees what the set that defines it sees."""
+    """What the routines of one op set can name. A function is checked within its own set."""
 
     def __init__(
         self, op_set: OpSet, diagnostics: Diagnostics, others: dict[OpSet, SetLibrary] | None = None

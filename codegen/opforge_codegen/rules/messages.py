@@ -1,4 +1,4 @@
-"""f-strings."""
+"""Checks the text that code makes: string literals, f-strings and `str()`."""
 
 from __future__ import annotations
 

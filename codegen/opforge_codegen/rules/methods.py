@@ -43,7 +43,7 @@ def call(context: Context, node: ast.Call, method: ast.Attribute) -> Expr:
     name = method.attr
     subject = operators.sequence(context.checked(method.value))
     if subject.type.tag is Tag.STR and name in _STR_METHODS:
-        return python_builtins.by_signature(name, _STR_METHODS[name], context, node, subject)
+        return arguments.by_signature(name, _STR_METHODS[name], context, node, subject)
     if subject.type.tag is Tag.STR and name == "format":
         context.refuse(method, "format() is not part of the rule language; use an f-string")
     if subject.type.tag is not Tag.LIST:
@@ -66,7 +66,7 @@ def call(context: Context, node: ast.Call, method: ast.Attribute) -> Expr:
 
 def _search(context: Context, node: ast.Call, items: Expr) -> list[Expr]:
     assert isinstance(node.func, ast.Attribute)
-    argument = python_builtins.only_argument(context, node, node.func.attr)
+    argument = arguments.only_argument(context, node, node.func.attr)
     item = context.value(argument, items.type.element)
     operands, result = comparisons.search(context, argument, items, item)
     if result is types.TRUTH:
@@ -78,13 +78,13 @@ def _search(context: Context, node: ast.Call, items: Expr) -> list[Expr]:
 
 
 def _append(assigner: targets.Assigner, node: ast.Call, target: ast.expr) -> None:
-    argument = python_builtins.only_argument(assigner.context, node, "append")
+    argument = arguments.only_argument(assigner.context, node, "append")
     hint = assigner.list_at(target).type.element
     assigner.mutate(target, intrinsics.APPEND, assigner.context.value(argument, hint))
 
 
 def _extend(assigner: targets.Assigner, node: ast.Call, target: ast.expr) -> None:
-    extend(assigner, target, python_builtins.only_argument(assigner.context, node, "extend"))
+    extend(assigner, target, arguments.only_argument(assigner.context, node, "extend"))
 
 
 def extend(assigner: targets.Assigner, target: ast.expr, added: ast.expr) -> None:
@@ -103,10 +103,10 @@ def _insert(assigner: targets.Assigner, node: ast.Call, target: ast.expr) -> Non
 def pop(assigner: targets.Assigner, node: ast.Call, target: ast.expr) -> Expr:
     given = arguments.bind(assigner.context, node, "pop", ("index",), ("index",))
     index = assigner.context.typed(given["index"], INT, "an index") if given else tree.integer(-1)
-    return remove_at(assigner, target, index)
+    return _remove_at(assigner, target, index)
 
 
-def remove_at(assigner: targets.Assigner, target: ast.expr, index: Expr) -> Expr:
+def _remove_at(assigner: targets.Assigner, target: ast.expr, index: Expr) -> Expr:
     """Takes an item out of a list, and gives it."""
     items = assigner.list_at(target)
     if items.type is types.EMPTY_LIST:
@@ -119,7 +119,7 @@ def remove_at(assigner: targets.Assigner, target: ast.expr, index: Expr) -> Expr
 
 def _remove(assigner: targets.Assigner, node: ast.Call, target: ast.expr) -> None:
     operands = _search(assigner.context, node, assigner.list_at(target))
-    remove_at(assigner, target, intrinsics.INDEX_OF(*operands))
+    _remove_at(assigner, target, intrinsics.INDEX_OF(*operands))
 
 
 def _reverse(assigner: targets.Assigner, node: ast.Call, target: ast.expr) -> None:
@@ -144,7 +144,7 @@ def delete(context: Context, target: ast.expr, out: list[Statement]) -> None:
     if isinstance(target.slice, ast.Slice):
         assigner.assign(target, Const(types.EMPTY_LIST, None))
     else:
-        remove_at(assigner, target.value, context.typed(target.slice, INT, "an index"))
+        _remove_at(assigner, target.value, context.typed(target.slice, INT, "an index"))
 
 
 CHANGES: dict[str, Callable[[targets.Assigner, ast.Call, ast.expr], object]] = {

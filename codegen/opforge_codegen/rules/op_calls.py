@@ -97,7 +97,7 @@ def _without_groups(
     for keyword in node.keywords:
         match keyword:
             case ast.keyword(arg=None, value=ast.Name(id=name)) if name in context.field_groups:
-                for key in sorted(context.field_groups[name].keys() - fields.keys()):
+                if key := min(context.field_groups[name].keys() - fields.keys(), default=None):
                     context.refuse(keyword, f"**{name} holds '{key}', which {callee}() lacks")
                 passed_on.update(context.field_groups[name])
             case _:
@@ -163,7 +163,7 @@ def field_value(context: Context, node: ast.expr, value: Expr, field: Field, wha
 
 
 def _check_bounds(context: Context, node: ast.expr, field: Field, value: Expr, what: str) -> None:
-    """Holds a literal to the field's bounds. Other values are held to them as the call is built."""
+    """Checks a literal against the field's bounds. Other values are checked as the call is built."""
     items = value.items if isinstance(value, tree.Display) else [value]
     if isinstance(value, tree.Display) and field.lengths and len(items) not in field.lengths:
         lengths = " or ".join(map(str, field.lengths))

@@ -189,8 +189,9 @@ class PatternChecker:
             written = None
         if not isinstance(written, TensorSpec) or written.values is None or written.dtype:
             context.refuse(given["value"], "a pattern's constant is a number or a list of them")
-        is_number = isinstance(given["value"], ast.Name)  # `inf` is no name of the rule language.
-        literal = ast.Constant(written.values[0]) if is_number else given["value"]
+        # An example may write `inf` or `nan`, but the rule language has no such names.
+        is_name = isinstance(given["value"], ast.Name)
+        literal = ast.Constant(written.values[0]) if is_name else given["value"]
         value = operators.sequence(context.value(ast.copy_location(literal, given["value"])))
         part = self._add(Form.CONSTANT, node, quote(node))
         dtype: Expr = intrinsics.DTYPE_OF(tree.Input(types.TENSOR, 0))

@@ -18,6 +18,7 @@ from opforge_codegen.rules import (
     tree,
     types,
 )
+from opforge_codegen.rules.arguments import by_signature, only_argument
 from opforge_codegen.rules.context import Context
 from opforge_codegen.rules.tree import Const, Expr, Intrinsic, Statement
 from opforge_codegen.rules.types import BOOL, DIM, FLOAT, INT, NUMBER, REAL, Tag, Type
@@ -39,19 +40,15 @@ _ROUNDINGS = {
 }
 
 
-def only_argument(context: Context, node: ast.Call, name: str) -> ast.expr:
-    return arguments.bind(context, node, name, ("x",))["x"]
-
-
-def _number(context: Context, node: ast.expr, name: str, allowed: tuple[Type, ...]) -> Expr:
+def _number(context: Context, node: ast.expr, name: str) -> Expr:
     value = operators.as_number(context.value(node))
-    if value.type not in allowed:
+    if value.type not in _NUMBERS:
         context.mismatch(node, value, f"the argument of {name}() must be a number")
     return value
 
 
 def _numbers(context: Context, node: ast.expr, name: str, allowed: tuple[Type, ...]) -> Expr:
-    """A list of numbers. Bools count as ints, and so does nothing at all."""
+    """A list of numbers. A list of bools, or one that is always empty, counts as one of ints."""
     items = _distinct(context, node) or iteration.items(context, node)
     if items.type.element is BOOL:
         return intrinsics.TO_INTS(items)
@@ -104,7 +101,7 @@ def _extreme(name: str, context: Context, node: ast.Call) -> Expr:
     if not node.args:
         context.refuse(node, f"{name}() needs a list, or several numbers")
     if not single:
-        values = context.each(node.args, lambda n: (n, _number(context, n, name, _NUMBERS)))
+        values = context.each(node.args, lambda n: (n, _number(context, n, name)))
         if {DIM, FLOAT} <= {value.type for _, value in values}:
             values = [(place, conversions.widen(value, REAL)) for place, value in values]
         type_, operands = alternatives.common(context, values, f"the arguments of {name}()")
@@ -127,7 +124,7 @@ def _total(name: str, context: Context, node: ast.Call) -> Expr:
     given = arguments.bind(context, node, name, ("iterable", "start"), ("start",))
     items = _numbers(context, given["iterable"], name, _NUMBERS)
     if "start" in given:
-        start = _number(context, given["start"], name, _NUMBERS)
+        start = _number(context, given["start"], name)
         whole = operators.concatenate(tree.Display(types.list_of(start.type), [start]), items)
         if not whole or whole.type.element not in _NUMBERS:
             context.refuse(node, f"{name}() cannot mix a Dim with a float")
@@ -156,12 +153,12 @@ def sort(context: Context, node: ast.expr, reverse: ast.expr | None) -> Expr:
 
 
 def _abs(context: Context, node: ast.Call) -> Expr:
-    value = _number(context, only_argument(context, node, "abs"), "abs", _NUMBERS)
+    value = _number(context, only_argument(context, node, "abs"), "abs")
     return (intrinsics.FLOAT_ABS if value.type in (FLOAT, NUMBER) else intrinsics.ABS)(value)
 
 
 def _rounded(name: str, context: Context, node: ast.Call) -> Expr:
-    value = _number(context, only_argument(context, node, name), name, _NUMBERS)
+    value = _number(context, only_argument(context, node, name), name)
     if value.type in (INT, DIM):
         return value
     of_float, of_real = _ROUNDINGS[name]
@@ -172,7 +169,7 @@ def _float(context: Context, node: ast.Call) -> Expr:
     argument = only_argument(context, node, "float")
     if isinstance(argument, ast.Constant) and argument.value in ("inf", "+inf", "-inf", "nan"):
         return Const(FLOAT, float(argument.value))
-    value = _number(context, argument, "float", _NUMBERS)
+    value = _number(context, argument, "float")
     return conversions.widen(value, FLOAT if value.type in _PLAIN_NUMBERS else REAL)
 
 
@@ -185,22 +182,10 @@ def _str(context: Context, node: ast.Call) -> Expr:
 
 
 def _divmod(context: Context, node: ast.Call) -> Expr:
-    a, b = arguments.bind(context, node, "divmod", ("x", "y")).values()
+    given = arguments.bind(context, node, "divmod", ("x", "y"))
+    a, b = given["x"], given["y"]
     parts = [ast.copy_location(ast.BinOp(a, op, b), node) for op in (ast.FloorDiv(), ast.Mod())]
     return context.value(ast.copy_location(ast.Tuple(list(parts), ast.Load()), node))
-
-
-def by_signature(
-    name: str, intrinsic: Intrinsic, context: Context, node: ast.Call, *leading: Expr
-) -> tree.Call:
-    """Checks a built-in that takes what its intrinsic does, after the `leading` arguments."""
-    context.require_effects(node, f"{name}()", intrinsic.effects)
-    parameters = dict(list(intrinsic.parameters.items())[len(leading) :])
-    given = arguments.bind(context, node, name, tuple(parameters))
-    values = context.each(
-        parameters, lambda p: context.typed(given[p], parameters[p], f"'{p}' of {name}()")
-    )
-    return intrinsic(*leading, *values)
 
 
 def by_signatures(**table: Intrinsic) -> dict[str, Builtin]:
@@ -208,7 +193,7 @@ def by_signatures(**table: Intrinsic) -> dict[str, Builtin]:
 
 
 BUILTINS: dict[str, Builtin] = {
-    **{name: iteration.as_list for name in iteration.LAZY if name},
+    **dict.fromkeys(iteration.LAZY, iteration.as_list),
     **{name: partial(_list, name) for name in ("list", "tuple")},
     **{name: partial(_extreme, name) for name in _EXTREMES},
     **{name: partial(_total, name) for name in ("sum", "prod")},

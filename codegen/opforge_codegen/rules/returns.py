@@ -1,4 +1,4 @@
-"""`return`, which each role of routine holds to something else."""
+"""Checks `return`. What it must give depends on the role of its routine."""
 
 from __future__ import annotations
 
@@ -27,7 +27,8 @@ def check(context: Context, node: ast.Return, out: list[Statement]) -> bool:
     value = context.value(node.value, result) if node.value else tree.NONE_VALUE
     if role is Role.CHECK and value.type is not types.NONE:
         context.refuse(place, "a check gives no value; write 'assert condition, message'")
-    if context.op and node.value and result and types.present(result).tag is Tag.ANY:
+    gives_results = result is not None and types.present(result).tag is Tag.ANY
+    if context.op and context.op.outputs and node.value and gives_results:
         _check_outputs(context, node.value, value, context.op)
     if context.num_results > 1 and value.type.tag in (Tag.TUPLE, Tag.TENSOR):
         count = len(value.type.parts) if value.type.tag is Tag.TUPLE else 1
@@ -47,7 +48,7 @@ def check(context: Context, node: ast.Return, out: list[Statement]) -> bool:
 
 
 def _check_outputs(context: Context, node: ast.expr, value: Expr, op: Op) -> None:
-    """Holds what is plain from the text to the op's `outputs`. The rest is held to them later."""
+    """Checks what the text shows against the op's `outputs`. The runtime checks the rest."""
     outputs = op.outputs
     if value.type.tag is Tag.TUPLE:
         parts = value.type.parts
@@ -56,8 +57,6 @@ def _check_outputs(context: Context, node: ast.expr, value: Expr, op: Op) -> Non
     elif value.type.tag is Tag.TENSOR:
         parts = (value.type,)
     else:
-        return
-    if not outputs:
         return
     names = ", ".join(output.name for output in outputs)
     if len(parts) > len(outputs) and not outputs[-1].is_tuple:

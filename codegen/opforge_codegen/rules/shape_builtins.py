@@ -6,13 +6,9 @@ import ast
 from functools import partial
 
 from opforge_codegen.rules import arguments, conditions, conversions, intrinsics, operators, types
+from opforge_codegen.rules.arguments import by_signature, only_argument
 from opforge_codegen.rules.context import Context
-from opforge_codegen.rules.python_builtins import (
-    Builtin,
-    by_signature,
-    by_signatures,
-    only_argument,
-)
+from opforge_codegen.rules.python_builtins import Builtin, by_signatures
 from opforge_codegen.rules.tree import Expr, Intrinsic
 from opforge_codegen.rules.types import DIM, DTYPE, INT, INTS, SHAPE, STR, TENSOR, Tag
 

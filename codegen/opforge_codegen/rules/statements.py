@@ -189,7 +189,7 @@ def _assert(context: Context, node: ast.Assert, out: list[Statement]) -> bool:
 def _test_or_guess(
     context: Context, node: ast.expr, check: Callable[[Context, ast.expr], conditions.Test]
 ) -> conditions.Test:
-    """After an error in a condition, what follows is still checked, but for what it narrows."""
+    """After an error in a condition, checking goes on without the names that it might narrow."""
     try:
         return check(context, node)
     except RefusedError:

@@ -230,6 +230,17 @@ class Line:
 Statement: TypeAlias = Assign | Evaluate | If | Loop | Jump | Return | Fail | Line
 
 
+@dataclass
+class Effects:
+    """What a routine does that not every routine may do, itself or through its functions."""
+
+    flags: Effect = Effect.NONE
+    ops: set[Op] = field(default_factory=set)
+    call_depth: int = 0
+    calls: int = 0
+    """How many calls of functions it holds, counting those that the functions hold."""
+
+
 @dataclass(eq=False)
 class Routine:
     """A checked function, or one of the kinds of code that a struct, an op or a rewrite has."""
@@ -245,18 +256,7 @@ class Routine:
     """How to load each input and field. Only those that are used are loaded."""
     statements: Sequence[Statement] = ()
     result: Type = NONE
-    effects: Effects = field(default_factory=lambda: Effects())
-
-
-@dataclass
-class Effects:
-    """What a routine does that not every routine may do, itself or through its functions."""
-
-    flags: Effect = Effect.NONE
-    ops: set[Op] = field(default_factory=set)
-    call_depth: int = 0
-    calls: int = 0
-    """The calls of functions in it, with theirs written out."""
+    effects: Effects = field(default_factory=Effects)
 
 
 NONE_VALUE = Const(NONE, None)

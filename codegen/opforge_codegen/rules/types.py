@@ -9,7 +9,7 @@ import enum
 from dataclasses import dataclass
 from functools import cache
 
-from opforge_codegen.dtypes import DTYPE_CLASSES, DTYPES, ROWS
+from opforge_codegen.dtypes import DTYPES, ROWS, expand
 from opforge_codegen.model import FieldType, Input, InputKind, Kind, Op, Struct
 
 
@@ -193,8 +193,7 @@ def of_field(type_: FieldType) -> Type:
 
 
 def of_input(input_: Input) -> Type:
-    dtypes = {dtype for name in input_.dtypes for dtype in DTYPE_CLASSES.get(name, (name,))}
-    kinds = {ROWS[dtype].kind for dtype in dtypes}
+    kinds = {ROWS[dtype].kind for dtype in expand(input_.dtypes)}
     tensor = TENSOR
     if not input_.holds_only_tensors:
         tensor = ANY_KIND
