@@ -44,7 +44,8 @@ class _Text(str):
 
 
 def _field_type(field: Field) -> str:
-    return field.type.replace("enum", " | ".join(map(repr, field.choices)), bool(field.choices))
+    choices = " | ".join(map(repr, field.choices))
+    return field.type.replace("enum", choices) if choices else field.type
 
 
 def _signature(op: Op | None, fields: Iterable[Field]) -> inspect.Signature:
@@ -100,11 +101,10 @@ def _limits(field: Field) -> str:
 
 
 def builder_doc(op: Op) -> str:
-    entries = [(argument.name, argument.description) for argument in op.arguments]
-    entries += [(field.name + _limits(field), field.doc) for field in _used_fields(op)]
+    entries = [(python_name(argument.name), argument.description) for argument in op.arguments]
+    entries += [(python_name(field.name) + _limits(field), field.doc) for field in _used_fields(op)]
     lines = [op.description.strip(), "", "Args:"] if entries else [op.description.strip()]
     for head, text in entries:
-        name, space, limits = head.partition(" ")
         text = text.strip().replace("\n", "\n        ")
-        lines.append(f"    {python_name(name)}{space}{limits}: {text}")
+        lines.append(f"    {head}: {text}")
     return "\n".join(lines)

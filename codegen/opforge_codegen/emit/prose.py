@@ -85,6 +85,11 @@ def describe_bounds(field: Field) -> str:
     return " ".join(map(sentence, filter(None, [*parts, describe_versions(field.versions)])))
 
 
+def describe_field(field: Field) -> str:
+    """Its description, and then its bounds."""
+    return join_sentences(field.doc, describe_bounds(field))
+
+
 def describe_input(item: Input) -> str:
     """Such as `An optional tensor of dtype float.`"""
     kinds = ["optional value" if kind == "optional" else kind for kind in item.kinds]

@@ -11,6 +11,7 @@ from dataclasses import dataclass, field
 from opforge_codegen import __version__, names
 from opforge_codegen.checked import CheckedSet
 from opforge_codegen.conventions import LIBRARY_NAME
+from opforge_codegen.emit import prose
 from opforge_codegen.emit import python_stubs as stubs
 from opforge_codegen.emit.python_stubs import Stub
 from opforge_codegen.emit.templating import render_template
@@ -106,7 +107,7 @@ def _class(struct: Struct, stub: Stub) -> dict[str, object]:
     replace += [f"{parameter.name}: {parameter.annotation} = ..." for parameter in parameters]
     properties = [
         stubs.signature(f"def {name}", ["self"], f" -> {stub.gives(field.type)}:", 4)
-        + f"\n{stubs.docstring(stubs.describe_field(field), 8)}"
+        + f"\n{stubs.docstring(prose.describe_field(field), 8)}"
         for name, field in zip(taken, struct.fields, strict=True)
     ]
     return {
@@ -131,7 +132,7 @@ def _ops_stub(op_set: OpSet, summary: str, module: _Module, depth: int) -> str:
     for name, op in builders.items():
         items = stubs.parameter_list(stub.builder(op))
         arguments = [(names.python_name(item.name), item.doc) for item in op.inputs]
-        arguments += [(names.python_name(f.name), stubs.describe_field(f)) for f in op.fields]
+        arguments += [(names.python_name(f.name), prose.describe_field(f)) for f in op.fields]
         head = stubs.signature(f"def {name}", items, f" -> {stub.name('_of', 'Call')}:")
         functions.append(f"{head}\n{stubs.docstring(op.doc, 4, arguments)}")
     imports = stub.imports + [

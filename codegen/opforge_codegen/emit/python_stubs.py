@@ -22,7 +22,7 @@ from opforge_codegen.model import (
 from opforge_codegen.names import python_name
 from opforge_codegen.packages import used_sets
 
-# What a field takes, and what it reads back as. A capital marks a name of opforge's.
+# What a field takes, from `opforge.typing`, and what it reads back as, from `opforge`.
 _TAKES = {
     Kind.INT: "IntLike",
     Kind.INT32: "IntLike",
@@ -173,10 +173,6 @@ def docstring(doc: str, indent: int, arguments: Sequence[tuple[str, str]] = ()) 
     if len(lines) > 1 or len(text) > width - 6 or text.endswith('"'):
         text += "\n"
     return "\n".join(f"{' ' * indent}{line}".rstrip() for line in f'"""{text}"""'.split("\n"))
-
-
-def describe_field(field: Field) -> str:
-    return prose.join_sentences(field.doc, prose.describe_bounds(field))
 
 
 def _is_literal(value: Value, kind: Kind) -> bool:

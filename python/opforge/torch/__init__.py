@@ -21,7 +21,7 @@ from opforge.torch._signature import Signature
 
 __all__ = ["onnx_translations", "register"]
 
-# For each set, its ops and the library, whose end would take them out of PyTorch.
+# For each set, its ops and their library. PyTorch forgets the ops if the library is freed.
 _registered: dict[str, tuple[list[Signature], Any]] = {}
 
 

@@ -60,6 +60,7 @@ def _define(library: Any, signature: Signature, in_place: bool) -> None:
 
 
 def _define_twin(library: Any, signature: Signature) -> None:
+    """The same op without its effects, which the ONNX exporter sees in its place."""
     library.define(signature.exported_name + signature.schema())
     library.impl(signature.exported_name, signature.overload(), _ANY_DEVICE)
     twin = signature.exported_overload()

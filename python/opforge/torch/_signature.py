@@ -47,7 +47,7 @@ def map_items(convert: Callable[[Any], Any], value: Any) -> Any:
 
 @dataclass(frozen=True)
 class Parameter:
-    """An input, or a field. The fields of a nested struct are each one, as `tile_rows`."""
+    """An input or a field. Each field of a nested struct has its own, such as `tile_rows`."""
 
     name: str
     type: str
@@ -102,7 +102,7 @@ def _find_struct(
 
 
 class Signature:
-    """Raises UnsupportedError for an op that PyTorch cannot call."""
+    """How PyTorch calls one op. Making one raises UnsupportedError if PyTorch cannot call it."""
 
     def __init__(self, op: _native.Op, set_name: str) -> None:
         self.op = op

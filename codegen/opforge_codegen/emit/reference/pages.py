@@ -127,7 +127,7 @@ class Reference:
         for op in self.ops:
             for version, changes in history.changes_of(op).items():
                 form = op.at(version) or op.at(version - 1) or op
-                link = self._op_link(op, "", f"#{_anchor(form)}" * form.is_earlier)
+                link = self._op_link(op, "", _anchor(form))
                 rows[version].append((link, markup.inline(prose.sentence("; ".join(changes)))))
         sections = {
             f"Version {version}": markup.table(("Op", "What this version does"), rows[version])
@@ -140,7 +140,7 @@ class Reference:
         return _listing("Ops by version", introduction, sections)
 
     def _linker(self, root: str, owner: Op | Struct) -> markup.Linker:
-        """Links the names of ops, but for those that mean something else on this page."""
+        """Links the names of ops, except those that mean something else on this page."""
         parts: list[Field | Input | Output] = list(owner.fields)
         if isinstance(owner, Op):
             parts += [*owner.inputs, *owner.outputs]
@@ -323,7 +323,8 @@ def _title(form: Op) -> str:
 
 
 def _anchor(form: Op) -> str:
-    return _slug(_title(form)) if form.is_earlier else ""
+    """What leads from the page of an op to one of its forms. The newest is at the top."""
+    return f"#{_slug(_title(form))}" if form.is_earlier else ""
 
 
 def _slug(heading: str) -> str:

@@ -81,8 +81,8 @@ def struct_page(struct: Struct, op_set: OpSet) -> str:
 
 def _page(name: str, doc: str, summary: Sequence[tuple[str, str]], sections: dict[str, str]) -> str:
     lines = [_wrapped(f"{label}: {value}", "  ") for label, value in summary if value]
-    blocks = {name: f"{_wrapped(doc)}\n\n" + "\n".join(lines)}
-    shown = [(title, text) for title, text in [*blocks.items(), *sections.items()] if text]
+    heading = (name, f"{_wrapped(doc)}\n\n" + "\n".join(lines))
+    shown = [heading, *((title, text) for title, text in sections.items() if text)]
     page = render_template("page.txt.j2", sections=shown)
     return "".join(c if c.isprintable() or c == "\n" else " " for c in page)
 
@@ -95,7 +95,7 @@ def _fields(fields: Iterable[Field]) -> str:
             " (required)" if default is None else f" = {default}"
         )
         choices = [f"{value}: {doc}" if doc else value for value, doc in facts.choices_of(field)]
-        doc = prose.join_sentences(field.doc, prose.describe_bounds(field))
+        doc = prose.describe_field(field)
         entries.append(_entry(heading, [doc, *(f"- {choice}" for choice in choices)]))
     return "\n".join(entries)
 
