@@ -18,8 +18,8 @@ from oracle import Oracle
 import opforge as of
 from opforge_codegen.checked import load_installed
 from opforge_codegen.dtypes import DTYPE_CLASSES
-from opforge_codegen.examples.agreement import Program
 from opforge_codegen.examples.calls import tensors_of
+from opforge_codegen.examples.program import Program
 from opforge_codegen.model import InputKind
 
 RELAY = load_installed("relay")

@@ -9,8 +9,8 @@ from types import SimpleNamespace
 import oracle
 
 import opforge as of
-from opforge_codegen.examples.agreement import Program
 from opforge_codegen.examples.operands import CallMaker
+from opforge_codegen.examples.program import Program
 from opforge_codegen.model import Kind
 from opforge_codegen.names import python_name
 

@@ -14,10 +14,11 @@ from typing import Any
 import opforge as of
 from opforge_codegen.compat.changes import SAVED_FILES, Break
 from opforge_codegen.compat.sides import MISSING_RULE, Runnable
-from opforge_codegen.examples.agreement import Program, run, shared_names
 from opforge_codegen.examples.calls import Call
 from opforge_codegen.examples.compare import show_type
+from opforge_codegen.examples.named_sizes import shared_names
 from opforge_codegen.examples.options import SearchOptions
+from opforge_codegen.examples.program import Program, run
 from opforge_codegen.examples.search import Verdict, judge, label_of, search
 from opforge_codegen.examples.values import find_difference, to_arrays
 from opforge_codegen.examples.worker import Died, Worker

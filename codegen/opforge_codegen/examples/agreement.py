@@ -1,28 +1,24 @@
-"""Holds all that a schema says about one call to each other. It runs in a worker."""
+"""Checks that an op's rule, body, kernel and versions agree on one call. It runs in a worker."""
 
 from __future__ import annotations
 
-import math
 import operator
-import signal
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
-from random import Random
+from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 import opforge as of
-from opforge_codegen.examples.calls import Call, count_of, map_tensors, show_operand, sizes_of
+from opforge_codegen.examples import errors
+from opforge_codegen.examples.calls import Call, show_operand
 from opforge_codegen.examples.compare import show_type
 from opforge_codegen.examples.mutations import evaluate_dim
-from opforge_codegen.examples.operands import CallMaker, make_constant
+from opforge_codegen.examples.named_sizes import mixed_names, shared_names
+from opforge_codegen.examples.program import Program
 from opforge_codegen.examples.search import Verdict
-from opforge_codegen.examples.values import dtype_of, find_difference, show_arrays, to_arrays
-from opforge_codegen.model import ContainerSpec, FunctionSpec, Operand, TensorSpec
+from opforge_codegen.examples.values import dtype_of, find_difference, show_arrays
 
-_LARGEST_RESULT = 100_000
-_LOOP_SECONDS = 0.3
 _COMPARISONS = {
     "==": operator.eq,
     "!=": operator.ne,
@@ -30,67 +26,6 @@ _COMPARISONS = {
     ">=": operator.ge,
     ">": operator.gt,
 }
-
-
-@dataclass(frozen=True)
-class _Fed(TensorSpec):
-    """A variable of this type, and what it is given in a run."""
-
-    data: TensorSpec = field(kw_only=True)
-
-
-class _Maker(CallMaker):
-    def input(self, operand: Operand, name: str, scope: Mapping[str, of.Var]) -> of.Expr:
-        if isinstance(operand, _Fed):
-            return self.variable(operand, name, make_constant(operand.data).data)
-        return super().input(operand, name, scope)
-
-
-class Program:
-    """A call as a typed function, with its arguments. Raises `of.Error` if it is not valid."""
-
-    def __init__(self, call: Call) -> None:
-        maker = _Maker()
-        self.call = maker.call(call)
-        self.function = of.infer_type(of.Function(maker.variables, self.call))
-        self.type = self.function.body.checked_type
-        self.arguments = maker.arguments
-        self.may_loop = call.takes_function
-        self.can_run = maker.has_all_values and _count(self.type) <= _LARGEST_RESULT
-
-    def run(self, function: Any = None, *, seed: int = 0, prefer_bodies: bool = False) -> Any:
-        """`function` stands in for its own."""
-        program = self.function if function is None else function
-        executable = of.prepare(program, seed=seed, prefer_bodies=prefer_bodies)
-        return run(executable, self.arguments, may_loop=self.may_loop)
-
-    def is_random(self) -> bool:
-        if not self.function.body.has_effects:
-            return False
-        return len({show_arrays(self.run(seed=seed)) for seed in range(12)}) > 1
-
-
-def run(executable: of.Executable, arguments: Sequence[Any], *, may_loop: bool) -> Any:
-    """An op that is given a function may rightly call it for ever, which is no hang of its own."""
-
-    def stop(*_: object) -> None:
-        raise of.Error("the call does not seem to end")
-
-    if may_loop:
-        signal.signal(signal.SIGPROF, stop)
-        signal.setitimer(signal.ITIMER_PROF, _LOOP_SECONDS)
-    try:
-        return to_arrays(executable(*arguments))
-    finally:
-        if may_loop:
-            signal.setitimer(signal.ITIMER_PROF, 0)
-
-
-def _count(type_: of.Type) -> int:
-    if isinstance(type_, of.TupleType):
-        return sum(map(_count, type_.fields))
-    shape = type_.shape if isinstance(type_, of.TensorType) else None
-    return math.prod(size for size in shape or () if isinstance(size, int))
 
 
 class _Failure(Exception):
@@ -137,7 +72,7 @@ class _Checks:
         if self._ran:
             self._check_type(program, {}, "")
             self._check_versions()
-        for names in (shared_names, _mixed_names):
+        for names in (shared_names, mixed_names):
             self._check_symbolic(*names(self._call))
         return Verdict(ran=self._ran, reason=reason)
 
@@ -147,9 +82,9 @@ class _Checks:
         except of.Error as error:
             # A body may need values that no constant can give, such as the items of a sequence.
             needs_values = bool(self._program.function.params)
-            # An upgrade may refuse what later versions lack. Only an op's error has a second line.
-            declines = self._op.until is not None and "\n" not in str(error)
-            if (needs_values or declines) and not contradicts_rule(error):
+            # An upgrade may refuse what later versions lack.
+            declines = self._op.until is not None and not errors.is_from_inner_call(error)
+            if (needs_values or declines) and not errors.contradicts_rule(error):
                 return None
             raise _Failure("body", f"the rule accepts the call, but {error}") from None
 
@@ -158,7 +93,7 @@ class _Checks:
         try:
             return self._program.run(prefer_bodies=prefer_bodies)
         except of.Error as error:
-            if _is_mistake(error):
+            if errors.is_mistake(error):
                 raise _Failure("error", f"the rule accepts the call, but {error}") from None
             return error
 
@@ -186,7 +121,7 @@ class _Checks:
         try:
             values = program.run(function)
         except of.Error as error:
-            if _lacks_arithmetic(error):
+            if errors.lacks_arithmetic(error):
                 return
             raise _Failure(kind, f"{subject} fails: {error}", show_arrays(self._values)) from None
         self._compare(kind, f"{subject} gives other values", self._values, values)
@@ -202,7 +137,7 @@ class _Checks:
             try:
                 moved = of.upgrade(program.function, {op.origin.set_name: version})
             except of.Error as error:
-                if not contradicts_rule(error):
+                if not errors.contradicts_rule(error):
                     continue  # That version may lack a dtype or an op, and a downgrade may decline.
                 raise _Failure("version", f"{subject} fails: {error}") from None
             self._compare_run("version", subject, program, moved)
@@ -247,20 +182,6 @@ class _Checks:
                     raise _Failure("elements", where + found, show_arrays(self._values))
 
 
-def contradicts_rule(error: of.Error) -> bool:
-    return "but the rule gives" in str(error)
-
-
-def _lacks_arithmetic(error: of.Error) -> bool:
-    return "cannot be computed on elements of dtype" in str(error)
-
-
-def _is_mistake(error: of.Error) -> bool:
-    """A kernel may refuse values, such as an index out of range. It may not throw."""
-    is_thrown = any(words in str(error) for words in ("the kernel failed", "the kernel threw"))
-    return (is_thrown or contradicts_rule(error)) and not _lacks_arithmetic(error)
-
-
 def _results(expr: of.Expr, value: Any) -> Iterator[tuple[of.Expr, Any]]:
     if isinstance(value, tuple):
         for index, item in enumerate(value):
@@ -270,7 +191,7 @@ def _results(expr: of.Expr, value: Any) -> Iterator[tuple[of.Expr, Any]]:
 
 
 def _type_of(value: Any, declared: of.Type) -> of.Type:
-    """The evaluator itself holds the items of a container to its type."""
+    """The type of what a run gave. The evaluator has already checked the items of a container."""
     if isinstance(declared, of.TupleType) and isinstance(value, tuple):
         return of.TupleType(map(_type_of, value, declared.fields))
     if isinstance(declared, of.TensorType) and isinstance(value, np.ndarray):
@@ -308,62 +229,3 @@ def _types_agree(named: of.Type, concrete: of.Type, sizes: dict[str, int]) -> bo
     return (named.dtype, named.ndim) == (concrete.dtype, concrete.ndim) and all(
         _may_hold(a, "==", b, sizes) for a, b in zip(named.shape, concrete.shape, strict=True)
     )
-
-
-def _with_variables(call: Call, change: Any) -> Call:
-    """Functions and containers declare their types, so they stay as they are."""
-
-    def visit(operand: Operand) -> Operand:
-        if isinstance(operand, tuple):
-            return tuple(map(visit, operand))
-        if isinstance(operand, FunctionSpec | ContainerSpec):
-            return operand
-        return map_tensors(operand, change, types=False)
-
-    return replace(call, inputs=tuple(map(visit, call.inputs)))
-
-
-def _variable(tensor: TensorSpec, shape: tuple[int | str | None, ...] | None) -> TensorSpec:
-    if tensor.values is None and count_of(tensor):
-        return replace(tensor, shape=shape)
-    return _Fed(shape, tensor.dtype, data=replace(tensor, values=tensor.values or ()))
-
-
-def _may_be_read(tensor: TensorSpec) -> bool:
-    """Whether it looks like the axes or sizes whose values a rule needs."""
-    return "int" in str(tensor.dtype) and len(sizes_of(tensor)) <= 1 and count_of(tensor) <= 8
-
-
-def shared_names(call: Call) -> tuple[Call, dict[str, int]]:
-    """Each size has a name, 0 and 1 too."""
-    sizes: dict[str, int] = {}
-    first = call.tensors(types=False)[:1]
-
-    def change(tensor: TensorSpec) -> TensorSpec:
-        if _may_be_read(tensor) and tensor is not first[0]:
-            return tensor
-        sizes.update((f"n{size}", size) for size in sizes_of(tensor))
-        return _variable(tensor, tuple(f"n{size}" for size in sizes_of(tensor)))
-
-    return _with_variables(call, change), sizes
-
-
-def _mixed_names(call: Call) -> tuple[Call, dict[str, int]]:
-    """Numbers, unknowns, and different names for one size. The call decides, so that it repeats."""
-    random = Random(repr(call))
-    sizes: dict[str, int] = {}
-
-    def dim(size: int) -> int | str | None:
-        choice = random.choice([size, size, None, f"n{size}", f"m{size}", f"k{size}"])
-        if isinstance(choice, str):
-            sizes[choice] = size
-        return choice
-
-    def change(tensor: TensorSpec) -> TensorSpec:
-        if random.random() < (0.5 if _may_be_read(tensor) else 0.15):
-            return tensor
-        return _variable(
-            tensor, None if random.random() < 0.05 else tuple(map(dim, sizes_of(tensor)))
-        )
-
-    return _with_variables(call, change), sizes

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import opforge as of
 from opforge_codegen.examples import compare
-from opforge_codegen.examples.agreement import contradicts_rule
+from opforge_codegen.examples.errors import contradicts_rule
 from opforge_codegen.examples.operands import CallMaker
 from opforge_codegen.model import CallSpec, Example, Op, has_values
 
