@@ -144,4 +144,4 @@ def test_the_reported_call_fails_as_an_example(gen, log):
     example = textwrap.indent(report(log, "third").partition("\n")[2], "    ")
     gen.write("pasted/gen.yaml", SCHEMA.replace("  gen.wide:", example + "  gen.wide:"))
     command = ("test", "pasted", "--no-build", "--search=out", "--op=gen.third", "--calls=0")
-    assert "but got float32([2, 2, 100])" in gen.opforge(*command, status=1)
+    assert "but got float32([2.0, 2.0, 100.0])" in gen.opforge(*command, status=1)

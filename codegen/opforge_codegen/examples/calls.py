@@ -115,7 +115,7 @@ def show_operand(operand: Operand) -> str:
     """As an example writes it."""
     match operand:
         case tuple():
-            return f"({', '.join(map(show_operand, operand))}{',' * (len(operand) == 1)})"
+            return show_tuple(list(map(show_operand, operand)))
         case TensorSpec(values=tuple(values)) if values:
             return f"{operand.dtype}({_show_elements(iter(values), sizes_of(operand))})"
         case TensorSpec():
@@ -136,6 +136,10 @@ def show_operand(operand: Operand) -> str:
             parts = [*map(show_operand, operand.inputs), *_keywords(operand.arguments, operand.op)]
             return f"{operand.op.name}({', '.join(parts)})"
     return "None"
+
+
+def show_tuple(items: list[str]) -> str:
+    return f"({', '.join(items)}{',' * (len(items) == 1)})"
 
 
 def _show_elements(values: Iterator[object], sizes: list[int]) -> str:

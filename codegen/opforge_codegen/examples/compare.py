@@ -7,6 +7,7 @@ from typing import Any
 
 import opforge as of
 from opforge import _native
+from opforge_codegen.examples.calls import show_tuple
 from opforge_codegen.examples.operands import make_type, nest
 from opforge_codegen.model import ContainerSpec, Operand, TensorSpec
 
@@ -65,7 +66,7 @@ def values_match(actual: Any, expected: Operand) -> bool:
 def show_type(type_: of.Type) -> str:
     """The type as an example writes it."""
     if isinstance(type_, of.TupleType):
-        return _show_tuple(list(map(show_type, type_.fields)))
+        return show_tuple(list(map(show_type, type_.fields)))
     if isinstance(type_, of.SequenceType | of.OptionalType):
         return f"{type(type_).__name__.removesuffix('Type')}[{show_type(type_.element)}]"
     if not isinstance(type_, of.TensorType):
@@ -75,17 +76,8 @@ def show_type(type_: of.Type) -> str:
     )
 
 
-def show_values(value: Any) -> str:
-    """What evaluation gave, as an example writes it."""
-    if isinstance(value, tuple):
-        return _show_tuple(list(map(show_values, value)))
-    if isinstance(value, list):
-        return f"Sequence({', '.join(map(show_values, value))})"
-    return "Optional()" if value is None else f"{value.dtype}({_show_numbers(value.tolist())})"
-
-
 def _tensor_matches(call: of.Expr, actual: of.TensorType, expected: of.Type | None) -> bool:
-    """A dim may be any that the conditions of the call make equal, and a new name is None."""
+    """Two dims match if the call's conditions make them equal. None matches a generated name."""
     if not isinstance(expected, of.TensorType) or actual.shape is None or expected.shape is None:
         return actual == expected
     return (actual.dtype, len(actual.shape)) == (expected.dtype, len(expected.shape)) and all(
@@ -122,13 +114,3 @@ def _close(actual: Any, expected: Any, dtype: str) -> bool:
 
 def _show_dim(dim: int | of.Dim | None) -> str:
     return "None" if _is_open(dim) else str(dim)
-
-
-def _show_tuple(items: list[str]) -> str:
-    return f"({', '.join(items)}{',' * (len(items) == 1)})"
-
-
-def _show_numbers(value: Any) -> str:
-    if isinstance(value, list):
-        return f"[{', '.join(map(_show_numbers, value))}]"
-    return f"{value:.5g}" if isinstance(value, float | complex) else repr(value)

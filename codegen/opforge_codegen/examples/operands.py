@@ -85,7 +85,7 @@ class CallMaker:
                 inputs.append(None)
             else:
                 inputs.append(self.input(operand, item.name if item else f"extra_{i}", scope))
-        call = _builder(op)(*inputs, **make_keywords(spec.arguments, op.fields))
+        call = _builder(op)(*inputs, **_keywords(spec.arguments, op.fields))
         # A program must bind the names that its attrs use, and no input need have them.
         if names := sorted(_names_in(call.attrs)):
             self.variables.append(of.Var("sizes", of.TensorType(names, "bool")))
@@ -151,7 +151,7 @@ def _datum(spec: TensorSpec | ContainerSpec) -> object:
     return items if spec.kind == "sequence" else next(iter(items), None)
 
 
-def make_keywords(arguments: Mapping[str, Argument], fields: Sequence[Field]) -> dict[str, object]:
+def _keywords(arguments: Mapping[str, Argument], fields: Sequence[Field]) -> dict[str, object]:
     return {
         python_name(field.name): _argument(arguments[field.name], field.type.innermost)
         for field in fields
@@ -168,7 +168,7 @@ def _argument(argument: Argument, leaf: FieldType) -> object:
         case dict() if leaf.struct:
             attrs = generated_module(leaf.struct.origin.set_name, "attrs")
             struct = getattr(attrs, python_name(leaf.struct.name))
-            return struct(**make_keywords(argument, leaf.struct.fields))
+            return struct(**_keywords(argument, leaf.struct.fields))
         case TensorSpec():
             return CallMaker().input(argument, "value", {})
         case str() if leaf.kind is Kind.DIM and argument == UNKNOWN_DIM:

@@ -6,6 +6,7 @@ import opforge as of
 from opforge_codegen.examples import compare
 from opforge_codegen.examples.errors import contradicts_rule
 from opforge_codegen.examples.operands import CallMaker
+from opforge_codegen.examples.values import show_arrays, to_arrays
 from opforge_codegen.model import CallSpec, Example, Op, has_values
 
 
@@ -32,7 +33,7 @@ def _run(op: Op, example: Example) -> str | None:
     if example.error is not None:
         # Some mistakes, such as an index out of range, show only in a run.
         if op.runs and maker.has_all_values:
-            return compare.show_values(of.evaluate(function, *maker.arguments))
+            return show_arrays(to_arrays(of.evaluate(function, *maker.arguments)))
         return compare.show_type(result_type)
     if not compare.type_matches(function.body, result_type, example.result):
         return compare.show_type(result_type)
@@ -43,7 +44,7 @@ def _run(op: Op, example: Example) -> str | None:
     if not maker.has_all_values:
         return f"{compare.show_type(result_type)}, because an input has no values"
     values = of.evaluate(function, *maker.arguments)
-    return None if compare.values_match(values, example.result) else compare.show_values(values)
+    return None if compare.values_match(values, example.result) else show_arrays(to_arrays(values))
 
 
 def _check_body(function: of.Function) -> None:

@@ -39,7 +39,10 @@ class Verdict:
 
 @dataclass
 class Search:
-    """`reason` is that of the first call that came furthest."""
+    """How many calls were valid and how many ran, and the smallest that fails.
+
+    `reason` tells why the first valid call did not run or, if there is none, why one was refused.
+    """
 
     valid: int = 0
     ran: int = 0

@@ -15,7 +15,7 @@ from opforge_codegen.examples.search import as_example, label_of, search
 from opforge_codegen.examples.worker import Died, Worker
 from opforge_codegen.model import Op
 
-# A worker is a fork, so it finds these by their place. They hold too much to be sent.
+# These hold too much to be sent to a worker. It is a fork, so it is sent an index into this list.
 _EXAMPLES: list[Callable[[], str | None]] = []
 
 
@@ -55,7 +55,7 @@ class Suite:
         """Returns the exit status."""
         generates = self._options.calls != 0
         for op in (op for op in self._model.ops.values() if op.name in selected):
-            # Each op has a new process, so that memory which one damages is not laid to another.
+            # Each op has a new process, so that it is not blamed for memory that another damaged.
             with self._worker:
                 for form in op.forms:
                     if self._run_examples(form, form.name) and generates:

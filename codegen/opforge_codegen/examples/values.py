@@ -10,7 +10,7 @@ import numpy as np
 
 import opforge as of
 from opforge_codegen.dtypes import ROWS
-from opforge_codegen.examples.calls import Call, show_operand
+from opforge_codegen.examples.calls import Call, show_operand, show_tuple
 from opforge_codegen.model import TensorSpec
 
 
@@ -21,10 +21,10 @@ def to_arrays(value: Any) -> Any:
     return value.numpy() if isinstance(value, of.Tensor) else value
 
 
-def arrays_in(value: Any) -> Iterator[Any]:
+def _arrays_in(value: Any) -> Iterator[Any]:
     if isinstance(value, tuple | list):
         for item in value:
-            yield from arrays_in(item)
+            yield from _arrays_in(item)
     elif isinstance(value, np.ndarray):
         yield value
 
@@ -36,8 +36,7 @@ def dtype_of(array: Any) -> str:
 def show_arrays(value: Any) -> str:
     """As the `result` of an example."""
     if isinstance(value, tuple):
-        items = ", ".join(map(show_arrays, value))
-        return f"({items}{',' * (len(value) == 1)})" if value else "None"
+        return show_tuple(list(map(show_arrays, value))) if value else "None"
     if isinstance(value, list):
         return f"Sequence({', '.join(map(show_arrays, value))})"
     if not isinstance(value, np.ndarray):
@@ -54,7 +53,7 @@ def find_difference(call: Call, expected: Any, actual: Any, *, strict: bool = Fa
     the digits of the narrowest float of the call. With `strict` they may be 16 steps apart at most.
     """
     inputs = [t for t in call.tensors() if ROWS[str(t.dtype)].kind in ("float", "complex")]
-    dtypes = {*(str(t.dtype) for t in inputs), *map(dtype_of, arrays_in(expected))}
+    dtypes = {*(str(t.dtype) for t in inputs), *map(dtype_of, _arrays_in(expected))}
     dtypes |= {
         value for value in call.arguments.values() if isinstance(value, str) and value in ROWS
     }
@@ -62,7 +61,8 @@ def find_difference(call: Call, expected: Any, actual: Any, *, strict: bool = Fa
     limits: Any = ml_dtypes.finfo
     step = max((float(limits(name).eps) for name in inexact), default=0.0)
     tolerance = min(step**0.6, 16 * step) if strict else step**0.6
-    # A sum that cancels keeps the rounding errors of its terms. What is huge is a mask or a bound.
+    # A sum that cancels keeps the rounding errors of its terms, so the inputs set the scale. Huge
+    # ones are left out, as they are masks or bounds rather than terms.
     sizes = (abs(x) for t in inputs for x in t.values or () if not isinstance(x, str))
     scale = max([1.0, *(size for size in sizes if size < 1e4)])
     return _difference(expected, actual, "the result", tolerance, tolerance * scale)

@@ -23,7 +23,7 @@ _Result = TypeVar("_Result")
 
 
 class Died(Exception):
-    """The rest of a sentence about the call, such as "crashed with SIGSEGV"."""
+    """The rest of a sentence about the call, such as "crashed (Segmentation fault)"."""
 
     def __init__(self, message: str, *, hung: bool = False) -> None:
         super().__init__(message)
