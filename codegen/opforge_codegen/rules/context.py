@@ -207,7 +207,7 @@ class Context(abc.ABC):
             self.refuse(node, f"{word!r} is not one of {choices}{suggest(word, wanted.words)}")
 
     def require_effects(self, node: ast.AST, what: str, effects: Effect) -> None:
-        """Records these effects, or refuses them if the role forbids them. `what` names their cause."""
+        """Records these effects of `what`, or refuses it if the role forbids them."""
         if self.role is not Role.FUNCTION:
             where = f"not in {'a ' * self.role.value.isalpha()}{self.role.value}"
             if Effect.EXPECTS in effects and self.role is not Role.RULE:

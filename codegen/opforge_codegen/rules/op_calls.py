@@ -163,7 +163,7 @@ def field_value(context: Context, node: ast.expr, value: Expr, field: Field, wha
 
 
 def _check_bounds(context: Context, node: ast.expr, field: Field, value: Expr, what: str) -> None:
-    """Checks a literal against the field's bounds. Other values are checked as the call is built."""
+    """Checks a literal against the field's bounds. The runtime checks other values."""
     items = value.items if isinstance(value, tree.Display) else [value]
     if isinstance(value, tree.Display) and field.lengths and len(items) not in field.lengths:
         lengths = " or ".join(map(str, field.lengths))

@@ -20,7 +20,7 @@ class Condition:
 
 
 def conditions_of(code: Snippet | None) -> list[Condition]:
-    """Each `assert` and `fail`, and each call whose result is dropped, which can only be a check."""
+    """Each `assert` and `fail`, and each call whose result is dropped, which must be a check."""
     tree = parse_python(code.text, "exec") if code else None
     return list(_within(tree.body, ())) if isinstance(tree, ast.Module) else []
 
