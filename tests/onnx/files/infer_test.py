@@ -31,7 +31,7 @@ def test_the_summary(infer):
     lines = [" ".join(line.split()) for line in text.splitlines()]
     assert status == 0
     assert lines[:3] == ["inputs:", "x float32[batch, n]", "w float32[batch, 4]"]
-    assert "y float32[batch, n + 4]" in lines and "batch == 4" in lines
+    assert "y float32[4, n + 4]" in lines and "batch == 4" in lines
     assert lines[-2].endswith("from onnx.NonZero 'find', and 1 more after it")
     assert lines[-1] == "2 of 4 calls have exact shapes."
 
