@@ -78,7 +78,9 @@ def _unsupported(context: Context, node: ast.stmt, _: list[Statement]) -> bool:
 def _assign(context: Context, node: ast.Assign, out: list[Statement]) -> bool:
     assigner = targets.Assigner(context, out)
     match node.value:
-        case ast.Call(func=ast.Attribute(value=items, attr="pop")) as call:
+        case ast.Call(func=ast.Attribute(value=items, attr="pop")) as call if not _is_op_call(
+            context, call
+        ):
             value = methods.pop(assigner, call, items)
         case _:
             value = context.value(node.value, targets.hint_for(context, node.targets[0]))
@@ -187,7 +189,7 @@ def _assert(context: Context, node: ast.Assert, out: list[Statement]) -> bool:
 def _test_or_guess(
     context: Context, node: ast.expr, check: Callable[[Context, ast.expr], conditions.Test]
 ) -> conditions.Test:
-    """After an error in a condition, what follows is still checked, but for what it narrows."""
+    """After an error in a condition, checking goes on without the names that it might narrow."""
     try:
         return check(context, node)
     except RefusedError:
