@@ -269,20 +269,25 @@ HWY_FLATTEN void PowerMagnitudes(const float* base, const float* exponent, float
                                  int64_t count) {
   const hn::ScalableTag<double> d;
   const hn::Rebind<float, decltype(d)> narrow;
-  const auto lanes = static_cast<int64_t>(hn::Lanes(d));
+  constexpr int64_t kLanes = hn::MaxLanes(d);
+  const auto for_each_vector = [&](const auto& step) HWY_ATTR {
+    int64_t i = 0;
+    for (; i + kGroup * kLanes <= count; i += kGroup * kLanes) {
+#pragma GCC unroll 4
+      for (int v = 0; v < kGroup; ++v) step(i + v * kLanes, kLanes);
+    }
+    for (; i < count; i += kLanes) step(i, std::min(kLanes, count - i));
+  };
   HWY_ALIGN double logarithms[kPowerBlock];
-  for (int64_t i = 0; i < count; i += lanes) {
-    const auto x = hn::Abs(LoadSome(narrow, base + i, std::min(lanes, count - i)));
-    hn::Store(hn::Log2(d, hn::PromoteTo(d, x)), d, logarithms + i);
-  }
-  for (int64_t i = 0; i < count; i += lanes) {
-    const auto y = hn::PromoteTo(d, LoadSome(narrow, exponent + i, std::min(lanes, count - i)));
-    const auto product = hn::Mul(y, hn::Load(d, logarithms + i));
+  for_each_vector([&](int64_t i, int64_t used) HWY_ATTR {
+    const auto x = hn::PromoteTo(d, hn::Abs(LoadSome(narrow, base + i, used)));
+    const auto y = hn::PromoteTo(d, LoadSome(narrow, exponent + i, used));
+    const auto product = hn::Mul(y, hn::Log2(d, x));
     hn::Store(hn::Clamp(product, hn::Set(d, -300), hn::Set(d, 300)), d, logarithms + i);
-  }
-  for (int64_t i = 0; i < count; i += lanes) {
+  });
+  for_each_vector([&](int64_t i, int64_t /*used*/) HWY_ATTR {
     hn::Store(hn::DemoteTo(narrow, hn::Exp2(d, hn::Load(d, logarithms + i))), narrow, out + i);
-  }
+  });
 }
 
 void FloatPower(const float* base, const float* exponent, float* out, int64_t count) {
