@@ -196,7 +196,7 @@ void MapRange(std::span<const MapInput> inputs, const Layout& layout, const MapL
   const int64_t row = layout.extents[0];
   // Blocks of short rows start where rows do, so that an input of one row is gathered only once.
   // Those of long rows start at multiples of their size, and so fill whole cache lines.
-  const int64_t unit = row < kLongRow ? block / row * row : row;
+  const int64_t unit = row < std::min(kLongRow, block) ? block / row * row : row;
   int64_t left_in_unit = unit - begin % unit;
   while (begin < end) {
     const int64_t left_in_block = unit <= block ? block : block - (begin & (block - 1));

@@ -124,7 +124,7 @@ def test_broadcasting_on_threads(shape):
             assert_same(run(ops.subtract, b, a), b - a, b.shape)
 
 
-@pytest.mark.parametrize("shape", [(2100, 2003), (1_400_001, 3)])
+@pytest.mark.parametrize("shape", [(2100, 2003), (21_001, 200), (1_400_001, 3)])
 def test_a_result_that_is_written_past_the_cache(shape):
     a = np.arange(np.prod(shape), dtype="int64").reshape(shape)
     with threads(3):
