@@ -17,8 +17,8 @@ namespace opforge::kernels {
 namespace {
 
 template <typename T>
-T ActivateOne(const Activation& activation, T x) {
-  using enum Activation::Kind;
+T ActivateOne(const GateActivation& activation, T x) {
+  using enum GateActivation::Kind;
   const auto alpha = static_cast<T>(activation.alpha);
   const auto beta = static_cast<T>(activation.beta);
   switch (activation.kind) {
@@ -37,10 +37,10 @@ T ActivateOne(const Activation& activation, T x) {
 }
 
 template <typename T>
-void Activate(const Activation& activation, T* values, int64_t count) {
-  if (activation.kind == Activation::Kind::kSigmoid) {
+void Activate(const GateActivation& activation, T* values, int64_t count) {
+  if (activation.kind == GateActivation::Kind::kSigmoid) {
     ApplyMath(MathFunction::kSigmoid, values, values, count);
-  } else if (activation.kind == Activation::Kind::kTanh) {
+  } else if (activation.kind == GateActivation::Kind::kTanh) {
     ApplyMath(MathFunction::kTanh, values, values, count);
   } else {
     for (int64_t i = 0; i < count; ++i) values[i] = ActivateOne(activation, values[i]);
@@ -157,7 +157,7 @@ class Direction {
 
   // Adds up the shares of one gate, and activates it. Like the state, it then has a dense row for
   // each sequence, so that every step is one loop over the batch.
-  T* OpenGate(int64_t gate, const Activation& activation) {
+  T* OpenGate(int64_t gate, const GateActivation& activation) {
     T* values = &gates_[gate * batch_ * hidden_];
     for (int64_t n = 0; n < batch_; ++n) {
       const T* given = given_[n] + gate * hidden_;
@@ -233,7 +233,7 @@ class Direction {
   int64_t hidden_;
   // Of all gates together.
   int64_t width_;
-  const Activation* activations_;
+  const GateActivation* activations_;
   MatrixView<T> state_weights_ = {};
   T* state_;
   T* memory_;

@@ -13,7 +13,7 @@
 
 namespace opforge::kernels {
 
-struct Activation {
+struct GateActivation {
   enum class Kind : uint8_t {
     kSigmoid,
     kTanh,
@@ -47,7 +47,7 @@ struct Recurrence {
   const Tensor* first_memory = nullptr;
   const Tensor* peepholes = nullptr;
   // Those of the first direction, then those of the second.
-  std::vector<Activation> activations = {};
+  std::vector<GateActivation> activations = {};
   // Whether the first direction runs from the end. A second one always does.
   bool backward = false;
   bool batch_first = false;

@@ -17,12 +17,12 @@ namespace {
 struct NamedActivation {
   std::string_view name;
   // With the defaults of its parameters.
-  Activation activation;
+  GateActivation activation;
   // How many of alpha and beta it has.
   int parameters = 0;
 };
 
-using enum Activation::Kind;
+using enum GateActivation::Kind;
 
 constexpr NamedActivation kActivations[] = {
     {"Sigmoid", {kSigmoid}},
@@ -44,9 +44,9 @@ void TakeNext(const std::optional<std::vector<double>>& values, size_t& taken, d
 }
 
 template <typename Attrs>
-std::vector<Activation> ActivationsOf(const Attrs& attrs, Cell cell) {
+std::vector<GateActivation> ActivationsOf(const Attrs& attrs, Cell cell) {
   const std::optional<std::vector<std::string>> names = attrs.activations;
-  std::vector<Activation> activations;
+  std::vector<GateActivation> activations;
   if (!names || names->empty()) {
     activations.assign(2 * static_cast<size_t>(cell), {kTanh});
     if (cell != Cell::kSimple) activations[0] = activations[static_cast<size_t>(cell)] = {kSigmoid};
@@ -58,7 +58,7 @@ std::vector<Activation> ActivationsOf(const Attrs& attrs, Cell cell) {
     const NamedActivation& found = *std::ranges::find_if(
         kActivations,
         [&](const NamedActivation& one) { return absl::EqualsIgnoreCase(one.name, name); });
-    Activation& activation = activations.emplace_back(found.activation);
+    GateActivation& activation = activations.emplace_back(found.activation);
     if (found.parameters >= 1) TakeNext(attrs.activation_alpha, alphas, activation.alpha);
     if (found.parameters >= 2) TakeNext(attrs.activation_beta, betas, activation.beta);
   }
