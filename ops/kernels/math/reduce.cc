@@ -25,8 +25,6 @@ constexpr int64_t kGrain = 1 << 16;
 // With fewer independent results than this, the reduced axis is cut up to make work for threads.
 constexpr int64_t kEnoughTasks = 16;
 
-int64_t CeilDiv(int64_t a, int64_t b) { return (a + b - 1) / b; }
-
 // Takes the innermost run of reduced axes out of `axes`, and returns the pass that reduces it once
 // the earlier passes have removed the axes in `done`.
 AxisSplit TakePass(std::span<const int64_t> shape, AxisSet& axes, AxisSet& done) {

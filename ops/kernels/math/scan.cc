@@ -64,8 +64,8 @@ auto ChooseScan(Reduction reduction, DType dtype) {
 void ScanLines(Reduction reduction, const AxisSplit& lines, const Tensor& in, bool exclusive,
                const Tensor& out) {
   const auto scan = ChooseScan(reduction, in.dtype());
-  const int64_t strips = (lines.inner + kStrip - 1) / kStrip;
-  const int64_t width = (lines.inner + strips - 1) / strips;
+  const int64_t strips = CeilDiv(lines.inner, kStrip);
+  const int64_t width = CeilDiv(lines.inner, strips);
   ParallelFor(lines.outer * strips, GrainFor(lines.extent * width),
               [&](int64_t begin, int64_t end) {
                 for (int64_t task = begin; task < end; ++task) {

@@ -26,7 +26,7 @@ namespace {
 constexpr int64_t kBlock = 1024;
 constexpr int64_t kBlocksPerThread = 32;
 
-int64_t CountBlocks(const Tensor& tensor) { return (tensor.size() + kBlock - 1) / kBlock; }
+int64_t CountBlocks(const Tensor& tensor) { return CeilDiv(tensor.size(), kBlock); }
 
 // Returns how many elements the block has.
 int64_t ReadBlock(const Tensor& tensor, int64_t block, void* out, DType dtype) {

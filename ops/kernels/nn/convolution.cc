@@ -18,6 +18,7 @@
 #include "ops/kernels/nn/staging.h"
 #include "ops/kernels/nn/window_loops.h"
 #include "ops/kernels/support/byte_matmul.h"
+#include "ops/kernels/support/extents.h"
 #include "ops/kernels/support/map.h"
 #include "ops/kernels/support/matmul.h"
 
@@ -105,8 +106,8 @@ absl::Status Transposed(const PlainTensors& tensors, const Window& window, int64
   // are still in the cache when they are added up.
   constexpr int64_t kCached = 1 << 16;
   const int64_t rows = std::max({kCached / windows, std::min<int64_t>(inputs, 192), int64_t{24}});
-  const int64_t bunch = std::min((rows + taps - 1) / taps, outputs);
-  const int64_t bunches = (outputs + bunch - 1) / bunch;
+  const int64_t bunch = std::min(CeilDiv(rows, taps), outputs);
+  const int64_t bunches = CeilDiv(outputs, bunch);
   const int64_t tasks = data.dim(0) * groups * bunches;
   OPFORGE_ASSIGN_OR_RETURN(const int64_t size, CountElements({bunch, taps, windows}));
   // Each thread has columns of its own.
@@ -245,7 +246,7 @@ absl::Status Deformed(const PlainTensors& tensors, const Window& window, int64_t
   const int64_t filter_size = data.dim(1) / groups * taps;
   // Windows are taken a bunch at a time, so that each channel is read and written in runs.
   constexpr int64_t kBunch = 32;
-  const int64_t bunches = (windows + kBunch - 1) / kBunch;
+  const int64_t bunches = CeilDiv(windows, kBunch);
   T* columns = buffer.mutable_data<T>();
   OPFORGE_RETURN_IF_ERROR(FillWithBias(tensors.bias, result));
   for (int64_t n = 0; n < data.dim(0); ++n) {

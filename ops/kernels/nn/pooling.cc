@@ -19,6 +19,7 @@
 #include "ops/kernels/nn/separable.h"
 #include "ops/kernels/nn/staging.h"
 #include "ops/kernels/nn/window_loops.h"
+#include "ops/kernels/support/extents.h"
 #include "ops/kernels/support/map.h"
 
 namespace opforge::kernels {
@@ -89,7 +90,7 @@ void ForEachRunOfSlices(const Tensor& from, int axis, const Tensor& to,
     const int64_t work = (window - first) * (source.extent / count + 1) * source.inner;
     // A block of lines stays in the cache from one run to the next.
     const int64_t block = kMostElements / work + 1;
-    const int64_t blocks = (source.outer + block - 1) / block;
+    const int64_t blocks = CeilDiv(source.outer, block);
     ParallelFor(blocks * size, GrainFor(block * work / size), [&](int64_t begin, int64_t end) {
       for (int64_t i = begin; i < end; ++i) {
         const int64_t outer = i / size * block;

@@ -11,6 +11,7 @@
 #include "opforge/eval/parallel.h"
 #include "ops/kernels/movement/strided.h"
 #include "ops/kernels/nn/staging.h"
+#include "ops/kernels/support/extents.h"
 #include "ops/kernels/support/vector_math.h"
 
 namespace opforge::kernels {
@@ -76,7 +77,7 @@ template <typename T>
 void SoftmaxInStrips(const T* in, const Rows& rows, bool logarithm, T* out) {
   const int64_t share = rows.outer >= NumThreads() ? rows.inner : rows.inner / NumThreads();
   const int64_t width = std::clamp(share, kLeastColumns, kMostLines);
-  const int64_t strips = (rows.inner + width - 1) / width;
+  const int64_t strips = CeilDiv(rows.inner, width);
   ParallelFor(rows.outer * strips, GrainFor(4 * width * rows.major),
               [&](int64_t begin, int64_t end) {
                 for (int64_t i = begin; i < end; ++i) {

@@ -80,24 +80,23 @@ void InPieces(const Tensor& data, int64_t size, int64_t cost, const Tensor& resu
               absl::FunctionRef<void(const Piece<T>&)> compute) {
   constexpr DType kDType = DTypeOf<T>();
   const int64_t total = data.size();
-  ParallelFor(
-      (total + size - 1) / size, GrainFor(size * cost / 2), [&](int64_t begin, int64_t end) {
-        alignas(64) std::array<T, kMostPiece> in;
-        alignas(64) std::array<T, kMostPiece> out;
-        for (int64_t first = begin * size; first < end * size; first += size) {
-          Piece<T> piece = {first, std::min(size, total - first), in.data(), out.data()};
-          if (data.dtype() == kDType) {
-            piece.in = data.data<T>() + first;
-          } else {
-            Convert(At(data, first), data.dtype(), in.data(), kDType, piece.count);
-          }
-          if (result.dtype() == kDType) piece.out = result.mutable_data<T>() + first;
-          compute(piece);
-          if (result.dtype() == kDType) continue;
-          Convert(out.data(), kDType, result.mutable_data<char>() + first * ElementSize(result),
-                  result.dtype(), piece.count);
-        }
-      });
+  ParallelFor(CeilDiv(total, size), GrainFor(size * cost / 2), [&](int64_t begin, int64_t end) {
+    alignas(64) std::array<T, kMostPiece> in;
+    alignas(64) std::array<T, kMostPiece> out;
+    for (int64_t first = begin * size; first < end * size; first += size) {
+      Piece<T> piece = {first, std::min(size, total - first), in.data(), out.data()};
+      if (data.dtype() == kDType) {
+        piece.in = data.data<T>() + first;
+      } else {
+        Convert(At(data, first), data.dtype(), in.data(), kDType, piece.count);
+      }
+      if (result.dtype() == kDType) piece.out = result.mutable_data<T>() + first;
+      compute(piece);
+      if (result.dtype() == kDType) continue;
+      Convert(out.data(), kDType, result.mutable_data<char>() + first * ElementSize(result),
+              result.dtype(), piece.count);
+    }
+  });
 }
 
 template void InPieces(const Tensor&, int64_t, int64_t, const Tensor&,

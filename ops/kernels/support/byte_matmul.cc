@@ -101,7 +101,7 @@ void PackQuads(const uint8_t* lines, const ByteFactor& factor, int64_t count, in
 void PackPanel(const ByteFactor& factor, bool is_left, int64_t first, int64_t lines, int64_t k,
                int32_t* panel) {
   const int64_t count = std::min(kLines, lines - first);
-  const int64_t rows = kHeaderRows + (k + 3) / 4;
+  const int64_t rows = kHeaderRows + CeilDiv(k, 4);
   const Shift shift(factor, is_left);
   const uint8_t* data = factor.data + first * factor.line_step;
   if (count < kLines) std::fill_n(panel, rows * kLines, 0);
@@ -151,7 +151,7 @@ HWY_INLINE void StoreSums(Sums sums, const int32_t* a, const int32_t* b, int64_t
 // but a store follows the loop, GCC keeps each sum in two registers and copies between them.
 HWY_NOINLINE void SumBlock(const int32_t* a, const int32_t* b, int64_t k, int32_t* out) {
   const Words d;
-  const int64_t end = (kHeaderRows + (k + 3) / 4) * kLines;
+  const int64_t end = (kHeaderRows + CeilDiv(k, 4)) * kLines;
   Sums sums[kRows * kVectors];
 #pragma GCC unroll 16
   for (Sums& sum : sums) sum = hn::Zero(d);
@@ -198,47 +198,45 @@ void RunDots(int64_t m, int64_t n, int64_t k, const ByteFactor& a, const ByteFac
       row[j] = a.data[i * a.line_step + j * a.depth_step] ^ a_shift.flip;
     left_sums[i] = std::accumulate(row, row + k, uint32_t{0});
   }
-  ParallelFor(
-      (n + kRows - 1) / kRows, GrainFor(m * k / 4), [&](int64_t begin, int64_t end) HWY_ATTR {
-        const Words d;
-        const Bytes bytes;
-        const auto flips = hn::Set(bytes, b_shift.flip);
-        for (int64_t first = begin * kRows; first < end * kRows; first += kRows) {
-          // After the last line, that line is computed again.
-          const auto line_of = [&](int r) { return std::min(first + r, n - 1); };
-          for (int64_t i = 0; i < m; ++i) {
-            Sums products[kRows] = {};
-            Sums sums[kRows] = {};
-            const auto add = [&](const auto& load) HWY_ATTR {
-              const Sums quads = hn::BitCast(d, load(&left[i * k], hn::Zero(bytes)));
+  ParallelFor(CeilDiv(n, kRows), GrainFor(m * k / 4), [&](int64_t begin, int64_t end) HWY_ATTR {
+    const Words d;
+    const Bytes bytes;
+    const auto flips = hn::Set(bytes, b_shift.flip);
+    for (int64_t first = begin * kRows; first < end * kRows; first += kRows) {
+      // After the last line, that line is computed again.
+      const auto line_of = [&](int r) { return std::min(first + r, n - 1); };
+      for (int64_t i = 0; i < m; ++i) {
+        Sums products[kRows] = {};
+        Sums sums[kRows] = {};
+        const auto add = [&](const auto& load) HWY_ATTR {
+          const Sums quads = hn::BitCast(d, load(&left[i * k], hn::Zero(bytes)));
 #pragma GCC unroll 4
-              for (int r = 0; r < kRows; ++r) {
-                const Sums right =
-                    hn::BitCast(d, hn::Xor(load(b.data + line_of(r) * b.line_step, flips), flips));
-                products[r] = AddQuads(quads, right, products[r]);
-                sums[r] = AddQuads(hn::Set(d, kOnes), right, sums[r]);
-              }
-            };
-            int64_t j = 0;
-            for (; j + 4 * kLanes <= k; j += 4 * kLanes) {
-              add([&](const uint8_t* line, auto) HWY_ATTR { return hn::LoadU(bytes, line + j); });
-            }
-            if (j < k) {
-              add([&](const uint8_t* line, auto filler)
-                      HWY_ATTR { return hn::LoadNOr(filler, bytes, line + j, k - j); });
-            }
-            const int32_t a_zero = a_shift.ZeroOf(a, i);
-            const uint32_t a_sum = left_sums[i] - static_cast<uint32_t>(k) * a_zero;
-#pragma GCC unroll 4
-            for (int r = 0; r < kRows; ++r) {
-              const uint32_t sum =
-                  hn::ReduceSum(d, hn::NegMulAdd(hn::Set(d, a_zero), sums[r], products[r]));
-              c[i * n + line_of(r)] =
-                  static_cast<int32_t>(sum - a_sum * b_shift.ZeroOf(b, line_of(r)));
-            }
+          for (int r = 0; r < kRows; ++r) {
+            const Sums right =
+                hn::BitCast(d, hn::Xor(load(b.data + line_of(r) * b.line_step, flips), flips));
+            products[r] = AddQuads(quads, right, products[r]);
+            sums[r] = AddQuads(hn::Set(d, kOnes), right, sums[r]);
           }
+        };
+        int64_t j = 0;
+        for (; j + 4 * kLanes <= k; j += 4 * kLanes) {
+          add([&](const uint8_t* line, auto) HWY_ATTR { return hn::LoadU(bytes, line + j); });
         }
-      });
+        if (j < k) {
+          add([&](const uint8_t* line, auto filler)
+                  HWY_ATTR { return hn::LoadNOr(filler, bytes, line + j, k - j); });
+        }
+        const int32_t a_zero = a_shift.ZeroOf(a, i);
+        const uint32_t a_sum = left_sums[i] - static_cast<uint32_t>(k) * a_zero;
+#pragma GCC unroll 4
+        for (int r = 0; r < kRows; ++r) {
+          const uint32_t sum =
+              hn::ReduceSum(d, hn::NegMulAdd(hn::Set(d, a_zero), sums[r], products[r]));
+          c[i * n + line_of(r)] = static_cast<int32_t>(sum - a_sum * b_shift.ZeroOf(b, line_of(r)));
+        }
+      }
+    }
+  });
 }
 
 // For one row of `a`, if the lines of `b` are neighbours. Its elements, of type B, are widened in
@@ -252,7 +250,7 @@ void RunRow(int64_t n, int64_t k, const ByteFactor& a, const ByteFactor& b, int3
   for (int64_t i = 0; i < k; ++i)
     left[i] = (a.data[i * a.depth_step] ^ shift.flip) - shift.ZeroOf(a, 0);
   const uint32_t total = std::accumulate(left.begin(), left.end(), uint32_t{0});
-  const int64_t vectors = (n + kLanes - 1) / kLanes;
+  const int64_t vectors = CeilDiv(n, kLanes);
   ParallelFor(
       vectors, std::max(GrainFor(k), vectors / NumThreads()),
       [&](int64_t begin, int64_t end) HWY_ATTR {
@@ -304,9 +302,9 @@ void RunProduct(int64_t m, int64_t n, int64_t k, const ByteFactor& a, const Byte
   if (m == 1 && b.line_step == 1) {
     return (b.dtype == DType::kInt8 ? RunRow<int8_t> : RunRow<uint8_t>)(n, k, a, b, c);
   }
-  const int64_t panel_size = (kHeaderRows + (k + 3) / 4) * kLines;
-  const int64_t left_panels = (m + kLines - 1) / kLines;
-  const int64_t right_panels = (n + kLines - 1) / kLines;
+  const int64_t panel_size = (kHeaderRows + CeilDiv(k, 4)) * kLines;
+  const int64_t left_panels = CeilDiv(m, kLines);
+  const int64_t right_panels = CeilDiv(n, kLines);
   const Panels left = AllocatePanels(left_panels * panel_size);
   ParallelFor(left_panels, GrainFor(panel_size), [&](int64_t begin, int64_t end) {
     for (int64_t i = begin; i < end; ++i) {

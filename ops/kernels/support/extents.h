@@ -23,6 +23,9 @@ inline int64_t Volume(std::span<const int64_t> sizes) {
   return static_cast<int64_t>(volume);
 }
 
+// a / b, rounded up. `a` is not negative, and `b` is positive.
+constexpr int64_t CeilDiv(int64_t a, int64_t b) { return (a + b - 1) / b; }
+
 // Row-major strides, in elements. They are all 0 if the shape is empty.
 inline Extents DenseStrides(std::span<const int64_t> shape) {
   Extents strides(shape.size(), 0);

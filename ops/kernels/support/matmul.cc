@@ -65,7 +65,7 @@ template <typename T>
 void MultiplyByDots(const DotProducts<T>& whole) {
   constexpr int64_t kPiece = 2048;
   const int64_t grain = GrainFor(kTileRows * whole.depth * whole.columns / 4);
-  ParallelFor((whole.rows + kTileRows - 1) / kTileRows, grain, [&](int64_t begin, int64_t end) {
+  ParallelFor(CeilDiv(whole.rows, kTileRows), grain, [&](int64_t begin, int64_t end) {
     alignas(kMostVectorBytes) std::array<T, kFewLines * kPiece> copy;
     const int64_t row = begin * kTileRows;
     const int64_t piece = whole.few.column_step == 1 ? whole.depth : kPiece;
@@ -117,8 +117,8 @@ void MultiplyByTiles(const Product<T>& product, int64_t most_depth, bool pack) {
   alignas(kMostVectorBytes) std::array<T, kBlock> block;
   std::array<int64_t, kBlockDepth> offsets;
   const int64_t panel = PanelBytes() / static_cast<int64_t>(sizeof(T));
-  const int64_t layers = (product.k + most_depth - 1) / most_depth;
-  const int64_t step = (product.k + layers - 1) / layers;
+  const int64_t layers = CeilDiv(product.k, most_depth);
+  const int64_t step = CeilDiv(product.k, layers);
   const int64_t width = kBlock / step / panel * panel;
   // A tile is the work of a few rows on a full block. The last one takes the rows that are left.
   const int64_t height = kTileRows * std::max<int64_t>(width / product.n, 1);
@@ -186,7 +186,7 @@ void Multiply(const Product<T>& product) {
   const bool by_rows = product.m > product.n;
   const int64_t unit = by_rows ? kTileRows : kPanel;
   const int64_t extent = std::max(product.m, product.n);
-  const int64_t units = (extent + unit - 1) / unit;
+  const int64_t units = CeilDiv(extent, unit);
   const int64_t work = std::max(std::min(product.m, product.n), kTileRows) * product.k;
   const int64_t grain = std::max(kGrain / unit / work + 1, units / NumThreads());
   ParallelFor(units, grain, [&](int64_t begin, int64_t end) {

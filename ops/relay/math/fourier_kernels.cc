@@ -8,6 +8,7 @@
 #include "opforge/eval/parallel.h"
 #include "ops/kernels/math/fft.h"
 #include "ops/kernels/support/convert.h"
+#include "ops/kernels/support/extents.h"
 #include "ops/relay/adapter.h"
 #include "relay/math/fourier.decl.h"
 
@@ -82,7 +83,7 @@ absl::Status Stft(const Tensor& data, const Tensor& window, const StftAttrs& att
   std::vector<double> weights(length);
   Read(window, 0, window.size(), weights.data() + (length - window.size()) / 2);
 
-  const int64_t blocks = (frames + kFramesPerBlock - 1) / kFramesPerBlock;
+  const int64_t blocks = CeilDiv(frames, kFramesPerBlock);
   const int64_t tasks = data.size() / data.dim(-1) * blocks;
   ParallelFor(tasks, RowsPerTask(tasks, length * kFramesPerBlock), [&](int64_t begin, int64_t end) {
     Fft fft(length);
