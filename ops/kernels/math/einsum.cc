@@ -9,6 +9,7 @@
 #include "ops/kernels/math/binary_loops.h"
 #include "ops/kernels/math/einsum_equation.h"
 #include "ops/kernels/math/reduce.h"
+#include "ops/kernels/movement/elements.h"
 #include "ops/kernels/movement/strided.h"
 #include "ops/kernels/support/convert.h"
 #include "ops/kernels/support/map.h"
@@ -210,8 +211,7 @@ class Contraction {
 absl::Status Contract(std::string_view equation, std::span<const Tensor> operands,
                       const Tensor& result) {
   if (std::ranges::any_of(operands, [](const Tensor& operand) { return operand.size() == 0; })) {
-    FillZero(result.mutable_data(), static_cast<int64_t>(result.byte_size()));
-    return absl::OkStatus();
+    return FillWithZeros(result);
   }
   std::vector<int> ranks;
   for (const Tensor& operand : operands) ranks.push_back(operand.rank());

@@ -51,8 +51,8 @@ void RunPass(ReduceLoop loop, const AxisSplit& pass, const ReduceBlock& options,
   const int64_t width = CeilDiv(pass.inner, strips);
   const auto run = [&](int64_t outer, int64_t count, int64_t column) {
     ReduceBlock block = options;
-    block.in = in.data<char>() + (outer * pass.extent * pass.inner + column) * SizeOf(in.dtype());
-    block.out = out.mutable_data<char>() + (outer * pass.inner + column) * SizeOf(out.dtype());
+    block.in = At(in, outer * pass.extent * pass.inner + column);
+    block.out = MutableAt(out, outer * pass.inner + column);
     block.outer = count;
     block.length = pass.extent;
     block.stride = pass.inner;
@@ -103,15 +103,13 @@ absl::Status ReducePass(ReduceLoop loop, const AxisSplit& pass, double divisor, 
   }
   OPFORGE_ASSIGN_OR_RETURN(Tensor partial,
                            Tensor::Allocate({pass.outer, pieces, pass.inner}, in.dtype()));
-  const int64_t row_bytes = pass.inner * SizeOf(in.dtype());
   ParallelFor(pass.outer * pieces, 1, [&](int64_t begin, int64_t end) {
     for (int64_t task = begin; task < end; ++task) {
       const int64_t first = task % pieces * piece;
       const int64_t length = task % pieces == pieces - 1 ? pass.extent - first : piece;
-      const char* rows = in.data<char>() + (task / pieces * pass.extent + first) * row_bytes;
+      const int64_t start = (task / pieces * pass.extent + first) * pass.inner;
       for (int64_t column = 0; column < pass.inner; column += kMaxReduceWidth) {
-        const int64_t skipped = column * SizeOf(in.dtype());
-        loop({rows + skipped, partial.mutable_data<char>() + task * row_bytes + skipped, 1, length,
+        loop({At(in, start + column), MutableAt(partial, task * pass.inner + column), 1, length,
               pass.inner, std::min(kMaxReduceWidth, pass.inner - column)});
       }
     }
@@ -157,7 +155,7 @@ absl::StatusOr<Tensor> MoveAxesLast(const Tensor& data, AxisSet axes) {
   std::stable_partition(order.begin(), order.end(),
                         [&](int64_t axis) { return (axes & AxisBit(axis)) == 0; });
   OPFORGE_ASSIGN_OR_RETURN(Tensor moved, Tensor::Allocate(data.type()));
-  Permute(data.shape(), order, data.data(), moved.mutable_data(), SizeOf(data.dtype()));
+  Permute(data.shape(), order, data.data(), moved.mutable_data(), ElementSize(data));
   return moved;
 }
 

@@ -5,6 +5,7 @@
 #include <functional>
 
 #include "opforge/eval/parallel.h"
+#include "ops/kernels/movement/elements.h"
 #include "ops/kernels/support/convert.h"
 #include "ops/kernels/support/scalar_ops.h"
 
@@ -66,8 +67,7 @@ void Search(const Tensor& sorted, const Tensor& values, bool right, const Tensor
       int64_t positions[kBatch];
       SearchBatch(sorted.data<T>() + begin / per_row * length, length, values.data<T>() + begin,
                   count, right, positions);
-      Convert(positions, DType::kInt64,
-              result.mutable_data<char>() + begin * SizeOf(result.dtype()), result.dtype(), count);
+      Convert(positions, DType::kInt64, MutableAt(result, begin), result.dtype(), count);
       begin += count;
     }
   });

@@ -17,6 +17,7 @@
 #include "opforge/core/dtype.h"
 #include "opforge/core/errors.h"
 #include "opforge/core/tensor.h"
+#include "ops/kernels/movement/elements.h"
 #include "ops/kernels/support/convert.h"
 #include "ops/kernels/support/dispatch.h"
 
@@ -34,7 +35,7 @@ uint64_t KeyOf(double value) {
 
 // Unsigned numbers that are equal, and ordered, as the elements from `first` on are.
 void ReadKeys(const Tensor& data, int64_t first, int64_t count, uint64_t* keys) {
-  const char* elements = data.data<char>() + first * SizeOf(data.dtype());
+  const std::byte* elements = At(data, first);
   if (KindOf(ComputeDType(data.dtype())) == DTypeKind::kFloat) {
     double values[kBlock];
     Convert(elements, data.dtype(), values, DType::kFloat64, count);

@@ -15,6 +15,7 @@
 #include "opforge/core/errors.h"
 #include "opforge/core/tensor.h"
 #include "opforge/eval/parallel.h"
+#include "ops/kernels/movement/elements.h"
 #include "ops/kernels/support/convert.h"
 #include "ops/kernels/support/dispatch.h"
 #include "ops/kernels/support/extents.h"
@@ -31,8 +32,7 @@ int64_t CountBlocks(const Tensor& tensor) { return CeilDiv(tensor.size(), kBlock
 // Returns how many elements the block has.
 int64_t ReadBlock(const Tensor& tensor, int64_t block, void* out, DType dtype) {
   const int64_t count = std::min(kBlock, tensor.size() - block * kBlock);
-  Convert(tensor.data<char>() + block * kBlock * SizeOf(tensor.dtype()), tensor.dtype(), out, dtype,
-          count);
+  Convert(At(tensor, block * kBlock), tensor.dtype(), out, dtype, count);
   return count;
 }
 
@@ -121,8 +121,7 @@ absl::Status Unravel(const Tensor& positions, std::span<const int64_t> shape,
       const int64_t count = ReadBlock(positions, block, rest, DType::kUInt64);
       const auto write_row = [&](int64_t axis, const uint64_t* coordinates) {
         const int64_t at = axis * positions.size() + block * kBlock;
-        Convert(coordinates, DType::kUInt64,
-                result.mutable_data<char>() + at * SizeOf(result.dtype()), result.dtype(), count);
+        Convert(coordinates, DType::kUInt64, MutableAt(result, at), result.dtype(), count);
       };
       if (AnyAbove(rest, count, INT64_MAX)) failed = true;
       for (auto axis = std::ssize(shape) - 1; axis > 0; --axis) {

@@ -141,13 +141,12 @@ absl::Status TransposeSparse(const SparseMatrix& sparse, const SparseMatrix& res
     std::ranges::copy(next, out.mutable_data<int64_t>());
     return absl::OkStatus();
   }));
-  const int size = SizeOf(sparse.values.dtype());
   return Produce(result.indices, DType::kInt64, {}, [&](const Tensor& out) {
     structure.ForEach([&](int64_t row, int64_t column, int64_t at) {
       const int64_t slot = next[column]++;
       out.mutable_data<int64_t>()[slot] = row;
-      std::memcpy(result.values.mutable_data<char>() + slot * size,
-                  sparse.values.data<char>() + at * size, size);
+      std::memcpy(MutableAt(result.values, slot), At(sparse.values, at),
+                  ElementSize(sparse.values));
     });
     return absl::OkStatus();
   });

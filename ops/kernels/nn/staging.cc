@@ -93,8 +93,7 @@ void InPieces(const Tensor& data, int64_t size, int64_t cost, const Tensor& resu
       if (result.dtype() == kDType) piece.out = result.mutable_data<T>() + first;
       compute(piece);
       if (result.dtype() == kDType) continue;
-      Convert(out.data(), kDType, result.mutable_data<char>() + first * ElementSize(result),
-              result.dtype(), piece.count);
+      Convert(out.data(), kDType, MutableAt(result, first), result.dtype(), piece.count);
     }
   });
 }

@@ -7,6 +7,7 @@
 
 #include "opforge/eval/parallel.h"
 #include "ops/kernels/math/fft.h"
+#include "ops/kernels/movement/elements.h"
 #include "ops/kernels/support/convert.h"
 #include "ops/kernels/support/extents.h"
 #include "ops/relay/adapter.h"
@@ -27,14 +28,11 @@ int64_t RowsPerTask(int64_t rows, int64_t length) {
 }
 
 void Read(const Tensor& tensor, int64_t start, int64_t count, double* values) {
-  const DType dtype = tensor.dtype();
-  Convert(tensor.data<char>() + start * SizeOf(dtype), dtype, values, DType::kFloat64, count);
+  Convert(At(tensor, start), tensor.dtype(), values, DType::kFloat64, count);
 }
 
 void Write(const double* values, int64_t count, const Tensor& tensor, int64_t start) {
-  const DType dtype = tensor.dtype();
-  Convert(values, DType::kFloat64, tensor.mutable_data<char>() + start * SizeOf(dtype), dtype,
-          count);
+  Convert(values, DType::kFloat64, MutableAt(tensor, start), tensor.dtype(), count);
 }
 
 }  // namespace

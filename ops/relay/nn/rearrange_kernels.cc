@@ -96,8 +96,7 @@ absl::Status SpaceToBatchNd(const Tensor& data, const SpaceToBatchNDAttrs& attrs
   OPFORGE_ASSIGN_OR_RETURN(const Tensor padded, AllocatePadded(results[0], attrs.block_shape));
   OPFORGE_ASSIGN_OR_RETURN(const Tensor fill, ScalarOf(attrs.pad_value, data.dtype()));
   const auto source = [&](int axis, int64_t index) {
-    const int64_t position = index - MarginBefore(attrs.paddings, axis);
-    return position >= 0 && position < data.dim(axis) ? position : kFill;
+    return SourceOf(index - MarginBefore(attrs.paddings, axis), data.dim(axis), Outside::kConstant);
   };
   OPFORGE_RETURN_IF_ERROR(Remap(data, source, fill, padded));
   BatchFolding(padded, attrs.block_shape).Fold(padded, results[0]);
