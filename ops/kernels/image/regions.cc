@@ -12,6 +12,7 @@
 #include "ops/kernels/nn/interpolation.h"
 #include "ops/kernels/nn/staging.h"
 #include "ops/kernels/nn/window.h"
+#include "ops/kernels/support/scalar_ops.h"
 
 namespace opforge::kernels {
 namespace {
@@ -124,11 +125,11 @@ double CombineSamples(BinValue value, const T* plane, int64_t width, const BinSa
         for (const Tap& x : xs) {
           const double term = y.weight * x.weight * plane[y.index * width + x.index];
           sample += term;
-          largest_term = kLarger(largest_term, term);
+          largest_term = Larger()(largest_term, term);
         }
       }
       total += sample;
-      largest = kLarger(largest, value == BinValue::kMax ? sample : largest_term);
+      largest = Larger()(largest, value == BinValue::kMax ? sample : largest_term);
     }
   }
   if (value != BinValue::kMean) return largest;
@@ -155,7 +156,7 @@ T LargestOf(const T* plane, int64_t width, IndexRange rows, IndexRange columns) 
   T largest = Larger::kIdentity<T>;
   for (int64_t y = rows.begin; y < rows.end; ++y) {
     for (int64_t x = columns.begin; x < columns.end; ++x)
-      largest = kLarger(largest, plane[y * width + x]);
+      largest = Larger()(largest, plane[y * width + x]);
   }
   return largest;
 }

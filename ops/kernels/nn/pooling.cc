@@ -21,6 +21,7 @@
 #include "ops/kernels/nn/window_loops.h"
 #include "ops/kernels/support/extents.h"
 #include "ops/kernels/support/map.h"
+#include "ops/kernels/support/scalar_ops.h"
 
 namespace opforge::kernels {
 namespace {
@@ -115,7 +116,7 @@ void SumByHalves(WindowTaps taps, const T* in, T* out) {
   taps.taps = all - taps.taps;
   std::vector<T> rest(taps.count);
   SumByHalves(taps, in, rest.data());
-  for (int64_t j = 0; j < taps.count; ++j) out[j] = kPlus(out[j], rest[j]);
+  for (int64_t j = 0; j < taps.count; ++j) out[j] = Plus()(out[j], rest[j]);
 }
 
 // Combines the slices of `inner` elements that each window of `run` covers, or gives `empty` if

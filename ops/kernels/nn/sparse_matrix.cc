@@ -10,6 +10,7 @@
 #include "opforge/eval/parallel.h"
 #include "ops/kernels/nn/staging.h"
 #include "ops/kernels/support/convert.h"
+#include "ops/kernels/support/scalar_ops.h"
 
 namespace opforge::kernels {
 namespace {
@@ -81,7 +82,8 @@ void MultiplyAs(const Tensor& dense, const Structure& structure, const Tensor& v
       const T* in = dense.data<T>() + i * dense.dim(1);
       T* out = result.mutable_data<T>() + i * dense_step;
       structure.ForEach([&](int64_t row, int64_t column, int64_t at) {
-        out[row * row_step] = MultiplyAdd(values.data<T>()[at], in[column], out[row * row_step]);
+        T& sum = out[row * row_step];
+        sum = Plus()(Times()(values.data<T>()[at], in[column]), sum);
       });
     }
   });
@@ -113,7 +115,7 @@ absl::Status AddSparse(const Tensor& dense, const SparseMatrix& sparse, const Te
     DispatchProduct(dtype, [&]<typename T>() {
       structure.ForEach([&](int64_t row, int64_t column, int64_t at) {
         T& sum = out.mutable_data<T>()[row * width + column];
-        sum = kPlus(sum, values.data<T>()[at]);
+        sum = Plus()(sum, values.data<T>()[at]);
       });
     });
     return absl::OkStatus();

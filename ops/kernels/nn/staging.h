@@ -88,14 +88,6 @@ decltype(auto) DispatchOrdered(DType dtype, const Body& body) {
   return DispatchFloat(dtype, body);
 }
 
-inline constexpr Plus kPlus;
-inline constexpr Larger kLarger;
-
-template <typename T>
-T MultiplyAdd(T a, T b, T sum) {
-  return kPlus(Times()(a, b), sum);
-}
-
 // The product of `extents`, or an error if no tensor can be that large.
 absl::StatusOr<int64_t> CountElements(std::initializer_list<int64_t> extents);
 

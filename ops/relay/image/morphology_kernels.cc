@@ -7,6 +7,7 @@
 #include "ops/kernels/nn/separable.h"
 #include "ops/kernels/nn/staging.h"
 #include "ops/kernels/nn/window.h"
+#include "ops/kernels/support/scalar_ops.h"
 #include "ops/relay/adapter.h"
 #include "relay/image/morphology.decl.h"
 
@@ -26,10 +27,10 @@ void DilatePlane(const Window& window, const T* plane, const T* weights, T* out)
         T sum = weights[tap];
         if (y >= ys.begin && y < ys.end && x >= xs.begin && x < xs.end) {
           const int64_t row = top + y * height.stride;
-          sum = kPlus(sum, plane[row * width.extent + (left + x * width.stride)]);
+          sum = Plus()(sum, plane[row * width.extent + (left + x * width.stride)]);
         }
         T& largest = out[y * width.count + x];
-        largest = tap == 0 ? sum : kLarger(largest, sum);
+        largest = tap == 0 ? sum : Larger()(largest, sum);
       }
     }
   }
