@@ -65,7 +65,7 @@ struct Routine {
   std::vector<Step> steps;
   std::vector<Slot> operands;
   Slot result = 0;
-  // The slots that Closure::captured fills.
+  // The slots that the items of its Closure fill.
   std::vector<Slot> captures;
   // The slot of the let variable through which it calls itself.
   std::optional<Slot> self;

@@ -19,8 +19,8 @@ enum class Curve : uint8_t {
   kSoftsign,     // x / (1 + |x|)
   kShrink,       // x - beta above alpha, x + beta below -alpha, and else 0
   kElu,          // beta * (alpha * (exp(x) - 1) below 0, and else x)
-  kGelu,
-  kGeluByTanh,
+  kGelu,         // x * (1 + erf(x / sqrt(2))) / 2
+  kGeluByTanh,   // the same, with a tanh that approximates the erf
 };
 
 struct Activation {

@@ -30,8 +30,8 @@ absl::Status Pool(const Tensor& data, const Pooling& pooling, const Tensor& resu
 absl::Status PoolNorms(const Tensor& data, const Pooling& pooling, double p, const Tensor& result);
 
 // Finds where in channels-first `data` each of its pooled `maxima` first lies, as an int64 index
-// into all its elements, or -1 for a window of padding. `column_major` reverses the spatial axes in
-// that.
+// into all its elements, or -1 for a window of padding. With `column_major`, the first spatial axis
+// changes fastest in that index.
 absl::Status LocateMaxima(const Tensor& data, const Pooling& pooling, const Tensor& maxima,
                           bool column_major, const Tensor& result);
 

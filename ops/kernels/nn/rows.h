@@ -45,8 +45,8 @@ struct Standardization {
 absl::Status StandardizeRows(const Tensor& data, const Rows& rows, const Standardization& options,
                              const Tensor& result);
 
-// data / (bias + alpha * mean square) ** beta, over `size` neighbours that start `before` an
-// element.
+// data / (bias + alpha * mean square) ** beta. The mean is over `size` neighbours in a row, of
+// which `before` lie before the element itself.
 struct LocalResponse {
   int64_t size;
   int64_t before;

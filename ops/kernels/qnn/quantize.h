@@ -1,5 +1,6 @@
-// Conversion between real numbers and quantized ones, where real = (quantized - zero_point) *
-// scale.
+// Conversion between real numbers and quantized ones:
+//
+//   real = (quantized - zero_point) * scale
 
 #ifndef OPFORGE_OPS_KERNELS_QNN_QUANTIZE_H_
 #define OPFORGE_OPS_KERNELS_QNN_QUANTIZE_H_
@@ -34,7 +35,7 @@ struct QuantizeOptions {
 // Refuses scales that are not finite, or that are zero if it `divides`. They are float32.
 absl::Status CheckScales(std::string_view name, const Tensor& scales, bool divides);
 
-// Both take their dtype from `result`.
+// Quantizes to the dtype of `result`.
 absl::Status QuantizeInto(const Tensor& data, const Quantization& to,
                           const QuantizeOptions& options, const Tensor& result);
 // Computes in float32, and clamps to `limit` on either side.
