@@ -30,9 +30,6 @@ absl::Status ReduceOver(Reduction reduction, const Tensor& data, const Tensor* a
     listed |= AxisBit(static_cast<int64_t>(AxisIndex(axis, data.rank())));
   }
   if (listed == 0 && attrs.noop_with_empty_axes) return results.Share(0, data);
-  if (data.dtype() == DType::kBool) {
-    reduction = reduction == Reduction::kMax ? Reduction::kSum : Reduction::kProd;
-  }
   return Reduce(reduction, data, listed == 0 ? ~AxisSet{0} : listed, results[0]);
 }
 
