@@ -19,7 +19,9 @@
 #include "ops/kernels/nn/separable.h"
 #include "ops/kernels/nn/staging.h"
 #include "ops/kernels/nn/window_loops.h"
+#include "ops/kernels/support/extents.h"
 #include "ops/kernels/support/map.h"
+#include "ops/kernels/support/scalar_ops.h"
 
 namespace opforge::kernels {
 namespace {
@@ -89,7 +91,7 @@ void ForEachRunOfSlices(const Tensor& from, int axis, const Tensor& to,
     const int64_t work = (window - first) * (source.extent / count + 1) * source.inner;
     // A block of lines stays in the cache from one run to the next.
     const int64_t block = kMostElements / work + 1;
-    const int64_t blocks = (source.outer + block - 1) / block;
+    const int64_t blocks = CeilDiv(source.outer, block);
     ParallelFor(blocks * size, GrainFor(block * work / size), [&](int64_t begin, int64_t end) {
       for (int64_t i = begin; i < end; ++i) {
         const int64_t outer = i / size * block;
@@ -114,7 +116,7 @@ void SumByHalves(WindowTaps taps, const T* in, T* out) {
   taps.taps = all - taps.taps;
   std::vector<T> rest(taps.count);
   SumByHalves(taps, in, rest.data());
-  for (int64_t j = 0; j < taps.count; ++j) out[j] = kPlus(out[j], rest[j]);
+  for (int64_t j = 0; j < taps.count; ++j) out[j] = Plus()(out[j], rest[j]);
 }
 
 // Combines the slices of `inner` elements that each window of `run` covers, or gives `empty` if
