@@ -65,7 +65,9 @@ class Helpers {
     if (allowed != asked_.load(std::memory_order_acquire)) Grow(allowed);
     const int usable = std::min(allowed, size_.load(std::memory_order_acquire));
     for (int i = 1; i <= std::min(count, usable); ++i) {
-      Helper* helper = helpers_[turn_.fetch_add(1, std::memory_order_relaxed) % usable].get();
+      // A helper keeps its number where all are needed. Otherwise they take turns.
+      const unsigned index = count >= usable ? i - 1 : turn_.fetch_add(1) % usable;
+      Helper* helper = helpers_[index].get();
       ++helper->waiting_tasks;
       helper->pool.Schedule([helper, task, i] {
         --helper->waiting_tasks;

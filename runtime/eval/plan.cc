@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "absl/cleanup/cleanup.h"
 #include "opforge/core/cancel.h"
 #include "opforge/core/limits.h"
 #include "opforge/eval/constants.h"
@@ -147,8 +148,8 @@ absl::StatusOr<Datum> Plan::RunBody(absl::Span<Datum> args) const {
     if (!inputs_[i].is_built_in) passed.push_back(std::exchange(args[i], Datum()));
   }
   ++depth;
+  const absl::Cleanup leave = [] { --depth; };
   absl::StatusOr<Datum> datum = InterpretConsuming(*body_, absl::MakeSpan(passed));
-  --depth;
   if (!datum.ok()) return Annotate(datum.status(), op_->name() + ": in its body: ");
   return datum;
 }

@@ -252,11 +252,12 @@ absl::StatusOr<OrtCustomOpDomain*> DomainFor(const OpSetDescriptor& op_set, cons
   };
   static auto* const domains = new Domains;
   const std::scoped_lock lock(domains->mutex);
-  OrtCustomOpDomain*& domain = domains->made[{&op_set, api.operator->()}];
-  if (domain != nullptr) return domain;
+  OrtCustomOpDomain*& complete = domains->made[{&op_set, api.operator->()}];
+  if (complete != nullptr) return complete;
   OPFORGE_RETURN_IF_ERROR(RegisterOpSet(op_set));
   const std::string name(onnx::DomainOf(op_set));
   if (name.empty()) return ValueError("ONNX Runtime has the ops of the default domain itself");
+  OrtCustomOpDomain* domain = nullptr;
   OPFORGE_RETURN_IF_ERROR(api.Check(api->CreateCustomOpDomain(name.c_str(), &domain)));
   for (const Op* op : Op::List()) {
     if (op->op_set() != &op_set || !IsExpressible(*op)) continue;
@@ -268,7 +269,8 @@ absl::StatusOr<OrtCustomOpDomain*> DomainFor(const OpSetDescriptor& op_set, cons
     }
     OPFORGE_RETURN_IF_ERROR(api.Check(api->CustomOpDomain_Add(domain, &custom)));
   }
-  return domain;
+  complete = domain;
+  return complete;
 }
 
 }  // namespace

@@ -133,8 +133,11 @@ absl::StatusOr<Tensor> Api::Read(const OrtValue* value) const {
 absl::Status Api::Write(const Tensor& tensor, OrtValue* value) const {
   if (tensor.dtype() == DType::kString) {
     for (size_t i = 0; i < tensor.strings().size(); ++i) {
-      const std::string text(tensor.strings()[i]);
-      OPFORGE_RETURN_IF_ERROR(Check(api_->FillStringTensorElement(value, text.c_str(), i)));
+      const std::string_view text = tensor.strings()[i];
+      char* buffer = nullptr;
+      OPFORGE_RETURN_IF_ERROR(
+          Check(api_->GetResizedStringTensorElementBuffer(value, i, text.size(), &buffer)));
+      text.copy(buffer, text.size());
     }
     return absl::OkStatus();
   }

@@ -82,3 +82,10 @@ def test_reverse_sequence(time_axis, inner):
 def test_reverse_sequence_refuses_a_length_beyond_the_steps():
     with pytest.raises(of.Error, match="index 3 is out of range for an axis of size 3"):
         run(ops.ReverseSequence, np.ones((3, 2)), np.array([4, 1]))
+
+
+@pytest.mark.parametrize("shape", [(), (2,)])
+def test_a_power_is_the_same_for_one_exponent_as_for_many(shape):
+    odd = np.full(shape, 2**24 + 1, "int32")
+    assert run(ops.Pow, np.float32([-1, 1]), odd).tolist() == [-1, 1]
+    assert run(ops.Pow, np.int32([50_000, 3]), np.full(shape, 2.0)).tolist() == [2**31 - 1, 9]

@@ -1,5 +1,6 @@
 #include "ops/kernels/math/elementwise.h"
 
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
@@ -60,16 +61,17 @@ absl::Status MapBinary(BinaryOp op, const Tensor& lhs, const Tensor& rhs, const 
 }
 
 absl::Status MapPower(const Tensor& base, const Tensor& exponent, const Tensor& result) {
-  if (exponent.size() == 1 && ElementAs<double>(exponent) == 2) {
-    return MapBinary(BinaryOp::kMultiply, base, base, result);
-  }
+  const double single = exponent.size() == 1 ? ElementAs<double>(exponent) : NAN;
   DType dtype = ComputeDType(base.dtype());
-  if (dtype == DType::kFloat32 && exponent.size() == 1 && ElementAs<double>(exponent) == 3) {
-    return MapUnary(UnaryOp::kCube, base, result);
-  }
   if (!IsFloat(base) && exponent.dtype() != dtype) {
     dtype = IsFloat(exponent) ? DType::kFloat64 : DType::kInt64;
+  } else if (dtype == DType::kFloat32 && !IsFloat(exponent) && SizeOf(exponent.dtype()) > 2 &&
+             static_cast<float>(single) != single) {
+    // As a float32, a large odd exponent would be even.
+    dtype = DType::kFloat64;
   }
+  if (single == 2) return MapBinaryAs(dtype, BinaryOp::kMultiply, base, base, result);
+  if (single == 3 && dtype == DType::kFloat32) return MapUnary(UnaryOp::kCube, base, result);
   return MapBinaryAs(dtype, BinaryOp::kPower, base, exponent, result);
 }
 

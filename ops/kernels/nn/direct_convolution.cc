@@ -184,7 +184,7 @@ void ApplyFilters(const Plan& plan, const Part<T>& part) {
   const int64_t positions = plan.num_positions();
   const int64_t height = std::min(kRows, part.filters);
   const int64_t width = kRows / height * kPanel;
-  const int64_t row_tiles = (part.filters + height - 1) / height;
+  const int64_t row_tiles = CeilDiv(part.filters, height);
   // The last tile also takes any loose columns.
   const int64_t column_tiles = std::max<int64_t>(positions - kMostLooseColumns - 1, 0) / width + 1;
   const int64_t panel_step = PanelBytes() / static_cast<int64_t>(sizeof(T));

@@ -1,7 +1,7 @@
 // What SLEEF computes. It picks its vector code when it is compiled, so BUILD.bazel compiles
 // math_sleef.cc once per instruction set, each time in its own namespace.
 //
-//   OPFORGE_FOR_THIS_CPU(SleefErf<float>)(in, out, count);
+//   OPFORGE_FOR_THIS_CPU(SleefErf)(in, out, count);
 
 #ifndef OPFORGE_OPS_KERNELS_SUPPORT_INSTRUCTION_SETS_H_
 #define OPFORGE_OPS_KERNELS_SUPPORT_INSTRUCTION_SETS_H_
@@ -14,8 +14,7 @@
 // They run on the calling thread, and are within one unit in the last place.
 #define OPFORGE_DECLARE_FOR(isa)                                                           \
   namespace opforge::kernels::isa {                                                        \
-  template <typename T>                                                                    \
-  void SleefErf(const T* in, T* out, int64_t count);                                       \
+  void SleefErf(const double* in, double* out, int64_t count);                             \
   void SleefPower(const double* base, const double* exponent, double* out, int64_t count); \
   }
 OPFORGE_DECLARE_FOR(baseline)

@@ -40,7 +40,6 @@ void Apply(Vector (*function)(Parameters...), T* out, int64_t count, Inputs... i
 
 }  // namespace
 
-template <>
 [[gnu::flatten]] void SleefErf(const double* in, double* out, int64_t count) {
   Apply(kDoubleErf, out, count, in);
 }

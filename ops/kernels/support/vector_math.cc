@@ -207,6 +207,10 @@ HWY_FLATTEN void MathLoop(const T* in, T* out, int64_t count) {
     for (int v = 0; v < kGroup; ++v) {
       const auto x = hn::LoadU(d, in + i + v * kLanes);
       results[v] = VectorMath<kFunction>(d, x);
+      if constexpr (kFunction == kSin || kFunction == kTan || kFunction == kExpm1) {
+        // Highway loses the sign of a zero in these.
+        results[v] = hn::IfThenElse(hn::Eq(x, hn::Zero(d)), x, results[v]);
+      }
       all_inside = hn::And(all_inside, Inside(d, x, kDomain));
     }
     if constexpr (kFunction == kLog || kFunction == kLog2 || kFunction == kLog10) {
@@ -334,7 +338,7 @@ void ApplyMath(MathFunction function, const float* in, float* out, int64_t count
 }
 
 void ApplyMath(MathFunction function, const double* in, double* out, int64_t count) {
-  if (function == MathFunction::kErf) return OPFORGE_FOR_THIS_CPU(SleefErf<double>)(in, out, count);
+  if (function == MathFunction::kErf) return OPFORGE_FOR_THIS_CPU(SleefErf)(in, out, count);
   HWY_DYNAMIC_DISPATCH(DoubleMath)(function, in, out, count);
 }
 

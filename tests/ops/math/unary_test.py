@@ -95,6 +95,13 @@ def test_functions_over_their_whole_range(name, dtype):
     assert_close(run(getattr(ops, name), values), want, ulps=1 if dtype in NARROW_FLOATS else 6)
 
 
+@pytest.mark.parametrize("dtype", ["float32", "float64"])
+@pytest.mark.parametrize("name", ["sin", "tan", "sinh", "tanh", "asin", "atan", "asinh", "atanh"])
+def test_odd_functions_keep_the_sign_of_zero(name, dtype):
+    zeros = np.array([0.0, -0.0], dtype)
+    assert run(getattr(ops, name), zeros).tobytes() == zeros.tobytes()
+
+
 @pytest.mark.parametrize("dtype", NUMBERS)
 def test_clip(dtype):
     values = edge_values(dtype)
