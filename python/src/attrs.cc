@@ -104,7 +104,9 @@ nb::object Help(const char* name) { return nb::module_::import_("opforge._help")
 
 Parameters FieldParameters(const AttrsType& type) {
   Parameters parameters((std::string(NameOf(type))));
-  for (const Field& field : type.fields) parameters.Add(field.name, field.former_names);
+  for (size_t i = 0; i < type.fields.size(); ++i) {
+    parameters.Add(type.fields[i].name, type.former_names_of(i));
+  }
   return parameters;
 }
 

@@ -74,8 +74,8 @@ nb::object MakeBuilder(const Op& op, const OpDescriptor& schema) {
   for (const Input& input : schema.inputs) builder.parameters.Add(input.name);
   for (uint32_t i = 0; schema.attrs_type != nullptr && i < schema.attrs_type->fields.size(); ++i) {
     if (std::ranges::count(op.unused_fields(), i) > 0) continue;
-    const Field& field = schema.attrs_type->fields[i];
-    builder.parameters.Add(field.name, field.former_names);
+    builder.parameters.Add(schema.attrs_type->fields[i].name,
+                           schema.attrs_type->former_names_of(i));
     builder.fields.push_back(i);
   }
   return Box<Builder>::New(builder_class, std::move(builder));

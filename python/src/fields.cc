@@ -37,13 +37,8 @@ void WriteList(const ValueType& type, nb::handle value, void* data, const Place&
   if (size == 0) return;
   char* first = static_cast<char*>(ElementAt(type, data, 0));
   for (size_t i = 0; i < size; ++i) {
-    PyObject* const item = PyTuple_GET_ITEM(items.ptr(), i);
-    void* const element = first + i * type.element->size;
-    if (type.element->kind == ValueKind::kDim && PyLong_CheckExact(item)) {
-      StoredAs<Dim>(element) = ToInt(item, place.Element(i));
-    } else {
-      WriteField(*type.element, item, element, place.Element(i));
-    }
+    WriteField(*type.element, PyTuple_GET_ITEM(items.ptr(), i), first + i * type.element->size,
+               place.Element(i));
   }
 }
 
@@ -87,11 +82,6 @@ int32_t ToChoice(const ValueType& type, nb::handle value, const Place& place) {
 
 // What opforge.Field wraps.
 struct FieldInfo {
-  const ValueType& innermost() const {
-    const ValueType* type = field->type;
-    while (type->element != nullptr) type = type->element;
-    return *type;
-  }
   Bounds bounds() const { return field->bounds != nullptr ? *field->bounds : Bounds(); }
 
   const AttrsType* owner;
@@ -109,11 +99,8 @@ nb::object DefaultOf(const FieldInfo& self) {
 }
 
 nb::object FormerNamesOf(const FieldInfo& self) {
-  nb::list names;
-  for (FormerNames name = self.field->former_names; name != nullptr && *name != nullptr; ++name) {
-    names.append(*name);
-  }
-  return nb::tuple(names);
+  const FormerNames names = self.owner->former_names_of(self.field - self.owner->fields.data());
+  return TupleOf(names.size(), [&](size_t i) { return ToStr(names[i]); });
 }
 
 nb::object ReprOf(const FieldInfo& self) {
@@ -232,7 +219,7 @@ void BindFields(nb::module_& module) {
       .def_prop_ro(
           "choices",
           [](Self self) {
-            const std::span<const Choice> choices = self.innermost().choices;
+            const std::span<const Choice> choices = Innermost(*self.field->type).choices;
             return TupleOf(choices.size(), [&](size_t i) { return NameOfChoice(choices[i]); });
           },
           "The values of an enum. Empty for any other type.")

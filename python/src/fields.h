@@ -23,6 +23,8 @@ inline void WriteField(const ValueType& type, nb::handle value, void* data, cons
   } else if (type.kind == ValueKind::kOptional && type.element->kind == ValueKind::kInt &&
              !value.is_none()) {
     *static_cast<std::optional<int64_t>*>(data) = ToInt(value, place);
+  } else if (type.kind == ValueKind::kDim && PyLong_CheckExact(value.ptr())) {
+    *static_cast<Dim*>(data) = ToInt(value, place);
   } else {
     WriteAnyField(type, value, data, place);
   }

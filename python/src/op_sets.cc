@@ -31,7 +31,7 @@ std::span<const Shard* const> ShardsOf(nb::handle set_name) {
 void AddNames(nb::dict& names, std::string_view name, FormerNames former, const char* target) {
   const nb::str value(target);
   names[ToStr(name)] = value;
-  for (; former != nullptr && *former != nullptr; ++former) names[*former] = value;
+  for (const char* old : former) names[old] = value;
 }
 
 nb::dict OpNames(nb::handle set_name) {
@@ -47,7 +47,7 @@ nb::dict StructNames(nb::handle set_name) {
   nb::dict names;
   for (const Shard* shard : ShardsOf(set_name)) {
     for (const AttrsType* type : shard->attrs_types) {
-      AddNames(names, NameOf(*type), type->former_names, type->type_key);
+      AddNames(names, NameOf(*type), type->former_names(), type->type_key);
     }
   }
   return names;

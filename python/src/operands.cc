@@ -110,7 +110,7 @@ void KeepDigits(const OpDescriptor& schema, size_t index, PyObject* value, const
       DTypeOfTensor(inputs[index]->checked_type().get()) != DType::kFloat32) {
     return;
   }
-  const Op* op = Op::Find(schema.name, schema.versions.since);
+  const Op* op = Op::Find(schema.name, schema.common().versions.since);
   if (op == nullptr) return;
   std::vector<Expr> wide(inputs.begin(), inputs.end());
   wide[index] = ToExpr(value, {schema.name, input.name}, input.form, DType::kFloat64);

@@ -22,9 +22,7 @@ void Parameters::Add(const char* name, FormerNames former_names) {
       Own(PyUnicode_InternFromString(spellings_.back().first.c_str())).release().ptr();
   keywords_.push_back(keyword);
   names_.push_back(PyUnicode_AsUTF8(keyword));
-  for (; former_names != nullptr && *former_names != nullptr; ++former_names) {
-    add_spellings(*former_names);
-  }
+  for (const char* former : former_names) add_spellings(former);
 }
 
 size_t Parameters::IndexOf(nb::handle keyword) const {

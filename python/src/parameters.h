@@ -24,7 +24,7 @@ class Parameters {
   // `owner` is the name of the function or class, for messages.
   explicit Parameters(std::string owner) : owner_(std::move(owner)) {}
 
-  void Add(const char* name, FormerNames former_names = nullptr);
+  void Add(const char* name, FormerNames former_names = {});
 
   const char* owner() const { return owner_.c_str(); }
   size_t size() const { return keywords_.size(); }

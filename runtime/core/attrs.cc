@@ -67,8 +67,8 @@ int FindField(const AttrsType& type, std::string_view name) {
     if (name == type.fields[i].name) return i;
   }
   for (int i = 0; i < count; ++i) {
-    for (FormerNames former = type.fields[i].former_names; former && *former; ++former) {
-      if (name == *former) return i;
+    for (const char* former : type.former_names_of(i)) {
+      if (name == former) return i;
     }
   }
   return -1;
@@ -133,9 +133,8 @@ absl::StatusOr<Attrs> Attrs::Make(const AttrsType& type, const Value::Map& field
 bool Attrs::FindNamedDims() const {
   bool found = false;
   for (const Field& field : type().fields) {
-    const ValueType* leaf = field.type;
-    while (leaf->element != nullptr) leaf = leaf->element;
-    if (leaf->kind != ValueKind::kDim && leaf->kind != ValueKind::kStruct) continue;
+    const ValueKind kind = Innermost(*field.type).kind;
+    if (kind != ValueKind::kDim && kind != ValueKind::kStruct) continue;
     ForEachDim(*field.type, node_->data() + field.offset,
                [&](const Dim& dim) { found = found || dim.is_symbolic(); });
   }

@@ -18,6 +18,8 @@ Comparison Comparison::AtMost(const Dim& a, const Dim& b) {
   return {Minus(b, a), Relation::kNotNegative};
 }
 
+Comparison Comparison::Less(const Dim& a, const Dim& b) { return !AtMost(b, a); }
+
 Comparison Comparison::operator!() const {
   if (relation == Relation::kNotNegative) return AtMost(value, -1);
   return {value, relation == Relation::kZero ? Relation::kNotZero : Relation::kZero};

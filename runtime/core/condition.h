@@ -32,7 +32,7 @@ struct Comparison {
 
   static Comparison Equal(const Dim& a, const Dim& b);
   static Comparison AtMost(const Dim& a, const Dim& b);
-  static Comparison Less(const Dim& a, const Dim& b) { return !AtMost(b, a); }
+  static Comparison Less(const Dim& a, const Dim& b);
 
   Comparison operator!() const;
   Sides ToSides() const;

@@ -3,6 +3,9 @@
 // Everything that the runtime does with attrs, it does over these tables, so a struct costs its
 // shard no code beyond its defaults. All of them are initialised at compile time, which makes them
 // safe to use from any static initialiser. Only the generator writes them.
+//
+// A set has hundreds of fields, structs and ops, so their tables hold only what most of them need.
+// The rest is behind pointers, to tables that the generator leaves out or shares.
 
 #ifndef OPFORGE_CORE_DESCRIPTOR_H_
 #define OPFORGE_CORE_DESCRIPTOR_H_
@@ -117,8 +120,8 @@ struct Choice {
   Versions versions = {};
 };
 
-// Names that something went by before. The list ends with a null; no list at all is null too.
-using FormerNames = const char* const*;
+// Names that something went by before.
+using FormerNames = std::span<const char* const>;
 
 struct ValueType {
   ValueKind kind;
@@ -179,7 +182,6 @@ struct Field {
   uint32_t offset = 0;
   bool required = false;
   const Bounds* bounds = nullptr;
-  FormerNames former_names = nullptr;
 };
 
 namespace rule {
@@ -195,18 +197,33 @@ struct Code {
   int32_t line = 0;
 };
 
-// The `check` of a struct. The message of a failure does not name the struct: the caller adds that.
-struct Check {
-  Code code;
-  absl::Status (*run)(const Code& code, const void* data);
-};
+// Compilers pad in front of each function so that it starts on a multiple of 16 bytes. That gains
+// nothing in generated functions, which are many and short.
+#define OPFORGE_UNPADDED [[gnu::aligned(4)]]
 
 template <typename T>
-void Construct(void* storage) {
+OPFORGE_UNPADDED void Construct(void* storage) {
   new (storage) T{};
 }
 
+// What few structs have.
+struct AttrsExtras {
+  // The message of a failure does not name the struct: the caller adds that.
+  Code check = {};
+  absl::Status (*run_check)(const Code& check, const void* data) = nullptr;
+  // Without the "<op set>.attrs." in front.
+  FormerNames former_names = {};
+  // One entry for each field, or none.
+  std::span<const FormerNames> former_field_names = {};
+};
+
 struct AttrsType {
+  FormerNames former_names() const { return more != nullptr ? more->former_names : FormerNames(); }
+  FormerNames former_names_of(size_t field) const {
+    const bool any = more != nullptr && !more->former_field_names.empty();
+    return any ? more->former_field_names[field] : FormerNames();
+  }
+
   // "<op set>.attrs.<Name>".
   const char* type_key;
   const char* doc;
@@ -216,9 +233,7 @@ struct AttrsType {
   bool trivial;
   // Builds the struct with its defaults, and with empty values in its required fields.
   void (*construct)(void* storage);
-  const Check* check = nullptr;
-  // Without the "<op set>.attrs." in front.
-  FormerNames former_names = nullptr;
+  const AttrsExtras* more = nullptr;
 };
 
 constexpr DTypeSet DTypeBit(DType dtype) { return DTypeSet{1} << static_cast<int>(dtype); }
@@ -281,28 +296,35 @@ struct Trait {
 
 class KernelCall;
 
+// What the ops of a file mostly have in common.
+struct OpCommon {
+  std::span<const Trait> traits = {};
+  // The name of the type relation, if ops share it. Null stands for the op's own name.
+  const char* relation = nullptr;
+  int32_t support_level = 10;
+  Versions versions = {};
+};
+
 struct OpExtras;
 
 // One form of an op: what it is in a range of its set's versions.
 struct OpDescriptor {
-  // What few ops have, so that the others' tables stay small. All defaults if `more` is null.
+  // `shared` and `more`, or all defaults where those are null.
+  const OpCommon& common() const;
   const OpExtras& extras() const;
 
   const char* name;
   const char* doc;
   const AttrsType* attrs_type = nullptr;
   std::span<const Input> inputs = {};
-  std::span<const Trait> traits = {};
-  int32_t support_level = 10;
-  Versions versions = {};
-  // The name of the type relation, if ops share it. Null stands for the op's own name.
-  const char* relation = nullptr;
   Code rule = {};
   const Code* body = nullptr;
   absl::Status (*kernel)(KernelCall& call) = nullptr;
+  const OpCommon* shared = nullptr;
   const OpExtras* more = nullptr;
 };
 
+// What few ops have.
 struct OpExtras {
   std::span<const Output> outputs = {};
   // Indices into attrs_type->fields.
@@ -317,12 +339,16 @@ struct OpExtras {
   const Code* effects = nullptr;
   // On an earlier form: builds a call of the newest form out of the ops of this one's last version.
   const Code* downgrade = nullptr;
-  FormerNames former_names = nullptr;
+  FormerNames former_names = {};
   bool has_effects = false;
   bool commutative = false;
 };
 
+inline constexpr OpCommon kNothingInCommon;
 inline constexpr OpExtras kNoExtras;
+inline const OpCommon& OpDescriptor::common() const {
+  return shared != nullptr ? *shared : kNothingInCommon;
+}
 inline const OpExtras& OpDescriptor::extras() const { return more != nullptr ? *more : kNoExtras; }
 
 // See "opforge/ir/rule_runner.h".

@@ -69,9 +69,7 @@ std::string Dim::ToString() const {
   return text;
 }
 
-uint64_t Dim::Hash() const {
-  return is_shared() ? Polynomial::At(bits_)->hash : static_cast<uint64_t>(bits_);
-}
+uint64_t Dim::SharedHash(int64_t bits) { return Polynomial::At(bits)->hash; }
 
 int64_t Dim::Box(int64_t number) { return Polynomial::New({Term{number}}); }
 

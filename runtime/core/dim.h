@@ -68,7 +68,7 @@ class Dim {
 
   // Python syntax, which Parse reads back as an equal dim. Unknown is "None".
   std::string ToString() const;
-  uint64_t Hash() const;
+  uint64_t Hash() const { return is_shared() ? SharedHash(bits_) : static_cast<uint64_t>(bits_); }
 
   friend bool operator==(const Dim& a, const Dim& b) {
     return a.bits_ == b.bits_ || (a.is_shared() && b.is_shared() && SharedEqual(a.bits_, b.bits_));
@@ -101,6 +101,7 @@ class Dim {
   static int64_t Box(int64_t number);
   static int64_t Unbox(int64_t bits);
   static bool IsBoxedNumber(int64_t bits);
+  static uint64_t SharedHash(int64_t bits);
   static bool SharedEqual(int64_t a, int64_t b);
   static void Retain(int64_t bits);
   static void Release(int64_t bits);

@@ -12,8 +12,8 @@
 #include "opforge/core/dim_math.h"
 #include "opforge/core/floor_division.h"
 #include "opforge/core/limits.h"
-#include "opforge/core/remembered.h"
 #include "runtime/core/dim_rules.h"
+#include "runtime/core/remembered.h"
 
 namespace opforge {
 namespace {

@@ -11,9 +11,9 @@
 #include <utility>
 #include <vector>
 
-#include "opforge/core/remembered.h"
 #include "runtime/core/dim_rules.h"
 #include "runtime/core/prover.h"
+#include "runtime/core/remembered.h"
 
 namespace opforge {
 namespace {

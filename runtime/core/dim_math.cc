@@ -6,9 +6,9 @@
 #include <utility>
 
 #include "opforge/core/facts.h"
-#include "opforge/core/remembered.h"
 #include "runtime/core/dim_rules.h"
 #include "runtime/core/prover.h"
+#include "runtime/core/remembered.h"
 
 namespace opforge {
 namespace {

@@ -6,10 +6,10 @@
 #include <ranges>
 
 #include "opforge/core/hash.h"
-#include "opforge/core/remembered.h"
 #include "runtime/core/dim_rules.h"
 #include "runtime/core/fact_set.h"
 #include "runtime/core/prover.h"
+#include "runtime/core/remembered.h"
 
 namespace opforge {
 namespace {

@@ -5,9 +5,9 @@
 #include <utility>
 
 #include "opforge/core/floor_division.h"
-#include "opforge/core/remembered.h"
 #include "runtime/core/dim_rules.h"
 #include "runtime/core/fact_set.h"
+#include "runtime/core/remembered.h"
 
 namespace opforge {
 namespace {

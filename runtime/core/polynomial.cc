@@ -8,7 +8,7 @@
 #include "opforge/core/dim_math.h"
 #include "opforge/core/hash.h"
 #include "opforge/core/limits.h"
-#include "opforge/core/remembered.h"
+#include "runtime/core/remembered.h"
 
 namespace opforge {
 namespace {

@@ -5,8 +5,9 @@
 //
 //   case ValueKind::kInt: return Write(StoredAs<int64_t>(data));
 //   case ValueKind::kList:
-//     for (size_t i = 0; i < SizeOf(type, data); ++i) Write(*type.element, ElementAt(type, data,
-//     i));
+//     for (size_t i = 0; i < SizeOf(type, data); ++i) {
+//       Write(*type.element, ElementAt(type, data, i));
+//     }
 //
 // Code that need not be as fast can go through ReadValue and WriteValue instead.
 
@@ -52,6 +53,13 @@ inline void* ElementAt(const ValueType& type, void* data, size_t index) {
 }
 inline const void* ElementAt(const ValueType& type, const void* data, size_t index) {
   return ElementAt(type, const_cast<void*>(data), index);
+}
+
+// What is left of `type` inside all its lists and optionals.
+inline const ValueType& Innermost(const ValueType& type) {
+  const ValueType* inner = &type;
+  while (inner->element != nullptr) inner = inner->element;
+  return *inner;
 }
 
 // The type as a schema writes it, such as "list[int] | None".

@@ -49,6 +49,13 @@ absl::StatusOr<Type> MapDims(const Type& type,
   return MakeContainerType(type->kind(), std::move(parts));
 }
 
+absl::StatusOr<Type> SimplifyDims(const Type& type, const Facts& facts, BareNames names) {
+  if (facts.empty()) return type;
+  return MapDims(type, [&](const Dim& dim) {
+    return names == BareNames::kKeep && !dim.name().empty() ? dim : facts.Simplify(dim);
+  });
+}
+
 void CollectDimNames(const Type& type, DimNames& names) {
   if (!type || !type->has_names() || type->kind() == TypeKind::kVar) return;
   if (const auto* tensor = type->As<TensorType>()) {

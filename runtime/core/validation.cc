@@ -193,7 +193,9 @@ absl::Status CheckFields(const AttrsType& type, const void* data, IsSuspect is_s
     status = CheckField(field, FieldOf(data, field));
     if (!status.ok()) break;
   }
-  if (status.ok() && type.check != nullptr) status = type.check->run(type.check->code, data);
+  if (status.ok() && type.more != nullptr && type.more->run_check != nullptr) {
+    status = type.more->run_check(type.more->check, data);
+  }
   return status.ok() ? status : Annotate(status, absl::StrCat(NameOf(type), ": "));
 }
 
@@ -221,9 +223,7 @@ absl::StatusOr<Attrs> AttrsBuilder::Finish() && {
   }
   // The generator has checked the defaults, but has not run the `check` of a nested struct.
   OPFORGE_RETURN_IF_ERROR(CheckFields(struct_type, attrs_.data(), [&](size_t i) {
-    const ValueType* leaf = struct_type.fields[i].type;
-    while (leaf->element != nullptr) leaf = leaf->element;
-    return IsGiven(i) || leaf->kind == ValueKind::kStruct;
+    return IsGiven(i) || Innermost(*struct_type.fields[i].type).kind == ValueKind::kStruct;
   }));
   return std::move(attrs_);
 }

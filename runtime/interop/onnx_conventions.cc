@@ -68,12 +68,6 @@ double AsWritten(float number) {
   return static_cast<float>(wide) == number ? wide : number;
 }
 
-const ValueType& Innermost(const ValueType& type) {
-  const ValueType* inner = &type;
-  while (inner->element != nullptr) inner = inner->element;
-  return *inner;
-}
-
 absl::Status SetField(std::string_view name, Value value, AttrsBuilder& fields) {
   OPFORGE_ASSIGN_OR_RETURN(const int index, FieldIndex(fields.type(), name));
   const ValueType& type = *fields.type().fields[index].type;

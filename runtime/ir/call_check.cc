@@ -10,6 +10,7 @@
 #include "absl/container/inlined_vector.h"
 #include "opforge/core/borrowed.h"
 #include "opforge/core/hash.h"
+#include "opforge/core/reflection.h"
 #include "opforge/core/value.h"
 #include "opforge/ir/local_names.h"
 #include "opforge/ir/premises.h"
@@ -107,9 +108,7 @@ RecentCalls& RecentCallsLike(const Op& op, absl::Span<const Type> types) {
 // Whether a field is of this kind, or is a list or an optional of it.
 bool HasField(const Attrs& attrs, ValueKind kind) {
   return attrs && std::ranges::any_of(attrs.type().fields, [kind](const Field& field) {
-           const ValueType* leaf = field.type;
-           while (leaf->element != nullptr) leaf = leaf->element;
-           return leaf->kind == kind;
+           return Innermost(*field.type).kind == kind;
          });
 }
 

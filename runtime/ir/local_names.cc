@@ -48,9 +48,8 @@ absl::StatusOr<Type> TypeOfFunction(std::vector<Type> params, const Type& result
                                     std::vector<Ref<TypeVar>> type_params) {
   Type returned = result;
   // The function returns only where the conditions of all its results hold.
-  if (!declared && result->kind() == TypeKind::kTuple && !FactsOf(body).empty()) {
-    OPFORGE_ASSIGN_OR_RETURN(
-        returned, MapDims(result, [&](const Dim& dim) { return FactsOf(body).Simplify(dim); }));
+  if (!declared && result->kind() == TypeKind::kTuple) {
+    OPFORGE_ASSIGN_OR_RETURN(returned, SimplifyDims(result, FactsOf(body)));
   }
   DimNames local;
   if (returned->has_names() && (declared || body.has_binders())) {

@@ -88,8 +88,7 @@ absl::StatusOr<Ref<Function>> Module::Get(std::string_view name) const {
       absl::StrCat("the module has no function ", StringLiteral(name), DidYouMean(name, names)));
 }
 
-// NOLINTNEXTLINE(performance-unnecessary-value-param)
-absl::StatusOr<Module> Module::With(std::string name, Ref<Function> function) const {
+absl::StatusOr<Module> Module::With(const std::string& name, const Ref<Function>& function) const {
   if (!function) return WrongKindError("the function ", StringLiteral(name), " is null");
   Module module = *this;
   module.size_ += Find(name) == nullptr ? 1 : 0;

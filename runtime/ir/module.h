@@ -46,7 +46,7 @@ class Module {
   absl::StatusOr<Ref<Function>> Get(std::string_view name) const;
 
   // A new module in which `name` is added or replaced. It takes logarithmic time, as Find does.
-  absl::StatusOr<Module> With(std::string name, Ref<Function> function) const;
+  absl::StatusOr<Module> With(const std::string& name, const Ref<Function>& function) const;
   // A module with these functions, and this one's attributes and versions.
   absl::StatusOr<Module> WithFunctions(Functions functions) const;
 

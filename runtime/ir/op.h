@@ -114,7 +114,7 @@ class Op final : public ExprNode {
   // The versions of its set in which this form is in force. until() is Versions::kNoEnd, above
   // every version, for a form that has not ended.
   Versions versions() const {
-    return info().descriptor != nullptr ? info().descriptor->versions : Versions();
+    return info().descriptor != nullptr ? info().descriptor->common().versions : Versions();
   }
   int32_t since() const { return versions().since; }
   int32_t until() const { return versions().until; }

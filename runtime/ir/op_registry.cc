@@ -16,7 +16,7 @@ namespace {
 absl::StatusOr<Value> FitToTrait(const Op& op, std::string_view name, const OpAttrColumn& column,
                                  const Value& value) {
   if (const OpDescriptor* descriptor = op.info().descriptor) {
-    for (const Trait& trait : descriptor->traits) {
+    for (const Trait& trait : descriptor->common().traits) {
       if (name == trait.field->name) return ValueOfTrait(trait, &value);
     }
   }

@@ -23,16 +23,14 @@ thread_local bool loading = false;
 // `name`, then each former name behind `prefix`.
 std::vector<std::string> NamesOf(const char* name, FormerNames former, std::string_view prefix) {
   std::vector<std::string> names = {name};
-  for (; former != nullptr && *former != nullptr; ++former) {
-    names.push_back(absl::StrCat(prefix, *former));
-  }
+  for (const char* old : former) names.push_back(absl::StrCat(prefix, old));
   return names;
 }
 
 std::vector<std::string> KeysOf(const AttrsType& type) {
   std::string_view prefix = type.type_key;
   prefix.remove_suffix(NameOf(type).size());
-  return NamesOf(type.type_key, type.former_names, prefix);
+  return NamesOf(type.type_key, type.former_names(), prefix);
 }
 
 // Compiled code reads its attrs and inputs unchecked, and another op may borrow it as a relation.
@@ -56,15 +54,16 @@ OpInfo InfoOf(const OpDescriptor& op, const OpSetDescriptor& op_set, const CodeR
   if (op.attrs_type != nullptr) info.attrs_type_key = op.attrs_type->type_key;
   info.attrs_type = op.attrs_type;
   info.num_inputs = static_cast<int32_t>(op.inputs.size());
-  info.support_level = op.support_level;
-  info.relation.name = op.relation != nullptr ? op.relation : op.name;
+  const OpCommon& common = op.common();
+  info.support_level = common.support_level;
+  info.relation.name = common.relation != nullptr ? common.relation : op.name;
   info.relation.function = [&op, runner](absl::Span<const Type>, const Attrs& attrs,
                                          TypeReporter& reporter) {
     OPFORGE_RETURN_IF_ERROR(CheckFit(op, reporter.num_inputs(), attrs));
     return runner->rule(op, attrs, reporter);
   };
   info.may_have_effects = op.extras().has_effects || op.extras().effects != nullptr ||
-                          std::ranges::any_of(op.traits, [](const Trait& trait) {
+                          std::ranges::any_of(common.traits, [](const Trait& trait) {
                             return trait.field->name == kStatefulAttr;
                           });
   info.descriptor = &op;
@@ -83,7 +82,7 @@ struct PendingOp {
 absl::StatusOr<PendingOp> Prepare(const OpDescriptor& op, const OpSetDescriptor& op_set,
                                   const CodeRunner* runner) {
   PendingOp pending{InfoOf(op, op_set, runner)};
-  for (const Trait& trait : op.traits) {
+  for (const Trait& trait : op.common().traits) {
     OPFORGE_ASSIGN_OR_RETURN(Value value, ValueOfTrait(trait));
     pending.attributes.emplace_back(trait.field->name, std::move(value));
   }
@@ -149,10 +148,7 @@ class Transaction {
       }
       registry_.relations.try_emplace(info.relation.name, info.relation.function);
       Op& op = registry_.Publish(descriptor.name, std::move(info));
-      for (FormerNames name = descriptor.extras().former_names; name != nullptr && *name != nullptr;
-           ++name) {
-        registry_.ops.Insert(*name, &op);
-      }
+      for (const char* name : descriptor.extras().former_names) registry_.ops.Insert(name, &op);
       SetAttributes(op, pending);
     }
     for (const OpSetDescriptor* op_set : sets_) registry_.op_sets.Insert(op_set->name, op_set);
@@ -160,7 +156,7 @@ class Transaction {
 
  private:
   void SetAttributes(const Op& op, PendingOp& pending) {
-    for (const Trait& trait : op.info().descriptor->traits) {
+    for (const Trait& trait : op.info().descriptor->common().traits) {
       registry_.Column(trait.field->name).declarations.try_emplace(trait.field, &trait);
     }
     for (auto& [name, value] : pending.attributes) {

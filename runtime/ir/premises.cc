@@ -80,8 +80,7 @@ absl::Status Premises::ConcludeSymbolic(Type& result) {
     has_long = has_long || dims::SizeOf(dim) > kMaxInferredDimSize;
   });
   if (simplifies) {
-    OPFORGE_ASSIGN_OR_RETURN(result,
-                             MapDims(result, [&](const Dim& dim) { return facts_.Simplify(dim); }));
+    OPFORGE_ASSIGN_OR_RETURN(result, SimplifyDims(result, facts_));
   }
   const auto any_arg = [&](auto test) {
     return std::ranges::any_of(args_, [&](const Expr& arg) { return test(arg->checked_type()); });

@@ -98,11 +98,12 @@ Items Splice(Items items, Int start, Int stop, Items inserted, Int width) {
   return Joined({before, inserted, Slice(items, end, items.size, width)}, width);
 }
 
-const char* Grow(Items items, Int extra, Int width, Int& capacity) {
+const char* Grow(Items items, Int extra, Int width, int32_t& capacity) {
   constexpr Int kLeastCapacity = 8;
   const Int roomy = Max(extra == 0 ? 0 : 2 * items.size, kLeastCapacity);
-  capacity = Max(items.size + extra, Min(roomy, kMaxListLength));
-  char* const data = static_cast<char*>(Allocate(capacity, width));
+  const Int room = Max(items.size + extra, Min(roomy, kMaxListLength));
+  char* const data = static_cast<char*>(Allocate(room, width));
+  capacity = static_cast<int32_t>(room);
   Put(items, width, data);
   return data;
 }

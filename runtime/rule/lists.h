@@ -39,7 +39,7 @@ Items Slice(Items items, Int start, Int stop, Int width);
 Items Slice(Items items, Optional<Int> start, Optional<Int> stop, Optional<Int> step, Int width);
 Items Splice(Items items, Int start, Int stop, Items inserted, Int width);
 // Copies `items` to new memory with room for `extra` more, whose size it stores in `capacity`.
-const char* Grow(Items items, Int extra, Int width, Int& capacity);
+const char* Grow(Items items, Int extra, Int width, int32_t& capacity);
 
 inline Int Position(Int index, Int size) {
   const Int position = index < 0 ? index + size : index;
@@ -58,7 +58,7 @@ class Vector : public List<T> {
   Vector(List<T> items) : List<T>(items) {}  // NOLINT(google-explicit-constructor)
 
   List<T> Share() {
-    shared_ = true;
+    is_own_ = false;
     return *this;
   }
 
@@ -69,11 +69,12 @@ class Vector : public List<T> {
  private:
   void Grow(Int extra) {
     this->data = reinterpret_cast<const T*>(raw::Grow(raw::Of(*this), extra, sizeof(T), capacity_));
-    shared_ = false;
+    is_own_ = true;
   }
 
-  Int capacity_ = 0;
-  bool shared_ = true;
+  int32_t capacity_ = 0;
+  // Whether no other list can see the items.
+  bool is_own_ = false;
 };
 
 template <typename T>
@@ -91,7 +92,7 @@ void Vector<T>::Extend(List<T> items) {
 template <typename T>
 void Vector<T>::Set(Int index, T item) {
   const Int position = raw::Position(index, this->size);
-  if (shared_) Grow(0);
+  if (!is_own_) Grow(0);
   const_cast<T*>(this->data)[position] = item;
 }
 

@@ -130,6 +130,8 @@ Str Fixed(double number, Int decimals) {
   return CopyText(absl::StrFormat("%.*f", static_cast<int>(decimals), number));
 }
 
+void Fail(const char* message) { Fail(message, {}); }
+
 void Fail(const char* pattern, std::initializer_list<Item> items) {
   throw Failure{ValueError(Writer(kItemsInErrors).Fill(pattern, items)), false};
 }

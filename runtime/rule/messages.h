@@ -101,7 +101,8 @@ Str Repr(Item item);
 Str Fixed(double number, Int decimals);
 
 // Ends the run with a message that the rule's author wrote for its users.
-[[noreturn]] void Fail(const char* pattern, std::initializer_list<Item> items = {});
+[[noreturn]] void Fail(const char* message);
+[[noreturn]] void Fail(const char* pattern, std::initializer_list<Item> items);
 
 // Ends the run with a helper's message, to which the line of the rule is added.
 [[noreturn]] void Fault(const char* pattern, std::initializer_list<Item> items = {});

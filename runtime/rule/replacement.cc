@@ -4,7 +4,6 @@
 
 #include "opforge/core/errors.h"
 #include "opforge/rule/run.h"
-#include "opforge/rule/truth.h"
 
 namespace opforge::rule {
 
@@ -13,7 +12,7 @@ absl::StatusOr<Replacement> RunReplacement(const Code& code, std::span<const Inp
                                            const void* const* attrs, const Facts* facts) {
   Run run(static_cast<const void*>(attrs), nullptr, nullptr);
   run.own_inputs = names;
-  const GivenFacts given(facts);
+  run.own_facts = facts;
   Expr result;
   OPFORGE_RETURN_IF_ERROR(Guarded(run, code, "replacement", [&] {
     Operand* const inputs = run.AllocateInputs(std::ssize(values));

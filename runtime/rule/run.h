@@ -44,7 +44,7 @@ struct Waiting {};
 // Runs nest, as a body builds calls, whose rules run.
 class Run final : public Context {
  public:
-  // `op` is null for a check, and `reporter` for all but a rule.
+  // `op` is null for a check and a rewrite, and `reporter` for all but `rule` and `elements` code.
   Run(const void* attrs, const OpDescriptor* op, TypeReporter* reporter)
       : Context(attrs), op_(op), reporter_(reporter), outer_(std::exchange(current_, this)) {}
   ~Run() {
@@ -57,7 +57,7 @@ class Run final : public Context {
   static Run& Current() { return *current_; }
 
   const OpDescriptor* op() const { return op_; }
-  // What the inputs are declared as. A rewrite, which has no op, sets its own.
+  // What the inputs are declared as.
   std::span<const Input> inputs() const { return op_ != nullptr ? op_->inputs : own_inputs; }
   // Whether the rule has read a stand-in for an unknown rank. If so, nothing that it finds out
   // about dims holds for the call.
@@ -89,7 +89,9 @@ class Run final : public Context {
   const TypeNode* Keep(Type type);
   const ExprNode* Keep(Expr expr);
 
+  // What a rewrite sets, as it has neither an op nor premises. The facts may be null.
   std::span<const Input> own_inputs;
+  const Facts* own_facts = nullptr;
   // Null but in a rule.
   StandIns* stand_ins = nullptr;
 
@@ -216,9 +218,10 @@ opforge::Tensor TensorOf(List<Int> numbers, const TensorType& type);
 opforge::Tensor TensorOf(List<double> numbers, const TensorType& type);
 double RoundedTo(DType dtype, double number);
 
-// Runs `code` on the types of a call whose rule has run. The second is CodeRunner::elements.
+// Runs `code` on the types of a call whose rule has run.
 absl::Status RunWithInputs(const OpDescriptor& op, const Code& code, const Attrs& attrs,
                            TypeReporter& reporter);
+// CodeRunner::elements.
 Ref<KnownValue> RunElements(const OpDescriptor& op, const Attrs& attrs, TypeReporter& reporter);
 
 }  // namespace opforge::rule

@@ -25,6 +25,11 @@ using Form = Operand::Form;
 
 Tensor New(Form form) { return new (Allocate(1, sizeof(Operand))) Operand{.form = form}; }
 
+[[noreturn, gnu::noinline]] void NotATensor(Tensor operand) {
+  if (operand->form == Form::kUntyped) throw Waiting{};
+  Fail("{} must be a tensor, not {}", {NameOf(operand), operand});
+}
+
 Type TypeAtDepth(Tensor operand, int depth) {
   if (operand->form == Form::kTuple && operand->type == nullptr) {
     if (depth > kMaxTypeDepth) Fault("tuples nest more than {} deep", {kMaxTypeDepth});
@@ -71,11 +76,6 @@ Str NameOf(Tensor operand) {
   if (operand->parent != nullptr)
     return Format("{}[{}]", {NameOf(operand->parent), operand->index});
   return operand->index < 0 ? "a value"_s : Borrow(Run::Current().inputs()[operand->index].name);
-}
-
-void NotATensor(Tensor operand) {
-  if (operand->form == Form::kUntyped) throw Waiting{};
-  Fail("{} must be a tensor, not {}", {NameOf(operand), operand});
 }
 
 const Operand& Read(Tensor tensor) {

@@ -39,8 +39,6 @@ struct Operand {
   const ExprNode* expr = nullptr;
 };
 
-[[noreturn]] void NotATensor(Tensor operand);
-
 // Nearly every rule calls these, so they are out of line. A rule gets a stand-in for the shape of a
 // tensor whose rank is unknown.
 const Operand& Read(Tensor tensor);

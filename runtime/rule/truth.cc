@@ -20,9 +20,6 @@ namespace {
 constexpr Int kMaxFormulaSize = 256;
 constexpr size_t kMaxConditions = 64;
 
-thread_local const Facts* given_facts = nullptr;
-thread_local const Run* given_run = nullptr;
-
 // What a Truth that is none of the three constants points to.
 struct Formula {
   enum class Op : uint8_t { kEqual, kLess, kAnd, kOr, kNot };
@@ -99,15 +96,9 @@ Premises* CurrentPremises() {
 const Facts& CurrentFacts() {
   const Premises* premises = CurrentPremises();
   if (premises != nullptr) return premises->facts();
-  return given_facts != nullptr && given_run == &Run::Current() ? *given_facts : FactsIn(nullptr);
+  const Facts* own = Run::Current().own_facts;
+  return own != nullptr ? *own : FactsIn(nullptr);
 }
-
-GivenFacts::GivenFacts(const Facts* facts) {
-  given_facts = facts;
-  given_run = &Run::Current();
-}
-
-GivenFacts::~GivenFacts() { given_facts = nullptr; }
 
 Truth Equal(Dim a, Dim b) {
   if (a.is_plain() && b.is_plain()) return ToTruth(a.bits == b.bits);

@@ -20,15 +20,6 @@ const Facts& CurrentFacts();
 // Unlike Owned, this counts no reference.
 inline const opforge::Dim& Viewed(const Dim& dim) { return AsSpan({&dim, 1}).front(); }
 
-// While it lives, `facts` are those of the current run, which has no premises. They may be null.
-class GivenFacts {
- public:
-  explicit GivenFacts(const Facts* facts);
-  ~GivenFacts();
-  GivenFacts(const GivenFacts&) = delete;
-  GivenFacts& operator=(const GivenFacts&) = delete;
-};
-
 }  // namespace opforge::rule
 
 #endif  // OPFORGE_RULE_TRUTH_H_

@@ -64,7 +64,7 @@ TEST(OpRegistry, HoldsFunctionsAndManyOps) {
 
 constexpr AttrsType kLateAttrs = {"late.attrs.Late", "", {}, 1, true, Construct<char>};
 constexpr const AttrsType* kLateStructs[] = {&kLateAttrs};
-constexpr const char* kFormerNames[] = {"late.old", nullptr};
+constexpr const char* kFormerNames[] = {"late.old"};
 constexpr OpExtras kLateExtras = {.former_names = kFormerNames};
 constexpr OpDescriptor kLateOps[] = {{.name = "late.op", .doc = "", .more = &kLateExtras}};
 constexpr OpDescriptor kClashingOps[] = {{.name = "clash.fine", .doc = ""},

@@ -168,9 +168,7 @@ absl::StatusOr<onnx_GraphProto*> GraphWriter::WriteGraph(Ports::GraphId id, Role
   if (role == Role::kMain && !facts.empty()) {
     for_each_port([&](Port& port) {
       if (!port.type || graph_.node(port.source).kind() == ExprKind::kVar) return;
-      port.type = MapDims(port.type, [&](const Dim& dim) {
-                    return dim.name().empty() ? facts.Simplify(dim) : dim;
-                  }).value_or(port.type);
+      port.type = SimplifyDims(port.type, facts, BareNames::kKeep).value_or(port.type);
     });
   }
   const auto copies = WriteOutputs(id, target);

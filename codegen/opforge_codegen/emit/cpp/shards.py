@@ -73,12 +73,15 @@ class Shard:
             )
             for field in struct.fields
         ]
-        fields = f"tables::{tables.array(f'k{owner}Fields', 'Field', rows)}" if rows else "{}"
-        former = struct.former_names and tables.former_names(owner, struct.former_names)
+        fields = f"tables::{tables.fields(owner, rows)}" if rows else "{}"
         check = compiled.code_member(self._code.checks.get(struct.name), struct.check)
-        if check:
-            members = {"code": check, "run": "rule::RunCheck"}
-            check = tables.record(f"k{owner}Check", "Check", members)
+        extras = {
+            "check": check,
+            "run_check": check and "rule::RunCheck",
+            "former_names": tables.former_names(owner, struct.former_names),
+            "former_field_names": tables.former_field_names(owner, struct.fields),
+        }
+        more = tables.record(f"k{owner}Extras", "AttrsExtras", extras)
         return designated(
             {
                 "type_key": f'"{struct.type_key}"',
@@ -87,8 +90,7 @@ class Shard:
                 "size": f"sizeof({name})",
                 "trivial": f"std::is_trivially_copyable_v<{name}>",
                 "construct": self._construct(struct, owner),
-                "check": check.replace("&", "&tables::"),
-                "former_names": f"tables::{former}" if former else "",
+                "more": more.replace("&", "&tables::"),
             }
         )
 
@@ -101,16 +103,21 @@ class Shard:
                 "doc": layout.long_string(op.doc, 12),
                 "attrs_type": f"&{self._scope.struct(op.attrs)}::kAttrsType" if op.attrs else "",
                 "inputs": tables.inputs(owner, op) if op.inputs else "",
-                "traits": tables.traits(op.traits) if op.traits else "",
-                "support_level": str(op.support_level),
-                "versions": versions(op.versions),
-                "relation": f'"{op.relation}"' if op.relation else "",
                 "rule": compiled.code_member(code.rules[op], op.rule),
                 "body": self._code_table(f"k{owner}Body", code.bodies.get(op), op.body),
                 "kernel": self._kernel(op) if op.kernel else "",
+                "shared": tables.record(f"k{owner}Common", "OpCommon", self._common(op)),
                 "more": tables.record(f"k{owner}Extras", "OpExtras", self._extras(op, owner)),
             }
         )
+
+    def _common(self, op: Op) -> dict[str, str]:
+        return {
+            "traits": self._tables.traits(op.traits) if op.traits else "",
+            "relation": f'"{op.relation}"' if op.relation else "",
+            "support_level": str(op.support_level),
+            "versions": versions(op.versions),
+        }
 
     def _extras(self, op: Op, owner: str) -> dict[str, str]:
         tables, code = self._tables, self._code
@@ -128,7 +135,7 @@ class Shard:
             "downgrade": self._code_table(
                 f"k{owner}Downgrade", code.downgrades.get(op), op.downgrade
             ),
-            "former_names": tables.former_names(owner, op.former_names) if op.former_names else "",
+            "former_names": tables.former_names(owner, op.former_names),
             "has_effects": "true" * (op.effects is True),
             "commutative": "true" * op.commutative,
         }
@@ -143,7 +150,7 @@ class Shard:
             return f"opforge::Construct<{name}>"
         body = layout.fill(f"new (storage) {name}{{", self._scope.blanks(struct), "};", indent=2)
         function = self._tables.define(
-            f"Construct{owner}", "void", f"(void* storage) {{\n{body}\n}}"
+            f"Construct{owner}", "OPFORGE_UNPADDED void", f"(void* storage) {{\n{body}\n}}"
         )
         return f"tables::{function}"
 

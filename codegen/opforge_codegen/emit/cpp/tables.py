@@ -42,6 +42,7 @@ _RUNTIME_TYPES = {
 _RUNTIME_SETS = (
     "kAllDTypes",
     "kNoExtras",
+    "kNothingInCommon",
     *(f"k{name.capitalize()}DTypes" for name in DTYPE_CLASSES),
 )
 
@@ -83,6 +84,13 @@ class Tables:
             return self.define(wanted, before, "[] = {\n" + "".join(f"{r},\n" for r in rows) + "};")
         return self.define(wanted, before, one_line)
 
+    def fields(self, owner: str, rows: Sequence[str]) -> str:
+        """Left to itself, GCC would pad each of these many arrays to a multiple of 32 bytes."""
+        lines = "".join(f"{row},\n" for row in rows)
+        return self.define(
+            f"k{owner}Fields", "alignas(Field) constexpr Field", f"[] = {{\n{lines}}};"
+        )
+
     def record(self, wanted: str, type_: str, members: dict[str, str]) -> str:
         """A pointer to a struct, or nothing if all of its members are at their defaults."""
         if not (given := designated(members)):
@@ -93,8 +101,17 @@ class Tables:
         return "&" + self.define(wanted, before, after)
 
     def former_names(self, owner: str, former: Sequence[str]) -> str:
-        rows = [*(f'    "{name}"' for name in former), "    nullptr"]
-        return self.array(f"k{owner}FormerNames", "const char*", rows)
+        """Nothing if there are none."""
+        rows = [f'    "{name}"' for name in former]
+        return self.array(f"k{owner}FormerNames", "const char*", rows) if rows else ""
+
+    def former_field_names(self, owner: str, fields: Sequence[Field]) -> str:
+        """Nothing if no field has any."""
+        lists = [self.former_names(owner + camel_case(f.name), f.former_names) for f in fields]
+        if not any(lists):
+            return ""
+        rows = [f"    {name or '{}'}" for name in lists]
+        return self.array(f"k{owner}FormerFieldNames", "FormerNames", rows)
 
     def field(self, owner: str, field: Field, scope: Scope, offset: str) -> list[str]:
         """The members of a `Field`."""
@@ -104,9 +121,6 @@ class Tables:
             "offset": offset,
             "required": "true" * field.required,
             "bounds": self._bounds(name, field),
-            "former_names": self.former_names(name, field.former_names)
-            if field.former_names
-            else "",
         }
         return _described(field.name, field.doc, members)
 

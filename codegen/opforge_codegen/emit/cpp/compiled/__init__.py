@@ -140,7 +140,9 @@ class _ShardWriter:
         by_set: dict[str, list[Code]] = defaultdict(list)
         for routine in self.symbols.called:
             by_set[routine.set_name].append(self.symbols.function_head(routine))
-        entries = _statements(f"void {e.name}(Context& context)" for e in self._entries.values())
+        entries = _statements(
+            f"OPFORGE_UNPADDED void {e.name}(Context& context)" for e in self._entries.values()
+        )
         return _paragraphs(
             [
                 *(_namespace(function_namespace(s), [_statements(h)]) for s, h in by_set.items()),
