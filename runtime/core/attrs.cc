@@ -1,6 +1,7 @@
 #include "opforge/core/attrs.h"
 
 #include <algorithm>
+#include <bit>
 #include <cstring>
 #include <mutex>
 #include <vector>
@@ -32,6 +33,11 @@ void MakeValid(const ValueType& type, const Bounds* field_bounds, void* data) {
       break;
     case ValueKind::kFloat:
       StoredAs<double>(data) = NearestToZero(bounds.min_float, bounds.max_float);
+      break;
+    case ValueKind::kDType:
+      if (!bounds.dtypes.empty()) {
+        StoredAs<DType>(data) = static_cast<DType>(std::countr_zero(bounds.dtypes[0].dtypes));
+      }
       break;
     case ValueKind::kTensor:
       StoredAs<Tensor>(data) =

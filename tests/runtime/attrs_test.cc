@@ -112,5 +112,10 @@ TEST(Call, ResetsUnusedFieldsAndMayLeaveOutOptionalInputs) {
             "float32[4, 5, 6]");
 }
 
+TEST(Call, GivesAnUnusedDTypeAValueThatItMayHave) {
+  const Ref<Call> plain = Ok(Call::Make(Ok(Op::Get("shapes.plain")), {Scalar(1)}));
+  EXPECT_EQ(KindOf(plain->attrs().As<shapes::PaintAttrs>()->dtype), DTypeKind::kFloat);
+}
+
 }  // namespace
 }  // namespace opforge::testing

@@ -20,6 +20,11 @@ attrs:
     check: |
       assert len(corners) <= len(sides), "too many corners"
 
+  PaintAttrs:
+    doc: A struct whose dtype has no default, and cannot be just any.
+    fields:
+      dtype: {type: dtype, dtype: float, doc: Required.}
+
 ops:
   shapes.box:
     doc: Make a box.
@@ -34,6 +39,15 @@ ops:
     doc: Make a box without sides.
     attrs: BoxAttrs
     unused: [sides]
+    inputs:
+      like: {doc: Gives the type.}
+    rule: |
+      return Tensor(like.shape, like.dtype)
+
+  shapes.plain:
+    doc: Leave a box unpainted.
+    attrs: PaintAttrs
+    unused: [dtype]
     inputs:
       like: {doc: Gives the type.}
     rule: |
