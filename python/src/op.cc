@@ -156,7 +156,7 @@ void BindArgument(nb::module_& module) {
       .def_prop_ro("name", [](Self self) { return ToStr(self.argument->name); })
       .def_prop_ro(
           "type_info", [](Self self) { return ToStr(self.argument->type_info); },
-          "'Tensor', 'Tuple' or 'Any' for an op from a schema.")
+          "'Tensor', 'Tuple', 'Any' or 'Function' for an op from a schema.")
       .def_prop_ro("description", [](Self self) { return ToStr(self.argument->description); })
       .def_prop_ro("optional", [](Self self) { return self.argument->optional; })
       .def("__repr__", [](Self self) {

@@ -1,7 +1,8 @@
-// What opforge/op_sets.py needs of the registry.
+// What the Python package needs to know of op sets.
 
 #include "opforge/ir/offered_sets.h"
 #include "opforge/ir/op_set.h"
+#include "opforge/rewrite/apply_rewrites.h"
 #include "python/src/bindings.h"
 #include "python/src/convert.h"
 
@@ -20,11 +21,11 @@ void Offer(const nb::bytes& folder, nb::handle default_set) {
   if (!status.ok()) RaiseAs(kLoadError, status.message());
 }
 
-std::span<const Shard* const> ShardsOf(nb::handle set_name) {
+const OpSetDescriptor& LoadedSet(nb::handle set_name) {
   const std::string_view name = ToText(set_name, {"op_sets", "set_name"});
   const OpSetDescriptor* op_set = FindOpSet(name);
   if (op_set == nullptr) RaiseAs(kLoadError, absl::StrCat("op set '", name, "' is not loaded"));
-  return op_set->shards;
+  return *op_set;
 }
 
 // Maps `name` and each former name to `target`.
@@ -36,7 +37,7 @@ void AddNames(nb::dict& names, std::string_view name, FormerNames former, const 
 
 nb::dict OpNames(nb::handle set_name) {
   nb::dict names;
-  for (const Shard* shard : ShardsOf(set_name)) {
+  for (const Shard* shard : LoadedSet(set_name).shards) {
     for (const OpDescriptor& op : shard->ops)
       AddNames(names, op.name, op.extras().former_names, op.name);
   }
@@ -45,12 +46,26 @@ nb::dict OpNames(nb::handle set_name) {
 
 nb::dict StructNames(nb::handle set_name) {
   nb::dict names;
-  for (const Shard* shard : ShardsOf(set_name)) {
+  for (const Shard* shard : LoadedSet(set_name).shards) {
     for (const AttrsType* type : shard->attrs_types) {
       AddNames(names, NameOf(*type), type->former_names(), type->type_key);
     }
   }
   return names;
+}
+
+nb::list RewriteNames(nb::handle set_name) {
+  nb::list names;
+  for (const RewriteDescriptor* rewrite : RewritesOf(LoadedSet(set_name)))
+    names.append(rewrite->name);
+  return names;
+}
+
+nb::object DescribeSet(nb::handle set_name) {
+  const OpSetDescriptor* op_set = FindOpSet(ToText(set_name, {"describe_set", "set_name"}));
+  if (op_set == nullptr) return nb::none();
+  return nb::make_tuple(op_set->version,
+                        op_set->onnx_domain != nullptr ? op_set->onnx_domain : op_set->name);
 }
 
 nb::str Suggest(nb::handle name, const nb::list& candidates) {
@@ -68,6 +83,9 @@ void BindOpSets(nb::module_& module) {
              "Each name and former name of the set's ops, with the name of that op.");
   module.def("struct_names", StructNames, Any("set_name"),
              "Each name and former name of the set's structs, with the type key of that struct.");
+  module.def("rewrite_names", RewriteNames, Any("set_name"));
+  module.def("describe_set", DescribeSet, Any("set_name"),
+             "The version and the ONNX domain of a loaded set, or None.");
 }
 
 }  // namespace opforge::python

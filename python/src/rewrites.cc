@@ -5,7 +5,6 @@
 #include <string_view>
 #include <vector>
 
-#include "opforge/ir/op_set.h"
 #include "opforge/rewrite/apply_rewrites.h"
 #include "opforge/rewrite/simplify.h"
 #include "python/src/bindings.h"
@@ -48,9 +47,8 @@ nb::object TransformAndReport(nb::handle program, nb::handle report, const char*
   }
   std::vector<Firing> fired;
   std::vector<Firing>* const wanted = report.is_none() ? nullptr : &fired;
-  nb::object result = Transform(program, owner, [&](const auto& given) {
-    return Interruptibly([&] { return pass(given, wanted); });
-  });
+  nb::object result =
+      Transform(program, owner, [&](const auto& given) { return pass(given, wanted); });
   for (const auto& [rewrite, replaced] : fired) {
     nb::borrow<nb::list>(report).append(nb::make_tuple(Wrap(rewrite), ToPython(replaced)));
   }
@@ -83,15 +81,6 @@ nb::dict Explain(nb::handle program, nb::handle rewrite, nb::handle node) {
     reasons[ToPython(mismatch.node)] = ToStr(mismatch.reason);
   }
   return reasons;
-}
-
-nb::list NamesOf(nb::handle set_name) {
-  const std::string_view name = ToText(set_name, {"rewrites", "set_name"});
-  const OpSetDescriptor* op_set = FindOpSet(name);
-  if (op_set == nullptr) RaiseAs(kLoadError, absl::StrCat("op set '", name, "' is not loaded"));
-  nb::list all;
-  for (const RewriteDescriptor* rewrite : RewritesOf(*op_set)) all.append(rewrite->name);
-  return all;
 }
 
 }  // namespace
@@ -140,7 +129,6 @@ void BindRewrites(nb::module_& module) {
   module.def("explain_rewrite", Explain, Any("program"), Any("rewrite"), Any("node") = nb::none(),
              "Why the rewrite does not apply: a reason for each call of the op that its pattern\n"
              "returns, or only for `node`. Where it does apply there is no entry.");
-  module.def("rewrite_names", NamesOf, Any("set_name"));
 }
 
 }  // namespace opforge::python

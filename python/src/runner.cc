@@ -12,7 +12,6 @@
 #include "opforge/eval/dlpack.h"
 #include "opforge/eval/kernel.h"
 #include "opforge/eval/prepared_op.h"
-#include "opforge/ir/op_set.h"
 #include "python/src/bindings.h"
 #include "python/src/convert.h"
 #include "python/src/fields.h"
@@ -216,13 +215,6 @@ class Runner {
   std::vector<std::pair<Attrs, PreparedOp>> prepared_;
 };
 
-nb::object DescribeSet(nb::handle set_name) {
-  const OpSetDescriptor* op_set = FindOpSet(ToText(set_name, {"describe_set", "set_name"}));
-  if (op_set == nullptr) return nb::none();
-  return nb::make_tuple(op_set->version,
-                        op_set->onnx_domain != nullptr ? op_set->onnx_domain : op_set->name);
-}
-
 }  // namespace
 
 void BindRunner(nb::module_& module) {
@@ -239,8 +231,6 @@ void BindRunner(nb::module_& module) {
       .def_prop_ro("outputs", &Runner::Outputs, "Each `tuple`, `optional` and aliased input.")
       .def_prop_ro("from_int", &Runner::FromInt, "The `from_int` of each field that has one.")
       .def_prop_ro("may_have_effects", &Runner::may_have_effects);
-  module.def("describe_set", DescribeSet, Any("set_name"),
-             "The version and the ONNX domain of a loaded set, or None.");
 }
 
 }  // namespace opforge::python

@@ -4,20 +4,16 @@
 #include "opforge/passes/constraints.h"
 #include "python/src/bindings.h"
 #include "python/src/convert.h"
+#include "python/src/programs.h"
 
 namespace opforge::python {
 namespace {
 
 // Each condition is its text and its alternatives, from which opforge.Condition is made.
 nb::list ListConditions(nb::handle program) {
-  const Module* module = IfModule(program);
-  const Expr* expr = IfExpr(program);
-  if (module == nullptr && expr == nullptr) {
-    RefuseKind({"constraints", "program"}, "an expression or a Module", program);
-  }
+  const auto find = [](const auto& given) { return ValueOrRaise(Constraints(given)); };
   nb::list conditions;
-  for (const Condition& condition :
-       ValueOrRaise(module != nullptr ? Constraints(*module) : Constraints(*expr))) {
+  for (const Condition& condition : VisitProgram(program, "constraints", find)) {
     nb::list alternatives;
     for (const Comparison& comparison : condition.alternatives) {
       const auto [left, op, right] = comparison.ToSides();
