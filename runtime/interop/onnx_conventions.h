@@ -33,9 +33,6 @@ inline constexpr std::string_view kNumResultsField = "num_results";
 // back to the same float.
 double AsWritten(float number);
 
-// What is left of a field's type without any list or optional.
-const ValueType& Innermost(const ValueType& type);
-
 // Sets a field from an attribute, in which a dtype is its code, a bool a number and bytes a string.
 absl::Status SetField(std::string_view name, Value value, AttrsBuilder& fields);
 
