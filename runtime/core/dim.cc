@@ -71,11 +71,11 @@ std::string Dim::ToString() const {
 
 uint64_t Dim::SharedHash(int64_t bits) { return Polynomial::At(bits)->hash; }
 
-int64_t Dim::Box(int64_t number) { return Polynomial::New({Term{number}}); }
+int64_t Dim::Box(int64_t number) { return Polynomial::Box(number); }
 
-int64_t Dim::Unbox(int64_t bits) { return Polynomial::At(bits)->terms()[0].coefficient; }
+int64_t Dim::Unbox(int64_t bits) { return Polynomial::At(bits)->constant(); }
 
-bool Dim::IsBoxedNumber(int64_t bits) { return Polynomial::At(bits)->terms()[0].factors.empty(); }
+bool Dim::IsBoxedNumber(int64_t bits) { return Polynomial::At(bits)->variables().empty(); }
 
 bool Dim::SharedEqual(int64_t a, int64_t b) {
   return Polynomial::At(a)->hash == Polynomial::At(b)->hash &&
@@ -85,7 +85,7 @@ bool Dim::SharedEqual(int64_t a, int64_t b) {
 void Dim::Retain(int64_t bits) { Polynomial::At(bits)->Retain(); }
 
 void Dim::Release(int64_t bits) {
-  if (Polynomial::At(bits)->Release()) delete Polynomial::At(bits);
+  if (Polynomial::At(bits)->Release()) Polynomial::Destroy(Polynomial::At(bits));
 }
 
 }  // namespace opforge

@@ -213,7 +213,7 @@ absl::StatusOr<Dim> RemainderByNumber(const Dim& a, int64_t divisor) {
 
 absl::StatusOr<Dim> RemainderBySymbolic(const Dim& a, const Dim& b) {
   Terms terms = TermsOf(WithoutInnerRemainders(a, b));
-  if (const Terms& divisor = Polynomial::Of(b)->terms(); divisor.size() == 1) {
+  if (const std::span<const Term> divisor = Polynomial::Of(b)->terms(); divisor.size() == 1) {
     std::erase_if(terms, [&](const Term& term) { return DivideTerm(term, divisor[0]); });
   }
   OPFORGE_ASSIGN_OR_RETURN(const Dim rest, Tidied(Polynomial::Sum(std::move(terms))));

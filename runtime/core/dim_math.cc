@@ -28,6 +28,15 @@ absl::StatusOr<Dim> Computed(const Dim& a, const Dim& b, Compute compute) {
   return Remembered(tidied, a, b);
 }
 
+// Adding a number is quicker than remembering the sum, unless that has to be tidied.
+template <int64_t kSign>
+absl::StatusOr<Dim> SumOfTwo(const Dim& a, const Dim& b) {
+  const Polynomial* polynomial = Polynomial::Of(a);
+  if (polynomial != nullptr && polynomial->depth == 0 && b.is_number())
+    return AddMultiple(a, kSign, b);
+  return Computed(a, b, [&] { return AddMultiple(a, kSign, b); });
+}
+
 template <Atom::Kind kKind>
 absl::StatusOr<Dim> ExtremeOfTwo(const Dim& a, const Dim& b) {
   if (a.is_number() && b.is_number()) {
@@ -121,13 +130,9 @@ absl::StatusOr<Dim> ReplaceNames(const Dim& dim,
 
 namespace dims {
 
-absl::StatusOr<Dim> Add(const Dim& a, const Dim& b) {
-  return Computed(a, b, [&] { return AddMultiple(a, 1, b); });
-}
+absl::StatusOr<Dim> Add(const Dim& a, const Dim& b) { return SumOfTwo<1>(a, b); }
 
-absl::StatusOr<Dim> Sub(const Dim& a, const Dim& b) {
-  return Computed(a, b, [&] { return AddMultiple(a, -1, b); });
-}
+absl::StatusOr<Dim> Sub(const Dim& a, const Dim& b) { return SumOfTwo<-1>(a, b); }
 
 absl::StatusOr<Dim> Mul(const Dim& a, const Dim& b) {
   return Computed(a, b, [&] { return Multiply(a, b); });
@@ -183,7 +188,7 @@ Node Decompose(const Dim& dim) {
     constexpr std::string_view kOps[] = {"name", "//", "%", "min", "max"};
     return {kOps[static_cast<int>(atom->kind)], {atom->operands.begin(), atom->operands.end()}};
   }
-  const Terms& terms = Polynomial::Of(dim)->terms();
+  const std::span<const Term> terms = Polynomial::Of(dim)->terms();
   Node node{terms.size() > 1 ? "+" : "*"};
   if (terms.size() > 1) {
     for (const Term& term : terms) node.operands.push_back(DimOf(term));

@@ -115,7 +115,7 @@ class Normalizer {
   // value == 0, or value != 0
   std::optional<Conditions> SplitEquation(const Dim& value, Relation relation) {
     const bool is_zero = relation == Relation::kZero;
-    const Terms& terms = Polynomial::Of(value)->terms();
+    const std::span<const Term> terms = Polynomial::Of(value)->terms();
     for (const Ref<Atom>& factor : CommonFactor(terms).factors) {
       const Dim rest = DivideTerms(value, {1, {factor}});
       if (!rest.is_symbolic()) continue;

@@ -1,14 +1,15 @@
 #include "runtime/core/polynomial.h"
 
 #include <algorithm>
+#include <array>
 #include <iterator>
+#include <memory>
 #include <numeric>
 #include <utility>
 
 #include "opforge/core/dim_math.h"
 #include "opforge/core/hash.h"
 #include "opforge/core/limits.h"
-#include "runtime/core/remembered.h"
 
 namespace opforge {
 namespace {
@@ -40,7 +41,20 @@ void AddPart(Summary& whole, const Summary& part) {
   whole.has_generated = whole.has_generated || part.has_generated;
 }
 
-Terms Alone(const Atom* adopted) { return {Term{1, {Ref<Atom>::Adopt(adopted)}}}; }
+// Equal atoms are mostly one object.
+bool TermsEqual(const Term& a, const Term& b) {
+  const bool same_atom = a.atom() != nullptr && a.atom() == b.atom();
+  return a.coefficient == b.coefficient && (same_atom || CompareFactors(a.factors, b.factors) == 0);
+}
+
+uint64_t HashWith(const Summary& of_variables, int64_t constant) {
+  return constant != 0 ? HashMix(of_variables.hash, constant) : of_variables.hash;
+}
+
+absl::StatusOr<Dim> Alone(const Atom* adopted) {
+  const Term term{1, {Ref<Atom>::Adopt(adopted)}};
+  return Polynomial::OrderedSum({&term, 1}, 0);
+}
 
 }  // namespace
 
@@ -72,7 +86,7 @@ Dim Atom::Name(std::string name, Interval range) {
   atom->has_generated = IsGeneratedName(name);
   atom->range = range;
   atom->name = std::move(name);
-  return *Polynomial::Sum(Alone(atom));
+  return *Alone(atom);
 }
 
 absl::StatusOr<Dim> Atom::Apply(Kind kind, Operands operands) {
@@ -88,7 +102,7 @@ absl::StatusOr<Dim> Atom::Apply(Kind kind, Operands operands) {
   }
   ++atom->depth;
   atom->range = RangeOfAtom(*atom, RangeOf);
-  return Polynomial::Sum(Alone(atom));
+  return Alone(atom);
 }
 
 int CompareFactors(const Term::Factors& a, const Term::Factors& b) {
@@ -117,23 +131,75 @@ int CompareDims(const Dim& a, const Dim& b) {
   return CompareLists(x->terms(), y->terms(), CompareTerms);
 }
 
-Polynomial::Polynomial(Terms terms) : terms_(std::move(terms)) {
-  for (const Term& term : terms_) {
-    hash = HashMix(hash, term.coefficient);
-    ++size;
-    weight += term.factors.empty() ? 0 : 1;
-    Interval product = Interval::Point(term.coefficient);
-    for (const Ref<Atom>& atom : term.factors) {
-      hash = HashMix(hash, atom->hash);
-      AddPart(*this, *atom);
-      product = product * atom->range;
-    }
-    range = range + product;
-  }
+Polynomial::Polynomial(std::span<const Term> variables, const Summary& of_variables,
+                       int64_t constant)
+    : Summary(of_variables),
+      of_variables_(of_variables),
+      num_variables_(variables.size()),
+      constant_(constant) {
+  Term* const last =
+      std::uninitialized_copy(variables.begin(), variables.end(), const_cast<Term*>(first()));
+  if (constant == 0) return;
+  new (last) Term{constant};
+  hash = HashWith(of_variables, constant);
+  ++size;
+  range = range + Interval::Point(constant);
 }
 
-int64_t Polynomial::New(Terms terms) {
-  return reinterpret_cast<int64_t>(new Polynomial(std::move(terms))) + Dim::kUnknownBits;
+int64_t Polynomial::New(std::span<const Term> variables, const Summary& of_variables,
+                        int64_t constant) {
+  void* const storage = ::operator new(sizeof(Polynomial) + variables.size_bytes() + sizeof(Term));
+  return reinterpret_cast<int64_t>(new (storage) Polynomial(variables, of_variables, constant)) +
+         Dim::kUnknownBits;
+}
+
+int64_t Polynomial::Box(int64_t number) { return New({}, Summary(), number); }
+
+void Polynomial::Destroy(const Polynomial* polynomial) {
+  std::ranges::destroy(polynomial->variables());
+  ::operator delete(const_cast<Polynomial*>(polynomial));
+}
+
+absl::StatusOr<Dim> Polynomial::Shared(std::span<const Term> variables, const Summary& of_variables,
+                                       int64_t constant) {
+  if (constant == INT64_MIN) return DimOverflowError();
+  if (of_variables.size + (constant != 0 ? 1 : 0) > kMaxDimSize ||
+      of_variables.depth > kMaxDimDepth) {
+    return DimTooLargeError();
+  }
+  using Table = std::array<Dim, 512>;
+  static thread_local const std::unique_ptr<Table> table = std::make_unique<Table>();
+  const uint64_t wanted = HashWith(of_variables, constant);
+  Dim& recent = (*table)[wanted % table->size()];
+  const Polynomial* found = Of(recent);
+  if (found != nullptr && found->hash == wanted && found->constant_ == constant &&
+      std::ranges::equal(found->variables(), variables, TermsEqual)) {
+    return recent;
+  }
+  // `variables` may belong to the dim that this replaces.
+  Dim made = Dim::AdoptBits(New(variables, of_variables, constant));
+  recent = made;
+  return made;
+}
+
+absl::StatusOr<Dim> Polynomial::OrderedSum(std::span<const Term> variables, int64_t constant) {
+  if (variables.empty()) return Dim(constant);
+  Summary summary;
+  for (const Term& term : variables) {
+    // Every coefficient of an expression can be negated, which printing and gcd rely on.
+    if (term.coefficient == INT64_MIN) return DimOverflowError();
+    summary.hash = HashMix(summary.hash, term.coefficient);
+    ++summary.size;
+    ++summary.weight;
+    Interval product = Interval::Point(term.coefficient);
+    for (const Ref<Atom>& atom : term.factors) {
+      summary.hash = HashMix(summary.hash, atom->hash);
+      AddPart(summary, *atom);
+      product = product * atom->range;
+    }
+    summary.range = summary.range + product;
+  }
+  return Shared(variables, summary, constant);
 }
 
 absl::StatusOr<Dim> Polynomial::Sum(Terms terms) {
@@ -150,34 +216,15 @@ absl::StatusOr<Dim> Polynomial::Sum(Terms terms) {
   }
   terms.resize(count);
   std::erase_if(terms, [](const Term& term) { return term.coefficient == 0; });
-  if (terms.empty()) return Dim(0);
-  if (terms[0].factors.empty()) return Dim(terms[0].coefficient);
-  // Every coefficient of an expression can be negated, which printing and gcd rely on.
-  for (const Term& term : terms) {
-    if (term.coefficient == INT64_MIN) return DimOverflowError();
-  }
-  Dim dim = Dim::AdoptBits(New(std::move(terms)));
-  if (Of(dim)->size > kMaxDimSize || Of(dim)->depth > kMaxDimDepth) return DimTooLargeError();
-  // An equal dim that was made lately is used in its place, so most comparisons are of pointers.
-  return Remembered([&] { return dim; }, dim);
+  if (terms.empty() || !terms.back().factors.empty()) return OrderedSum(terms, 0);
+  return OrderedSum(std::span(terms).first(terms.size() - 1), terms.back().coefficient);
 }
 
 Terms TermsOf(const Dim& dim) {
-  if (const Polynomial* polynomial = Polynomial::Of(dim)) return polynomial->terms();
+  if (const Polynomial* polynomial = Polynomial::Of(dim)) {
+    return {polynomial->terms().begin(), polynomial->terms().end()};
+  }
   return dim.number() == 0 ? Terms() : Terms{Term{dim.number()}};
-}
-
-std::span<const Term> VariableTerms(const Dim& dim) {
-  const Polynomial* polynomial = Polynomial::Of(dim);
-  if (polynomial == nullptr) return {};
-  const std::span<const Term> terms = polynomial->terms();
-  return terms.first(terms.size() - (terms.back().factors.empty() ? 1 : 0));
-}
-
-int64_t ConstantOf(const Dim& dim) {
-  const Polynomial* polynomial = Polynomial::Of(dim);
-  if (polynomial == nullptr) return dim.is_unknown() ? 0 : dim.number();
-  return polynomial->terms().back().factors.empty() ? polynomial->terms().back().coefficient : 0;
 }
 
 bool SameVariableTerms(const Dim& a, const Dim& b) {
@@ -192,16 +239,6 @@ const Atom* AtomOf(const Dim& dim) {
   return term.coefficient == 1 ? term.atom() : nullptr;
 }
 
-Interval RangeOf(const Dim& dim) {
-  if (const Polynomial* polynomial = Polynomial::Of(dim)) return polynomial->range;
-  return dim.is_unknown() ? Interval::Everything() : Interval::Point(dim.number());
-}
-
-uint64_t NamesOf(const Dim& dim) {
-  const Polynomial* polynomial = Polynomial::Of(dim);
-  return polynomial != nullptr ? polynomial->names : 0;
-}
-
 int WeightOf(const Dim& dim) {
   if (const Polynomial* polynomial = Polynomial::Of(dim)) return polynomial->weight;
   return dim.is_unknown() ? kMaxDimSize + 1 : 0;
@@ -209,23 +246,35 @@ int WeightOf(const Dim& dim) {
 
 absl::StatusOr<Dim> AddMultiple(const Dim& a, int64_t scale, const Dim& b) {
   if (a.is_unknown() || b.is_unknown()) return Dim::Unknown();
-  if (a.is_number() && b.is_number()) {
-    const __int128_t sum = a.number() + static_cast<__int128_t>(scale) * b.number();
-    if (sum != static_cast<int64_t>(sum)) return DimOverflowError();
-    return Dim(static_cast<int64_t>(sum));
-  }
   if (b.bits() == 0) return a;
   if (a.bits() == 0 && scale == 1) return b;
-  Terms terms = TermsOf(b);
-  for (Term& term : terms) {
-    if (__builtin_mul_overflow(term.coefficient, scale, &term.coefficient)) {
-      return DimOverflowError();
+  const __int128_t wide = ConstantOf(a) + static_cast<__int128_t>(scale) * ConstantOf(b);
+  const auto constant = static_cast<int64_t>(wide);
+  if (wide != constant) return DimOverflowError();
+  std::span<const Term> left = VariableTerms(a);
+  const std::span<const Term> right = VariableTerms(b);
+  if (right.empty())
+    return left.empty() ? Dim(constant) : Polynomial::Of(a)->WithConstant(constant);
+  if (left.empty() && scale == 1) return Polynomial::Of(b)->WithConstant(constant);
+
+  // Both are in order, so they are merged.
+  absl::InlinedVector<Term, 4> sum;
+  for (const Term& term : right) {
+    int64_t coefficient = 0;
+    if (__builtin_mul_overflow(term.coefficient, scale, &coefficient)) return DimOverflowError();
+    for (; !left.empty(); left = left.subspan(1)) {
+      const int order = CompareFactors(left[0].factors, term.factors);
+      if (order > 0) break;
+      if (order < 0) {
+        sum.push_back(left[0]);
+      } else if (__builtin_add_overflow(coefficient, left[0].coefficient, &coefficient)) {
+        return DimOverflowError();
+      }
     }
+    if (coefficient != 0) sum.push_back({coefficient, term.factors});
   }
-  terms.reserve(terms.size() + VariableTerms(a).size() + 1);
-  std::ranges::copy(VariableTerms(a), std::back_inserter(terms));
-  terms.push_back({ConstantOf(a)});
-  return Polynomial::Sum(std::move(terms));
+  sum.insert(sum.end(), left.begin(), left.end());
+  return Polynomial::OrderedSum(sum, constant);
 }
 
 absl::StatusOr<Dim> Multiply(const Dim& a, const Dim& b) {
@@ -233,8 +282,8 @@ absl::StatusOr<Dim> Multiply(const Dim& a, const Dim& b) {
   if (a.is_number()) return AddMultiple(0, a.number(), b);
   if (b.is_number()) return AddMultiple(0, b.number(), a);
   if (a.is_unknown() || b.is_unknown()) return Dim::Unknown();
-  const Terms& left = Polynomial::Of(a)->terms();
-  const Terms& right = Polynomial::Of(b)->terms();
+  const std::span<const Term> left = Polynomial::Of(a)->terms();
+  const std::span<const Term> right = Polynomial::Of(b)->terms();
   if (left.size() * right.size() > size_t{kMaxDimSize} * 4) return DimTooLargeError();
   Terms terms;
   for (const Term& s : left) {

@@ -7,6 +7,7 @@
 #ifndef OPFORGE_CORE_POLYNOMIAL_H_
 #define OPFORGE_CORE_POLYNOMIAL_H_
 
+#include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <span>
@@ -78,10 +79,16 @@ using Terms = std::vector<Term>;
 
 int CompareFactors(const Term::Factors& a, const Term::Factors& b);
 
+// Its terms follow it in one allocation.
 class Polynomial : public RefCounted, public Summary {
  public:
   // Sorts and collects the terms.
   static absl::StatusOr<Dim> Sum(Terms terms);
+  // The same for terms that are in order, and have factors and a coefficient other than 0.
+  static absl::StatusOr<Dim> OrderedSum(std::span<const Term> variables, int64_t constant);
+  // The bits of a number that a Dim cannot store inline.
+  static int64_t Box(int64_t number);
+  static void Destroy(const Polynomial* polynomial);
 
   // Null for unknown and for numbers that are stored inline.
   static const Polynomial* Of(const Dim& dim) { return dim.is_shared() ? At(dim.bits_) : nullptr; }
@@ -89,29 +96,62 @@ class Polynomial : public RefCounted, public Summary {
     // NOLINTNEXTLINE(performance-no-int-to-ptr): a Dim packs the pointer into its bits.
     return reinterpret_cast<const Polynomial*>(bits - Dim::kUnknownBits);
   }
-  // The bits of a new polynomial, whose terms are already in order.
-  static int64_t New(Terms terms);
 
-  const Terms& terms() const { return terms_; }
+  std::span<const Term> terms() const {
+    return {first(), num_variables_ + (constant_ != 0 ? 1 : 0)};
+  }
+  std::span<const Term> variables() const { return {first(), num_variables_}; }
+  int64_t constant() const { return constant_; }
+
+  // Most arithmetic on sizes only adds a number, which needs no look at the other terms. Requires
+  // that there are some.
+  absl::StatusOr<Dim> WithConstant(int64_t constant) const {
+    return Shared(variables(), of_variables_, constant);
+  }
 
  private:
-  explicit Polynomial(Terms terms);
+  Polynomial(std::span<const Term> variables, const Summary& of_variables, int64_t constant);
 
-  Terms terms_;
+  static int64_t New(std::span<const Term> variables, const Summary& of_variables,
+                     int64_t constant);
+  // An equal dim that this thread made lately, or else a new one. So most comparisons are of
+  // pointers.
+  static absl::StatusOr<Dim> Shared(std::span<const Term> variables, const Summary& of_variables,
+                                    int64_t constant);
+
+  const Term* first() const { return reinterpret_cast<const Term*>(this + 1); }
+
+  Summary of_variables_;
+  size_t num_variables_;
+  int64_t constant_;
 };
 
 // Requires a dim that is not unknown. Zero has no terms.
 Terms TermsOf(const Dim& dim);
+
 // The terms that have factors, and the one that has none.
-std::span<const Term> VariableTerms(const Dim& dim);
-int64_t ConstantOf(const Dim& dim);
+inline std::span<const Term> VariableTerms(const Dim& dim) {
+  const Polynomial* polynomial = Polynomial::Of(dim);
+  return polynomial != nullptr ? polynomial->variables() : std::span<const Term>();
+}
+inline int64_t ConstantOf(const Dim& dim) {
+  if (const Polynomial* polynomial = Polynomial::Of(dim)) return polynomial->constant();
+  return dim.is_unknown() ? 0 : dim.bits();
+}
+
 // Whether two dims differ at most in their constants.
 bool SameVariableTerms(const Dim& a, const Dim& b);
 
 // The atom if the dim is one alone, else null.
 const Atom* AtomOf(const Dim& dim);
-Interval RangeOf(const Dim& dim);
-uint64_t NamesOf(const Dim& dim);
+inline Interval RangeOf(const Dim& dim) {
+  if (const Polynomial* polynomial = Polynomial::Of(dim)) return polynomial->range;
+  return dim.is_unknown() ? Interval::Everything() : Interval::Point(dim.bits());
+}
+inline uint64_t NamesOf(const Dim& dim) {
+  const Polynomial* polynomial = Polynomial::Of(dim);
+  return polynomial != nullptr ? polynomial->names : 0;
+}
 int WeightOf(const Dim& dim);
 // The range of an atom that is not a name, given the ranges of its operands.
 Interval RangeOfAtom(const Atom& atom, absl::FunctionRef<Interval(const Dim&)> range_of);

@@ -100,9 +100,17 @@ struct RecentCalls {
 RecentCalls& RecentCallsLike(const Op& op, absl::Span<const Type> types) {
   using Table = std::array<RecentCalls, 256>;
   static thread_local const std::unique_ptr<Table> table = std::make_unique<Table>();
-  uint64_t hash = HashMix(1, reinterpret_cast<uintptr_t>(&op));
-  for (const Type& type : types) hash = HashMix(hash, HashType(type.get()));
-  return (*table)[hash % table->size()];
+  // Every call comes here, so a tensor gets a quicker hash than HashType's.
+  uint64_t hash = op.index();
+  for (const Type& type : types) {
+    if (const auto* tensor = type->As<TensorType>()) {
+      hash = hash * 1021 + static_cast<uint64_t>(tensor->dtype());
+      for (const Dim& dim : tensor->shape()) hash = hash * 1021 + dim.Hash();
+    } else {
+      hash = HashMix(hash, HashType(type.get()));
+    }
+  }
+  return (*table)[HashMix(0, hash) % table->size()];
 }
 
 // Whether a field is of this kind, or is a list or an optional of it.

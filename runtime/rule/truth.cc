@@ -7,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include "absl/functional/function_ref.h"
 #include "opforge/core/condition.h"
 #include "opforge/ir/premises.h"
 #include "opforge/rule/dims.h"
@@ -58,32 +59,36 @@ Truth Compared(Formula::Op op, Dim a, Dim b) {
   return ToTruth(outcome == opforge::Truth::kTrue);
 }
 
-// Conditions that all hold where `truth` is `wanted`.
-std::vector<Condition> ConditionsOf(Truth truth, bool wanted) {
+// Calls `take` with conditions that all hold where `truth` is `wanted`.
+void ForEachCondition(Truth truth, bool wanted, absl::FunctionRef<void(Condition)> take) {
   const Formula* formula = FormulaOf(truth);
-  if (formula == nullptr) return {};
-  if (formula->op == Formula::Op::kNot) return ConditionsOf(formula->x, !wanted);
-  if (formula->op == Formula::Op::kEqual || formula->op == Formula::Op::kLess) {
-    const Comparison comparison = formula->op == Formula::Op::kEqual
-                                      ? Comparison::Equal(Viewed(formula->a), Viewed(formula->b))
-                                      : Comparison::Less(Viewed(formula->a), Viewed(formula->b));
-    return {{wanted ? comparison : !comparison}};
+  if (formula == nullptr) return;
+  const opforge::Dim& a = Viewed(formula->a);
+  const opforge::Dim& b = Viewed(formula->b);
+  if (formula->op == Formula::Op::kNot) return ForEachCondition(formula->x, !wanted, take);
+  if (formula->op == Formula::Op::kEqual) {
+    return take({wanted ? Comparison::Equal(a, b) : !Comparison::Equal(a, b)});
   }
-  std::vector<Condition> left = ConditionsOf(formula->x, wanted);
-  const std::vector<Condition> right = ConditionsOf(formula->y, wanted);
+  if (formula->op == Formula::Op::kLess) {
+    return take({wanted ? Comparison::Less(a, b) : Comparison::AtMost(b, a)});
+  }
   if ((formula->op == Formula::Op::kAnd) == wanted) {
-    left.insert(left.end(), right.begin(), right.end());
-    return left;
+    ForEachCondition(formula->x, wanted, take);
+    return ForEachCondition(formula->y, wanted, take);
   }
-  std::vector<Condition> either;
-  if (left.size() * right.size() > kMaxConditions) return either;
+  std::vector<Condition> left;
+  std::vector<Condition> right;
+  ForEachCondition(formula->x, wanted, [&](Condition x) { left.push_back(std::move(x)); });
+  ForEachCondition(formula->y, wanted, [&](Condition y) { right.push_back(std::move(y)); });
+  if (left.size() * right.size() > kMaxConditions) return;
   for (const Condition& x : left) {
     for (const Condition& y : right) {
-      std::vector<Comparison>& any = either.emplace_back(x).alternatives;
-      any.insert(any.end(), y.alternatives.begin(), y.alternatives.end());
+      Condition either = x;
+      either.alternatives.insert(either.alternatives.end(), y.alternatives.begin(),
+                                 y.alternatives.end());
+      take(std::move(either));
     }
   }
-  return either;
 }
 
 }  // namespace
@@ -119,10 +124,10 @@ Truth raw::NotUndecided(Truth truth) { return Joined(Formula::Op::kNot, truth, T
 void raw::AssumeUndecided(Truth truth) {
   Premises* premises = CurrentPremises();
   if (premises == nullptr) return;
-  for (Condition& condition : ConditionsOf(truth, true)) {
+  ForEachCondition(truth, true, [&](Condition condition) {
     Run::Current().Spend(kSymbolicSteps);
     premises->Assume(std::move(condition));
-  }
+  });
 }
 
 }  // namespace opforge::rule

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cmath>
+#include <future>
 #include <random>
 
 #include "absl/strings/str_join.h"
@@ -64,6 +65,24 @@ TEST(Dim, SimplifiesToANormalForm) {
       {"-9223372036854775808", "-9223372036854775808"},
   };
   for (const auto& [text, simplified] : cases) EXPECT_EQ(D(text).ToString(), simplified) << text;
+}
+
+TEST(Dim, SumsAreTheSameHoweverTheyAreReached) {
+  const Dim wanted = D("a * b + 2 * a + c + 7");
+  const Dim shifted = Ok(dims::Add(D("c + 2 * a + b * a - 5"), 12));
+  const Dim merged = Ok(dims::Sub(D("3 * a + b + c + 7"), D("a + b - a * b")));
+  const Dim elsewhere = std::async([] { return D("7 + c + a * (b + 2)"); }).get();
+  for (const Dim& dim : {shifted, merged, elsewhere}) {
+    EXPECT_EQ(dim, wanted);
+    EXPECT_EQ(dim.Hash(), wanted.Hash());
+    EXPECT_EQ(dims::SizeOf(dim), 8);
+    EXPECT_EQ(dims::Less(dim, 7), Truth::kFalse);
+    EXPECT_EQ(dims::Less(dim, 8), Truth::kUndecided);
+  }
+  EXPECT_EQ(Ok(dims::Sub(D("n + 3"), 3)).name(), "n");
+  EXPECT_EQ(Ok(dims::Sub(D("n + 3"), D("n"))), Dim(3));
+  EXPECT_THAT(ErrorOf(dims::Add(D("n + 1"), INT64_MAX)), HasSubstr("overflows"));
+  EXPECT_THAT(ErrorOf(dims::Add(D("n"), INT64_MIN)), HasSubstr("overflows"));
 }
 
 TEST(Dim, ComparisonsAreDecidedOnlyWhenCertain) {
