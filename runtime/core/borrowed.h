@@ -11,9 +11,9 @@
 #define OPFORGE_CORE_BORROWED_H_
 
 #include <cstddef>
+#include <memory>
 #include <tuple>
 
-#include "absl/container/inlined_vector.h"
 #include "absl/types/span.h"
 #include "opforge/core/ref.h"
 
@@ -23,7 +23,9 @@ template <typename T>
 class Borrowed {
  public:
   // Each entry starts as null.
-  explicit Borrowed(size_t size) : refs_(size) {}
+  explicit Borrowed(size_t size)
+      : many_(size > kFew ? std::make_unique<Ref<T>[]>(size) : nullptr),
+        refs_(size > kFew ? many_.get() : few_, size) {}
   ~Borrowed() {
     for (Ref<T>& ref : refs_) std::ignore = ref.release();
   }
@@ -34,10 +36,15 @@ class Borrowed {
   void Set(size_t index, const Ref<T>& owner) { refs_[index] = Ref<T>::Adopt(owner.get()); }
 
   // Only a null entry may be assigned to, and it must be moved out again.
-  absl::Span<Ref<T>> refs() { return absl::MakeSpan(refs_); }
+  absl::Span<Ref<T>> refs() { return refs_; }
 
  private:
-  absl::InlinedVector<Ref<T>, 6> refs_;
+  static constexpr size_t kFew = 6;
+
+  // An InlinedVector would clear its entries by calling memset.
+  Ref<T> few_[kFew];
+  std::unique_ptr<Ref<T>[]> many_;
+  absl::Span<Ref<T>> refs_;
 };
 
 }  // namespace opforge

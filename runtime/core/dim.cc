@@ -78,8 +78,9 @@ int64_t Dim::Unbox(int64_t bits) { return Polynomial::At(bits)->constant(); }
 bool Dim::IsBoxedNumber(int64_t bits) { return Polynomial::At(bits)->variables().empty(); }
 
 bool Dim::SharedEqual(int64_t a, int64_t b) {
-  return Polynomial::At(a)->hash == Polynomial::At(b)->hash &&
-         CompareDims(FromBits(a), FromBits(b)) == 0;
+  const Polynomial& x = *Polynomial::At(a);
+  const Polynomial& y = *Polynomial::At(b);
+  return x.hash == y.hash && x.Equals(y.variables(), y.constant());
 }
 
 void Dim::Retain(int64_t bits) { Polynomial::At(bits)->Retain(); }

@@ -38,22 +38,24 @@ struct Split {
 // Writes `dim` as divisor * quotient + remainder, where the remainder's coefficients are smaller
 // than the divisor and its constant is not negative. Requires divisor > 0.
 absl::StatusOr<Split> SplitMultiples(const Dim& dim, int64_t divisor) {
-  Terms quotient = TermsOf(dim);
-  Terms remainder = quotient;
-  for (size_t i = 0; i < quotient.size(); ++i) {
-    int64_t& whole = quotient[i].coefficient;
-    int64_t& part = remainder[i].coefficient;
-    const bool constant = quotient[i].factors.empty();
-    whole = constant ? FloorQuotient(whole, divisor) : whole / divisor;
-    part = constant ? FloorRemainder(part, divisor) : part % divisor;
-    if (!constant && divisor > kLargeDivisor && std::abs(part) > divisor / 2) {
+  absl::InlinedVector<Term, 4> quotient;
+  absl::InlinedVector<Term, 4> remainder;
+  for (const Term& term : VariableTerms(dim)) {
+    int64_t whole = term.coefficient / divisor;
+    int64_t part = term.coefficient % divisor;
+    if (divisor > kLargeDivisor && std::abs(part) > divisor / 2) {
       whole += part > 0 ? 1 : -1;
       part -= part > 0 ? divisor : -divisor;
     }
+    if (whole != 0) quotient.push_back({whole, term.factors});
+    if (part != 0) remainder.push_back({part, term.factors});
   }
+  const int64_t constant = ConstantOf(dim);
   Split split;
-  OPFORGE_ASSIGN_OR_RETURN(split.quotient, Polynomial::Sum(std::move(quotient)));
-  OPFORGE_ASSIGN_OR_RETURN(split.remainder, Polynomial::Sum(std::move(remainder)));
+  OPFORGE_ASSIGN_OR_RETURN(split.quotient,
+                           Polynomial::OrderedSum(quotient, FloorQuotient(constant, divisor)));
+  OPFORGE_ASSIGN_OR_RETURN(split.remainder,
+                           Polynomial::OrderedSum(remainder, FloorRemainder(constant, divisor)));
   return split;
 }
 

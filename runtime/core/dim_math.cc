@@ -28,12 +28,25 @@ absl::StatusOr<Dim> Computed(const Dim& a, const Dim& b, Compute compute) {
   return Remembered(tidied, a, b);
 }
 
+// Whether no rule of Tidy can apply to the dim, whatever its constant is. They need a min or a max,
+// or else an atom that is no name beside another atom.
+bool IsPlainlyTidy(const Polynomial& polynomial) {
+  if (polynomial.depth == 0) return true;
+  const Atom* only =
+      polynomial.variables().size() == 1 ? polynomial.variables()[0].atom() : nullptr;
+  return only != nullptr && only->is_division();
+}
+
 // Adding a number is quicker than remembering the sum, unless that has to be tidied.
 template <int64_t kSign>
 absl::StatusOr<Dim> SumOfTwo(const Dim& a, const Dim& b) {
-  const Polynomial* polynomial = Polynomial::Of(a);
-  if (polynomial != nullptr && polynomial->depth == 0 && b.is_number())
-    return AddMultiple(a, kSign, b);
+  const Polynomial* shifted = nullptr;
+  if (b.is_number()) {
+    shifted = Polynomial::Of(a);
+  } else if (kSign == 1 && a.is_number()) {
+    shifted = Polynomial::Of(b);
+  }
+  if (shifted != nullptr && IsPlainlyTidy(*shifted)) return AddMultiple(a, kSign, b);
   return Computed(a, b, [&] { return AddMultiple(a, kSign, b); });
 }
 
@@ -49,8 +62,8 @@ absl::StatusOr<Dim> ExtremeOfTwo(const Dim& a, const Dim& b) {
 
 Dim Tidy(const Dim& dim) {
   const Polynomial* polynomial = Polynomial::Of(dim);
-  if (polynomial == nullptr || polynomial->depth == 0 || polynomial->weight > kMaxTidiedWeight ||
-      AtomOf(dim) != nullptr) {
+  if (polynomial == nullptr || IsPlainlyTidy(*polynomial) ||
+      polynomial->weight > kMaxTidiedWeight || AtomOf(dim) != nullptr) {
     return dim;
   }
   const auto tidy = [&] {

@@ -191,12 +191,13 @@ Truth Facts::Equal(const Dim& a, const Dim& b) const {
 
 Truth Facts::Less(const Dim& a, const Dim& b) const {
   if (a.is_unknown() || b.is_unknown()) return Truth::kUndecided;
+  const Interval x = RangeOf(a);
+  const Interval y = RangeOf(b);
+  if (x.low() >= y.high()) return Truth::kFalse;
+  if (x.high() < y.low()) return Truth::kTrue;
+  // A range takes the least int64_t for minus infinity.
   if (a.is_number() && b.is_number()) return ToTruth(a.number() < b.number());
-  if (RangeOf(a).high() < RangeOf(b).low()) return Truth::kTrue;
-  if (RangeOf(a).low() >= RangeOf(b).high() || a.bits() == INT64_MAX ||
-      (b.is_number() && b.number() == INT64_MIN)) {
-    return Truth::kFalse;
-  }
+  if (a.bits() == INT64_MAX || (b.is_number() && b.number() == INT64_MIN)) return Truth::kFalse;
   const auto decide = [&] {
     return Decide(FactSet::Of(*this), Comparison::Less(Simplify(a), Simplify(b)));
   };

@@ -19,7 +19,7 @@ class Simplifier {
   explicit Simplifier(const Facts& facts) : facts_(facts), set_(FactSet::Of(facts)) {}
 
   Dim Run(const Dim& given) const {
-    Dim dim = OrUnknown(dims::Substitute(given, set_.replaced));
+    Dim dim = set_.replaced.empty() ? given : OrUnknown(dims::Substitute(given, set_.replaced));
     dim = OrUnknown(ReplaceAtoms(dim, [&](const Atom& atom) { return SimplifyAtom(atom); }));
     while ((NamesOf(dim) & set_.equated_names) != 0) {
       Dim shorter = WithoutExactQuotient(dim);

@@ -160,6 +160,10 @@ void Polynomial::Destroy(const Polynomial* polynomial) {
   ::operator delete(const_cast<Polynomial*>(polynomial));
 }
 
+bool Polynomial::Equals(std::span<const Term> variables, int64_t constant) const {
+  return constant_ == constant && std::ranges::equal(this->variables(), variables, TermsEqual);
+}
+
 absl::StatusOr<Dim> Polynomial::Shared(std::span<const Term> variables, const Summary& of_variables,
                                        int64_t constant) {
   if (constant == INT64_MIN) return DimOverflowError();
@@ -172,10 +176,8 @@ absl::StatusOr<Dim> Polynomial::Shared(std::span<const Term> variables, const Su
   const uint64_t wanted = HashWith(of_variables, constant);
   Dim& recent = (*table)[wanted % table->size()];
   const Polynomial* found = Of(recent);
-  if (found != nullptr && found->hash == wanted && found->constant_ == constant &&
-      std::ranges::equal(found->variables(), variables, TermsEqual)) {
+  if (found != nullptr && found->hash == wanted && found->Equals(variables, constant))
     return recent;
-  }
   // `variables` may belong to the dim that this replaces.
   Dim made = Dim::AdoptBits(New(variables, of_variables, constant));
   recent = made;

@@ -103,6 +103,8 @@ class Polynomial : public RefCounted, public Summary {
   std::span<const Term> variables() const { return {first(), num_variables_}; }
   int64_t constant() const { return constant_; }
 
+  bool Equals(std::span<const Term> variables, int64_t constant) const;
+
   // Most arithmetic on sizes only adds a number, which needs no look at the other terms. Requires
   // that there are some.
   absl::StatusOr<Dim> WithConstant(int64_t constant) const {

@@ -126,6 +126,12 @@ bool IsInfeasible(const Rows& given, int columns) {
 
 class Problem {
  public:
+  // Most problems are this small.
+  Problem() {
+    columns_.reserve(4);
+    rows_.reserve(6);
+  }
+
   // Notes what `condition` says of a single atom. All are noted before any is added.
   void Note(const Condition& condition) {
     if (condition.alternatives.size() != 1) return;
@@ -311,6 +317,18 @@ class Problem {
   int cases_ = 0;
 };
 
+// Whether the dim reaches both ends of its range, so that a proof can add nothing. A sum of
+// distinct names does, and so does its quotient by a number.
+bool HasExactRange(const Dim& dim) {
+  const std::span<const Term> terms = VariableTerms(dim);
+  const Atom* only = terms.size() == 1 ? terms[0].atom() : nullptr;
+  if (only != nullptr && only->kind == Atom::Kind::kFloorDiv && only->divisor() != 0) {
+    return HasExactRange(only->operands[0]);
+  }
+  return std::ranges::all_of(
+      terms, [](const Term& term) { return term.atom() && term.atom()->depth == 0; });
+}
+
 }  // namespace
 
 bool Refutes(std::span<const Condition> supposed, std::span<const Condition* const> known) {
@@ -327,9 +345,7 @@ bool Proves(const Comparison& claim, std::span<const Condition* const> known) {
   const Interval range = RangeOf(claim.value);
   if (claim.relation == Relation::kNotNegative) {
     if (range.low() >= 0) return true;
-    // The range of a sum of distinct names is exact.
-    const auto is_name = [](const Term& term) { return term.atom() && term.atom()->depth == 0; };
-    if (known.empty() && std::ranges::all_of(VariableTerms(claim.value), is_name)) return false;
+    if (known.empty() && HasExactRange(claim.value)) return false;
   }
   if (claim.value.is_number()) {
     return claim.relation == (claim.value.number() == 0 ? Relation::kZero : Relation::kNotZero);
