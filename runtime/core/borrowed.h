@@ -24,9 +24,11 @@ class Borrowed {
  public:
   // Each entry starts as null.
   explicit Borrowed(size_t size)
-      : many_(size > kFew ? std::make_unique<Ref<T>[]>(size) : nullptr),
+      : few_{},
+        many_(size > kFew ? std::make_unique<Ref<T>[]>(size) : nullptr),
         refs_(size > kFew ? many_.get() : few_, size) {}
   ~Borrowed() {
+    if (many_ == nullptr) return;
     for (Ref<T>& ref : refs_) std::ignore = ref.release();
   }
   Borrowed(const Borrowed&) = delete;
@@ -41,8 +43,10 @@ class Borrowed {
  private:
   static constexpr size_t kFew = 6;
 
-  // An InlinedVector would clear its entries by calling memset.
-  Ref<T> few_[kFew];
+  // In a union, so that they are never destroyed.
+  union {
+    Ref<T> few_[kFew];
+  };
   std::unique_ptr<Ref<T>[]> many_;
   absl::Span<Ref<T>> refs_;
 };
