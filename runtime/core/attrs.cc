@@ -1,6 +1,7 @@
 #include "opforge/core/attrs.h"
 
 #include <algorithm>
+#include <bit>
 #include <cstring>
 #include <mutex>
 #include <vector>
@@ -32,6 +33,11 @@ void MakeValid(const ValueType& type, const Bounds* field_bounds, void* data) {
       break;
     case ValueKind::kFloat:
       StoredAs<double>(data) = NearestToZero(bounds.min_float, bounds.max_float);
+      break;
+    case ValueKind::kDType:
+      if (!bounds.dtypes.empty()) {
+        StoredAs<DType>(data) = static_cast<DType>(std::countr_zero(bounds.dtypes[0].dtypes));
+      }
       break;
     case ValueKind::kTensor:
       StoredAs<Tensor>(data) =
@@ -67,8 +73,8 @@ int FindField(const AttrsType& type, std::string_view name) {
     if (name == type.fields[i].name) return i;
   }
   for (int i = 0; i < count; ++i) {
-    for (FormerNames former = type.fields[i].former_names; former && *former; ++former) {
-      if (name == *former) return i;
+    for (const char* former : type.former_names_of(i)) {
+      if (name == former) return i;
     }
   }
   return -1;
@@ -133,9 +139,8 @@ absl::StatusOr<Attrs> Attrs::Make(const AttrsType& type, const Value::Map& field
 bool Attrs::FindNamedDims() const {
   bool found = false;
   for (const Field& field : type().fields) {
-    const ValueType* leaf = field.type;
-    while (leaf->element != nullptr) leaf = leaf->element;
-    if (leaf->kind != ValueKind::kDim && leaf->kind != ValueKind::kStruct) continue;
+    const ValueKind kind = Innermost(*field.type).kind;
+    if (kind != ValueKind::kDim && kind != ValueKind::kStruct) continue;
     ForEachDim(*field.type, node_->data() + field.offset,
                [&](const Dim& dim) { found = found || dim.is_symbolic(); });
   }

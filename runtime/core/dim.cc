@@ -69,25 +69,24 @@ std::string Dim::ToString() const {
   return text;
 }
 
-uint64_t Dim::Hash() const {
-  return is_shared() ? Polynomial::At(bits_)->hash : static_cast<uint64_t>(bits_);
-}
+uint64_t Dim::SharedHash(int64_t bits) { return Polynomial::At(bits)->hash; }
 
-int64_t Dim::Box(int64_t number) { return Polynomial::New({Term{number}}); }
+int64_t Dim::Box(int64_t number) { return Polynomial::Box(number); }
 
-int64_t Dim::Unbox(int64_t bits) { return Polynomial::At(bits)->terms()[0].coefficient; }
+int64_t Dim::Unbox(int64_t bits) { return Polynomial::At(bits)->constant(); }
 
-bool Dim::IsBoxedNumber(int64_t bits) { return Polynomial::At(bits)->terms()[0].factors.empty(); }
+bool Dim::IsBoxedNumber(int64_t bits) { return Polynomial::At(bits)->variables().empty(); }
 
 bool Dim::SharedEqual(int64_t a, int64_t b) {
-  return Polynomial::At(a)->hash == Polynomial::At(b)->hash &&
-         CompareDims(FromBits(a), FromBits(b)) == 0;
+  const Polynomial& x = *Polynomial::At(a);
+  const Polynomial& y = *Polynomial::At(b);
+  return x.hash == y.hash && x.Equals(y.variables(), y.constant());
 }
 
 void Dim::Retain(int64_t bits) { Polynomial::At(bits)->Retain(); }
 
 void Dim::Release(int64_t bits) {
-  if (Polynomial::At(bits)->Release()) delete Polynomial::At(bits);
+  if (Polynomial::At(bits)->Release()) Polynomial::Destroy(Polynomial::At(bits));
 }
 
 }  // namespace opforge

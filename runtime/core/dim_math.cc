@@ -6,9 +6,9 @@
 #include <utility>
 
 #include "opforge/core/facts.h"
-#include "opforge/core/remembered.h"
 #include "runtime/core/dim_rules.h"
 #include "runtime/core/prover.h"
+#include "runtime/core/remembered.h"
 
 namespace opforge {
 namespace {
@@ -28,6 +28,28 @@ absl::StatusOr<Dim> Computed(const Dim& a, const Dim& b, Compute compute) {
   return Remembered(tidied, a, b);
 }
 
+// Whether no rule of Tidy can apply to the dim, whatever its constant is. They need a min or a max,
+// or else an atom that is no name beside another atom.
+bool IsPlainlyTidy(const Polynomial& polynomial) {
+  if (polynomial.depth == 0) return true;
+  const Atom* only =
+      polynomial.variables().size() == 1 ? polynomial.variables()[0].atom() : nullptr;
+  return only != nullptr && only->is_division();
+}
+
+// Adding a number is quicker than remembering the sum, unless that has to be tidied.
+template <int64_t kSign>
+absl::StatusOr<Dim> SumOfTwo(const Dim& a, const Dim& b) {
+  const Polynomial* shifted = nullptr;
+  if (b.is_number()) {
+    shifted = Polynomial::Of(a);
+  } else if (kSign == 1 && a.is_number()) {
+    shifted = Polynomial::Of(b);
+  }
+  if (shifted != nullptr && IsPlainlyTidy(*shifted)) return AddMultiple(a, kSign, b);
+  return Computed(a, b, [&] { return AddMultiple(a, kSign, b); });
+}
+
 template <Atom::Kind kKind>
 absl::StatusOr<Dim> ExtremeOfTwo(const Dim& a, const Dim& b) {
   if (a.is_number() && b.is_number()) {
@@ -40,8 +62,8 @@ absl::StatusOr<Dim> ExtremeOfTwo(const Dim& a, const Dim& b) {
 
 Dim Tidy(const Dim& dim) {
   const Polynomial* polynomial = Polynomial::Of(dim);
-  if (polynomial == nullptr || polynomial->depth == 0 || polynomial->weight > kMaxTidiedWeight ||
-      AtomOf(dim) != nullptr) {
+  if (polynomial == nullptr || IsPlainlyTidy(*polynomial) ||
+      polynomial->weight > kMaxTidiedWeight || AtomOf(dim) != nullptr) {
     return dim;
   }
   const auto tidy = [&] {
@@ -121,13 +143,9 @@ absl::StatusOr<Dim> ReplaceNames(const Dim& dim,
 
 namespace dims {
 
-absl::StatusOr<Dim> Add(const Dim& a, const Dim& b) {
-  return Computed(a, b, [&] { return AddMultiple(a, 1, b); });
-}
+absl::StatusOr<Dim> Add(const Dim& a, const Dim& b) { return SumOfTwo<1>(a, b); }
 
-absl::StatusOr<Dim> Sub(const Dim& a, const Dim& b) {
-  return Computed(a, b, [&] { return AddMultiple(a, -1, b); });
-}
+absl::StatusOr<Dim> Sub(const Dim& a, const Dim& b) { return SumOfTwo<-1>(a, b); }
 
 absl::StatusOr<Dim> Mul(const Dim& a, const Dim& b) {
   return Computed(a, b, [&] { return Multiply(a, b); });
@@ -183,7 +201,7 @@ Node Decompose(const Dim& dim) {
     constexpr std::string_view kOps[] = {"name", "//", "%", "min", "max"};
     return {kOps[static_cast<int>(atom->kind)], {atom->operands.begin(), atom->operands.end()}};
   }
-  const Terms& terms = Polynomial::Of(dim)->terms();
+  const std::span<const Term> terms = Polynomial::Of(dim)->terms();
   Node node{terms.size() > 1 ? "+" : "*"};
   if (terms.size() > 1) {
     for (const Term& term : terms) node.operands.push_back(DimOf(term));

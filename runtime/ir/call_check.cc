@@ -10,6 +10,7 @@
 #include "absl/container/inlined_vector.h"
 #include "opforge/core/borrowed.h"
 #include "opforge/core/hash.h"
+#include "opforge/core/reflection.h"
 #include "opforge/core/value.h"
 #include "opforge/ir/local_names.h"
 #include "opforge/ir/premises.h"
@@ -99,17 +100,23 @@ struct RecentCalls {
 RecentCalls& RecentCallsLike(const Op& op, absl::Span<const Type> types) {
   using Table = std::array<RecentCalls, 256>;
   static thread_local const std::unique_ptr<Table> table = std::make_unique<Table>();
-  uint64_t hash = HashMix(1, reinterpret_cast<uintptr_t>(&op));
-  for (const Type& type : types) hash = HashMix(hash, HashType(type.get()));
-  return (*table)[hash % table->size()];
+  // Every call comes here, so a tensor gets a quicker hash than HashType's.
+  uint64_t hash = op.index();
+  for (const Type& type : types) {
+    if (const auto* tensor = type->As<TensorType>()) {
+      hash = hash * 1021 + static_cast<uint64_t>(tensor->dtype());
+      for (const Dim& dim : tensor->shape()) hash = hash * 1021 + dim.Hash();
+    } else {
+      hash = HashMix(hash, HashType(type.get()));
+    }
+  }
+  return (*table)[HashMix(0, hash) % table->size()];
 }
 
 // Whether a field is of this kind, or is a list or an optional of it.
 bool HasField(const Attrs& attrs, ValueKind kind) {
   return attrs && std::ranges::any_of(attrs.type().fields, [kind](const Field& field) {
-           const ValueType* leaf = field.type;
-           while (leaf->element != nullptr) leaf = leaf->element;
-           return leaf->kind == kind;
+           return Innermost(*field.type).kind == kind;
          });
 }
 
