@@ -62,6 +62,12 @@ class Context {
   bool answer_ = true;
 };
 
+// GCC does not see that the destructor takes the frame's address back.
+#pragma GCC diagnostic push
+#if __GNUC__ >= 12
+#pragma GCC diagnostic ignored "-Wdangling-pointer"
+#endif
+
 // Shows errors where a function is, for as long as it runs.
 class Frame : public FunctionLine {
  public:
@@ -77,6 +83,8 @@ class Frame : public FunctionLine {
   Context& context_;
   const FunctionLine* outer_;
 };
+
+#pragma GCC diagnostic pop
 
 // What the tables of a shard name to have its code run.
 extern const CodeRunner kCodeRunner;

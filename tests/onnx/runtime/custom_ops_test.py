@@ -62,9 +62,9 @@ def test_an_input_that_is_left_out_before_another(tmp_path):
 
 
 def test_lists_strings_and_packed_dtypes():
-    words = np.array(["a", "ü"], object)
+    words = np.array(["a\0b", "ü"], object)
     text = "g (float[2] x, string[2] s) => (float y) { y = kit.last(x, s) }"
-    assert run(text, x=X, s=words) == [["a", "ü"]]
+    assert run(text, x=X, s=words) == [["a\0b", "ü"]]
     text = """g (float[3] x) => (float y) <float one = {1}> {
         q = QuantizeLinear<output_dtype=22>(x, one)
         r = kit.last(x, q)
