@@ -10,7 +10,6 @@ from __future__ import annotations
 import argparse
 import fnmatch
 import functools
-import math
 import resource
 import statistics
 import sys
@@ -32,7 +31,8 @@ from opforge_codegen.examples.operands import generated_module
 from opforge_codegen.model import CallSpec, Op, TensorSpec
 
 _SMALL = 64
-_PAUSE = 0.008
+# The seconds for which PyTorch's idle threads may spin, and so take a CPU from another side.
+_SPINNING = 0.008
 _SAME = {"padding": (1, 1)}
 _IMAGE = (1, 64, 56, 56)
 
@@ -76,22 +76,27 @@ class Row:
         return [*work, seconds(self.ours), times, f"{self.ratio():.2f}" if self.peers else ""]
 
 
-def _best_times(works: Sequence[Callable[[], object]], rounds: int, threads: int) -> list[float]:
-    """The sides take turns, so that a busy moment on the machine does not fall on only one.
+def _warmed(work: Callable[[], object]) -> Callable[[], object]:
+    """Lets the threads of the side before go to sleep, and then wakes those of this one."""
+    time.sleep(_SPINNING)
+    end = time.perf_counter() + _SPINNING / 2
+    while time.perf_counter() < end:
+        work()
+    return work
 
-    With threads, each side has its rounds at once after a pause. PyTorch's idle threads spin for
-    some milliseconds, and would take a CPU from whichever side came next.
-    """
+
+def _best_times(works: Sequence[Callable[[], object]], rounds: int) -> list[float]:
+    """The sides take turns, so that a busy moment on the machine does not fall on only one."""
     timers = [timeit.Timer(work, timer=harness.clock) for work in works]
     counts = [int(2e-4 / (timer.timeit(1) + 1e-9)) + 1 for timer in timers]
-    best = [math.inf] * len(works)
-    turns, repeats = (rounds, 1) if threads == 1 else (1, rounds + 1)
-    for _ in range(turns):
-        for i, (timer, count) in enumerate(zip(timers, counts, strict=True)):
-            if threads > 1:
-                time.sleep(_PAUSE)
-            best[i] = min(best[i], min(timer.repeat(repeats, count)) / count)
-    return best
+    times = [[t.timeit(n) / n for t, n in zip(timers, counts, strict=True)] for _ in range(rounds)]
+    return [min(each) for each in zip(*times, strict=True)]
+
+
+def _times(works: Sequence[Callable[[], object]], rounds: int, threads: int) -> list[float]:
+    if threads == 1:
+        return _best_times(works, rounds)
+    return [_best_times([_warmed(work)], rounds)[0] for work in works]
 
 
 def _calls(op: Op, large: int) -> Iterator[tuple[str, str, CallSpec]]:
@@ -129,7 +134,7 @@ def _measure(op: Op, args: argparse.Namespace) -> Iterator[Row]:
                 theirs = peers(case, threads)
                 run = functools.partial(case.run, *case.arguments)
                 rounds = 2 if args.quick else 5
-                ours, *times = _best_times([run, *theirs.values()], rounds, threads)
+                ours, *times = _times([run, *theirs.values()], rounds, threads)
                 timed = dict(zip(theirs, times, strict=True))
                 yield Row(op.name, variant, dtype, size, calls.elements(call), threads, ours, timed)
 

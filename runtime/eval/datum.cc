@@ -1,7 +1,12 @@
 #include "opforge/eval/datum.h"
 
+#include <cstdint>
+#include <cstring>
+
 #include "absl/container/inlined_vector.h"
+#include "opforge/core/cancel.h"
 #include "opforge/core/errors.h"
+#include "opforge/eval/parallel.h"
 #include "opforge/ir/unify.h"
 
 namespace opforge {
@@ -14,6 +19,20 @@ absl::StatusOr<Type> WithoutNames(const Type& type) {
   TypeBindings unknown;
   for (const std::string& name : names) unknown.dims.emplace(name, Dim::Unknown());
   return SubstituteType(type, unknown);
+}
+
+absl::StatusOr<Tensor> CopyOnThreads(const Tensor& tensor) {
+  if (tensor.dtype() == DType::kString) return tensor.Copy();
+  OPFORGE_ASSIGN_OR_RETURN(Tensor copy, Tensor::Allocate(tensor.type()));
+  constexpr int64_t kGrain = 1 << 18;
+  try {
+    ParallelFor(static_cast<int64_t>(tensor.byte_size()), kGrain, [&](int64_t begin, int64_t end) {
+      std::memcpy(copy.mutable_data<char>() + begin, tensor.data<char>() + begin, end - begin);
+    });
+  } catch (const Cancellation& cancellation) {
+    return cancellation.status();
+  }
+  return copy;
 }
 
 }  // namespace
@@ -83,7 +102,7 @@ const Type& Datum::element_type() const { return AsCompound(*type())->parts()[0]
 absl::StatusOr<Datum> Datum::IntoExclusive() && {
   if (is_tensor()) {
     if (!tensor_.is_exclusive()) {
-      OPFORGE_ASSIGN_OR_RETURN(tensor_, tensor_.Copy());
+      OPFORGE_ASSIGN_OR_RETURN(tensor_, CopyOnThreads(tensor_));
     }
     return std::move(*this);
   }

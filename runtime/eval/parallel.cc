@@ -32,6 +32,8 @@ constexpr int64_t kGrainsPerSlice = 256;
 constexpr std::chrono::milliseconds kShortSlice(20);
 // Waking a thread takes as long as a small kernel, so a helper waits this long for the next one.
 constexpr std::chrono::microseconds kLinger(200);
+// With more threads than CPUs, moving does not help, so it must cost little.
+constexpr std::chrono::milliseconds kBetweenMoves(2);
 
 int AvailableCpus() {
   cpu_set_t cpus;
@@ -69,8 +71,9 @@ class Helpers {
       const unsigned index = count >= usable ? i - 1 : turn_.fetch_add(1) % usable;
       Helper* helper = helpers_[index].get();
       ++helper->waiting_tasks;
-      helper->pool.Schedule([helper, task, i] {
+      helper->pool.Schedule([helper, task, i, callers_cpu = sched_getcpu()] {
         --helper->waiting_tasks;
+        helper->Avoid(callers_cpu);
         task(i);
         helper->Linger();
       });
@@ -79,6 +82,21 @@ class Helpers {
 
  private:
   struct Helper {
+    // Linux may wake a helper on its caller's CPU while another is idle, and then keep doing so.
+    // This moves it once, and leaves it free to run wherever it could before.
+    void Avoid(int cpu) {
+      if (cpu < 0 || sched_getcpu() != cpu) return;
+      const auto now = std::chrono::steady_clock::now();
+      cpu_set_t allowed;
+      if (now < next_move || sched_getaffinity(0, sizeof(allowed), &allowed) != 0) return;
+      next_move = now + kBetweenMoves;
+      cpu_set_t others = allowed;
+      CPU_CLR(cpu, &others);
+      if (sched_setaffinity(0, sizeof(others), &others) == 0) {
+        sched_setaffinity(0, sizeof(allowed), &allowed);
+      }
+    }
+
     void Linger() const {
       const auto end = std::chrono::steady_clock::now() + kLinger;
       while (waiting_tasks == 0 && std::chrono::steady_clock::now() < end)
@@ -86,6 +104,7 @@ class Helpers {
     }
 
     std::atomic<int> waiting_tasks = 0;
+    std::chrono::steady_clock::time_point next_move;
     Eigen::ThreadPool pool{1};
   };
 

@@ -110,8 +110,10 @@ void LeakAs(const Tensor& data, const AxisSplit& split, const T* slopes, const T
 }  // namespace
 
 absl::Status Rectify(const Tensor& data, const Tensor& result) {
-  OPFORGE_ASSIGN_OR_RETURN(const Tensor zero, ScalarOf(0, ComputeDType(data.dtype())));
-  return MapBinary(BinaryOp::kMaximum, data, zero, result);
+  const auto bound = [&](double value) {
+    return Element(&value, DType::kFloat64, ComputeDType(data.dtype()));
+  };
+  return MapClip(data, bound(0), bound(INFINITY), result);
 }
 
 absl::Status RectifyLeakily(const Tensor& data, const Tensor& slopes, int64_t axis,
