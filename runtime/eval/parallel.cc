@@ -26,7 +26,7 @@ namespace {
 
 constexpr int kMaxThreads = 1024;
 // More ranges than threads, so that one which starts late or is descheduled holds up little.
-constexpr int64_t kRangesPerThread = 4;
+constexpr int64_t kRangesPerThread = 8;
 // A grain takes tens of microseconds, so this many end soon enough to be cancelled.
 constexpr int64_t kGrainsPerSlice = 256;
 constexpr std::chrono::milliseconds kShortSlice(20);
@@ -145,7 +145,7 @@ struct Loop {
     }
   }
   int64_t Start(int64_t range) const {
-    return range * (count / ranges) + std::min(range, count % ranges);
+    return range * (count / ranges) + range * (count % ranges) / ranges;
   }
 
   int64_t count;
