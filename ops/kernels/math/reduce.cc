@@ -83,6 +83,23 @@ void RunNarrowPass(ReduceLoop loop, const AxisSplit& pass, double divisor, const
   });
 }
 
+// The same where the results are too many for that, and are taken `width` at a time.
+void RunNarrowStrips(ReduceLoop loop, const AxisSplit& pass, int64_t width, double divisor,
+                     const Tensor& in, const Tensor& out) {
+  const int64_t strips = CeilDiv(pass.inner, width);
+  ParallelFor(pass.outer * strips, GrainFor(pass.extent * width), [&](int64_t begin, int64_t end) {
+    const auto singles = std::make_unique_for_overwrite<float[]>(pass.extent * width);
+    for (int64_t task = begin; task < end; ++task) {
+      const int64_t line = task / strips * pass.inner + task % strips * width;
+      const int64_t count = std::min(width, pass.inner - task % strips * width);
+      for (int64_t i = 0, at = pass.line_start(line); i < pass.extent; ++i, at += pass.inner) {
+        Convert(At(in, at), in.dtype(), &singles[i * count], DType::kFloat32, count);
+      }
+      loop({singles.get(), MutableAt(out, line), 1, pass.extent, count, count, divisor});
+    }
+  });
+}
+
 // Reduces pieces of a long axis on their own, and then the results of the pieces. Besides making
 // work for threads, that bounds the rounding error of a float64 sum.
 absl::Status ReducePass(ReduceLoop loop, const AxisSplit& pass, double divisor, const Tensor& in,
@@ -90,6 +107,11 @@ absl::Status ReducePass(ReduceLoop loop, const AxisSplit& pass, double divisor, 
   if (IsNarrowFloat(in.dtype())) {
     if (pass.extent * pass.inner <= kGrain && pass.inner <= kMaxReduceWidth) {
       RunNarrowPass(loop, pass, divisor, in, out);
+      return absl::OkStatus();
+    }
+    constexpr int64_t kLeastWidth = 128;
+    if (const int64_t width = kGrain / pass.extent; width >= kLeastWidth) {
+      RunNarrowStrips(loop, pass, std::min(width, kMaxReduceWidth), divisor, in, out);
       return absl::OkStatus();
     }
     OPFORGE_ASSIGN_OR_RETURN(const Tensor singles, CastTensor(in, DType::kFloat32));

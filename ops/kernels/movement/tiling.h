@@ -66,7 +66,7 @@ class Tiling {
   int64_t columns_;
 };
 
-// Calls `body(width)`, with the width as a compile-time constant if one instruction can move it.
+// Calls `body(width)`, with the width as a compile-time constant if it is not worth a call.
 template <typename Body>
 void DispatchWidth(int64_t width, const Body& body) {
   switch (width) {
@@ -80,6 +80,8 @@ void DispatchWidth(int64_t width, const Body& body) {
       return body(std::integral_constant<int64_t, 8>{});
     case 16:
       return body(std::integral_constant<int64_t, 16>{});
+    case 32:
+      return body(std::integral_constant<int64_t, 32>{});
     default:
       return body(width);
   }

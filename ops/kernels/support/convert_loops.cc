@@ -19,8 +19,6 @@ namespace opforge::kernels::HWY_NAMESPACE {
 namespace {
 
 namespace hn = hwy::HWY_NAMESPACE;
-using Singles = hn::ScalableTag<float>;
-constexpr auto kLanes = static_cast<int64_t>(hn::MaxLanes(Singles()));
 
 template <typename From, typename To, To (*kConvert)(From)>
 void Loop(const void* source, void* target, int64_t count) {
@@ -35,26 +33,33 @@ uint8_t IsNonzero(T value) {
 }
 
 // To an integer of 8 or 16 bits. Compilers make slow vector code of CastValue for these.
-template <typename To>
+template <typename From, typename To>
 void Saturate(const void* source, void* target, int64_t count) {
-  const auto* in = static_cast<const float*>(source);
+  const auto* in = static_cast<const From*>(source);
   auto* out = static_cast<To*>(target);
-  const hn::Rebind<To, Singles> narrow;
-  for (; count >= kLanes; count -= kLanes, in += kLanes, out += kLanes) {
-    const auto x = hn::LoadU(Singles(), in);
-    const auto bounded =
-        hn::Clamp(hn::IfThenZeroElse(hn::IsNaN(x), x), hn::Set(Singles(), hwy::LimitsMin<To>()),
-                  hn::Set(Singles(), hwy::LimitsMax<To>()));
-    const auto whole = hn::ConvertInRangeTo(hn::RebindToSigned<Singles>(), bounded);
-    hn::StoreU(hn::DemoteTo(narrow, whole), narrow, out);
+  const hn::ScalableTag<From> d;
+  const hn::Rebind<To, decltype(d)> narrow;
+  const hn::Rebind<int32_t, decltype(d)> whole;
+  const auto lanes = static_cast<int64_t>(hn::Lanes(d));
+  for (; count >= lanes; count -= lanes, in += lanes, out += lanes) {
+    auto x = hn::LoadU(d, in);
+    x = hn::Clamp(hn::IfThenZeroElse(hn::IsNaN(x), x), hn::Set(d, hwy::LimitsMin<To>()),
+                  hn::Set(d, hwy::LimitsMax<To>()));
+    if constexpr (std::is_same_v<From, float>) {
+      hn::StoreU(hn::DemoteTo(narrow, hn::ConvertInRangeTo(whole, x)), narrow, out);
+    } else {
+      hn::StoreU(hn::DemoteTo(narrow, hn::DemoteInRangeTo(whole, x)), narrow, out);
+    }
   }
-  Loop<float, To, CastValue<To, float>>(in, out, count);
+  Loop<From, To, CastValue<To, From>>(in, out, count);
 }
 
 // These targets convert float16 in one instruction.
 #if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX2
+using Singles = hn::ScalableTag<float>;
 using Halves = hn::Rebind<hwy::float16_t, Singles>;
 using HalfBits = hn::Rebind<uint16_t, Singles>;
+constexpr auto kLanes = static_cast<int64_t>(hn::MaxLanes(Singles()));
 
 void WidenHalves(const void* source, void* target, int64_t count) {
   const auto* in = static_cast<const uint16_t*>(source);
@@ -100,8 +105,8 @@ auto ChooseLoop(DType from, DType to) -> void (*)(const void*, void*, int64_t) {
   }
   return DispatchNumber(from, [&]<typename From>() {
     const auto choose = []<typename To>() {
-      if constexpr (std::is_same_v<From, float> && sizeof(To) <= 2) {
-        return &Saturate<To>;
+      if constexpr (std::is_floating_point_v<From> && sizeof(To) <= 2) {
+        return &Saturate<From, To>;
       } else {
         return &Loop<From, To, CastValue<To, From>>;
       }

@@ -62,6 +62,13 @@ def check_extremes(rng, values):
             assert_same(got, np.int32(positions).reshape(want.shape), (values.shape, attrs, last))
 
 
+@pytest.mark.parametrize("shape", [(2, 3, 4097), (3, 300, 437), (1, 600, 130)])
+def test_float16_is_reduced_across_wide_rows(shape):
+    values = small_values(np.random.default_rng(0), shape, "float16")
+    assert_same(run(ops.sum, values, axis=[1]), values.sum(1, "float64").astype("float16"))
+    assert_same(run(ops.max, values, axis=[1]), values.max(1))
+
+
 def test_sums_and_products():
     for rng in seeded(400):
         dtype = pick(rng, DTYPES)
