@@ -2,14 +2,17 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <bit>
 #include <cstring>
 #include <utility>
 #include <vector>
 
 #include "absl/cleanup/cleanup.h"
+#include "opforge/core/cancel.h"
 #include "opforge/core/errors.h"
 #include "opforge/core/limits.h"
+#include "opforge/eval/parallel.h"
 
 namespace opforge {
 namespace {
@@ -91,13 +94,26 @@ template <typename Vector>
 }
 #endif
 
-// NumPy can hold other bytes in a bool array, and counts them as true.
-bool HasOddBools(const char* bytes, int64_t count) {
-  constexpr uint64_t kHighBits = 0xFEFE'FEFE'FEFE'FEFE;
+uint64_t BitsInAnyOnThisCpu(const char* bytes, size_t count) {
 #ifdef __x86_64__
-  if (__builtin_cpu_supports("avx2")) return (BitsInAnyWithAvx2(bytes, count) & kHighBits) != 0;
+  if (__builtin_cpu_supports("avx2")) return BitsInAnyWithAvx2(bytes, count);
 #endif
-  return (BitsInAny<Words2>(bytes, count) & kHighBits) != 0;
+  return BitsInAny<Words2>(bytes, count);
+}
+
+// NumPy can hold other bytes in a bool array, and counts them as true.
+absl::StatusOr<bool> HasOddBools(const char* bytes, int64_t count) {
+  constexpr uint64_t kHighBits = 0xFEFE'FEFE'FEFE'FEFE;
+  constexpr int64_t kGrain = 1 << 19;
+  std::atomic<bool> found = false;
+  try {
+    ParallelFor(count, kGrain, [&](int64_t begin, int64_t end) {
+      if ((BitsInAnyOnThisCpu(bytes + begin, end - begin) & kHighBits) != 0) found = true;
+    });
+  } catch (const Cancellation& cancellation) {
+    return cancellation.status();
+  }
+  return found.load();
 }
 
 template <typename Managed>
@@ -180,8 +196,11 @@ absl::StatusOr<Tensor> FromDLPack(const DLTensor& source, Tensor::Deleter delete
 
   const char* start = static_cast<const char*>(source.data) + source.byte_offset;
   const bool row_major = IsRowMajor(source);
-  if (row_major && (reinterpret_cast<uintptr_t>(start) & (SizeOf(dtype) - 1)) == 0 &&
-      !(dtype == DType::kBool && HasOddBools(start, bytes))) {
+  bool needs_copy = !row_major || (reinterpret_cast<uintptr_t>(start) & (SizeOf(dtype) - 1)) != 0;
+  if (!needs_copy && dtype == DType::kBool) {
+    OPFORGE_ASSIGN_OR_RETURN(needs_copy, HasOddBools(start, bytes));
+  }
+  if (!needs_copy) {
     std::move(release).Cancel();
     return Tensor::Borrow(std::move(type), start, deleter, context);
   }

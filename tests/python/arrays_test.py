@@ -221,6 +221,15 @@ def test_a_tensor_reads_like_an_array():
         assert again.tolist() == data.tolist() and not np.shares_memory(again, data)
 
 
+@pytest.mark.parametrize("place", [0, 1_500_000, -1])
+def test_one_odd_byte_is_found_among_many_bools(place):
+    raw = np.zeros(3_000_001, "uint8")
+    raw[place] = 2
+    x = of.Var("x", of.TensorType(raw.shape, "bool"))
+    got = of.evaluate(of.Function([x], of.ops.cast(x, dtype="uint8")), raw.view(bool))
+    assert np.array_equal(got, raw // 2)
+
+
 @pytest.mark.parametrize("count", [3, 300_000])
 def test_any_byte_but_zero_is_true_at_every_size(count):
     odd = np.resize(np.uint8([2, 0, 1]), count).view(bool)

@@ -13,8 +13,8 @@
 #include "opforge/eval/parallel.h"
 #include "ops/kernels/nn/interpolation.h"
 #include "ops/kernels/nn/staging.h"
-#include "ops/kernels/nn/window.h"
 #include "ops/kernels/support/convert.h"
+#include "ops/kernels/support/extents.h"
 
 namespace opforge::kernels {
 namespace {
@@ -52,26 +52,49 @@ DType SampleDType(const Tensor& data, const Tensor& result) {
   return alike ? ComputeDType(data.dtype()) : RealDType(result.dtype());
 }
 
-// Makes channels-first results. `locate(n, position, stencil)` fills the stencil for one position
-// of result n and returns the number of the image to read, or -1 to write `fallback`.
-void SampleChannels(const Tensor& data, double fallback, bool to_integers, const Tensor& result,
+// `locate(n, position, stencil)` fills the stencil for one position of result n and returns the
+// number of the image to read, or -1 to write `fallback`.
+void SampleChannels(const Tensor& data, const LayoutOrder& layout, double fallback,
+                    bool to_integers, const Tensor& result,
                     absl::FunctionRef<int64_t(int64_t, int64_t, Stencil&)> locate) {
-  const int64_t channels = result.dim(1);
-  const int64_t in_size = SplitAt(data, 1).inner;
-  const int64_t out_size = SplitAt(result, 1).inner;
-  const int64_t grain = GrainFor(64 + 8 * channels);
-  ParallelFor(result.dim(0) * out_size, grain, [&](int64_t begin, int64_t end) {
-    for (int64_t i = begin; i < end; ++i) {
-      const int64_t n = i / out_size;
-      Stencil stencil;
-      const int64_t source = locate(n, i % out_size, stencil);
+  const bool last = layout.channels_last();
+  const int64_t channels = result.dim(last ? -1 : 1);
+  const int64_t in_size = Volume(SpatialExtents(data, layout));
+  const int64_t out_size = Volume(SpatialExtents(result, layout));
+  // With the channels first, a bunch of positions reads and writes each channel in turn.
+  constexpr int64_t kBunch = 32;
+  const int64_t bunches = CeilDiv(out_size, kBunch);
+  const int64_t grain = GrainFor(kBunch * (64 + 8 * channels));
+  ParallelFor(result.dim(0) * bunches, grain, [&](int64_t begin, int64_t end) {
+    std::array<Stencil, kBunch> stencils;
+    std::array<int64_t, kBunch> sources;
+    for (int64_t task = begin; task < end; ++task) {
+      const int64_t n = task / bunches;
+      const int64_t first = task % bunches * kBunch;
+      const int64_t count = std::min(kBunch, out_size - first);
+      for (int64_t i = 0; i < count; ++i) {
+        stencils[i].Reset();
+        sources[i] = locate(n, first + i, stencils[i]);
+        if (last) stencils[i].Extend(SingleTap(0), channels);
+      }
       DispatchNumber(result.dtype(), [&]<typename T>() {
         const T* in = data.data<T>();
-        T* out = result.mutable_data<T>() + n * channels * out_size + i % out_size;
-        for (int64_t c = 0; c < channels; ++c) {
+        T* out = result.mutable_data<T>() + n * channels * out_size;
+        const auto sample = [&](int64_t i, int64_t start) {
           const double value =
-              source < 0 ? fallback : stencil.Apply(in + (source * channels + c) * in_size);
-          out[c * out_size] = CastValue<T>(to_integers ? SnapToInteger(value) : value);
+              sources[i] < 0 ? fallback
+                             : stencils[i].Apply(in + sources[i] * channels * in_size + start);
+          return CastValue<T>(to_integers ? SnapToInteger(value) : value);
+        };
+        if (last) {
+          for (int64_t i = 0; i < count; ++i) {
+            for (int64_t c = 0; c < channels; ++c) out[(first + i) * channels + c] = sample(i, c);
+          }
+        } else {
+          for (int64_t c = 0; c < channels; ++c) {
+            for (int64_t i = 0; i < count; ++i)
+              out[c * out_size + first + i] = sample(i, c * in_size);
+          }
         }
       });
     }
@@ -85,17 +108,18 @@ int64_t GridIndex(bool coordinates_last, int rank, int64_t size, int64_t image, 
   return (image * rank + coordinate) * size + position;
 }
 
-void SamplePositions(const Tensor& data, const Tensor& grid, const GridSampling& sampling,
-                     const Tensor& result) {
+void SamplePositions(const Tensor& data, const LayoutOrder& layout, const Tensor& grid,
+                     const GridSampling& sampling, const Tensor& result) {
   const int rank = data.rank() - 2;
-  const int64_t size = SplitAt(result, 1).inner;
+  const std::span<const int64_t> extents = SpatialExtents(data, layout);
+  const int64_t size = Volume(SpatialExtents(result, layout));
   const auto locate = [&](int64_t n, int64_t at, Stencil& stencil) -> int64_t {
     for (int axis = 0; axis < rank; ++axis) {
       // The grid lists x first, and the data has it last.
       const int64_t index =
           GridIndex(sampling.coordinates_last, rank, size, n, at, rank - 1 - axis);
       const double unit = (grid.data<double>()[index] + 1) / 2;
-      const int64_t extent = data.dim(2 + axis);
+      const int64_t extent = extents[axis];
       const double position = sampling.align_corners ? unit * static_cast<double>(extent - 1)
                                                      : unit * static_cast<double>(extent) - 0.5;
       if (!std::isfinite(position)) return -1;
@@ -103,18 +127,20 @@ void SamplePositions(const Tensor& data, const Tensor& grid, const GridSampling&
     }
     return n;
   };
-  SampleChannels(data, NAN, KindOf(result.dtype()) != DTypeKind::kFloat, result, locate);
+  SampleChannels(data, layout, NAN, KindOf(result.dtype()) != DTypeKind::kFloat, result, locate);
 }
 
-void SampleBoxes(const Tensor& data, const double* boxes, const int64_t* sources,
-                 const Cropping& cropping, bool to_integers, const Tensor& result) {
+void SampleBoxes(const Tensor& data, const LayoutOrder& layout, const double* boxes,
+                 const int64_t* sources, const Cropping& cropping, bool to_integers,
+                 const Tensor& result) {
+  const std::span<const int64_t> extents = SpatialExtents(data, layout);
+  const std::span<const int64_t> counts = SpatialExtents(result, layout);
   const auto locate = [&](int64_t n, int64_t at, Stencil& stencil) -> int64_t {
     const double* box = boxes + 4 * n;
     for (int axis = 0; axis < 2; ++axis) {
-      const int64_t extent = data.dim(2 + axis);
-      const int64_t index = axis == 0 ? at / result.dim(3) : at % result.dim(3);
-      const double position =
-          CropPosition(index, result.dim(2 + axis), box[axis], box[2 + axis], extent);
+      const int64_t extent = extents[axis];
+      const int64_t index = axis == 0 ? at / counts[1] : at % counts[1];
+      const double position = CropPosition(index, counts[axis], box[axis], box[2 + axis], extent);
       if (!IsInside(position, extent)) return -1;
       const Taps taps = cropping.method == Interpolation::kLinear
                             ? LinearTaps(position)
@@ -123,7 +149,7 @@ void SampleBoxes(const Tensor& data, const double* boxes, const int64_t* sources
     }
     return sources[n];
   };
-  SampleChannels(data, cropping.extrapolation_value, to_integers, result, locate);
+  SampleChannels(data, layout, cropping.extrapolation_value, to_integers, result, locate);
 }
 
 }  // namespace
@@ -131,11 +157,11 @@ void SampleBoxes(const Tensor& data, const double* boxes, const int64_t* sources
 absl::Status SampleGrid(const Tensor& data, const Tensor& grid, const GridSampling& sampling,
                         const Tensor& result) {
   const DType dtype = SampleDType(data, result);
-  const LayoutOrder order = {sampling.layout, ChannelsFirst(grid.rank() - 2)};
+  const LayoutOrder order = ChannelsAtEitherEnd(sampling.layout, grid.rank() - 2);
   return Produce(result, dtype, order, [&](const Tensor& out) -> absl::Status {
     OPFORGE_ASSIGN_OR_RETURN(const Tensor in, Stage(data, dtype, order));
     OPFORGE_ASSIGN_OR_RETURN(const Tensor positions, Stage(grid, DType::kFloat64));
-    SamplePositions(in, positions, sampling, out);
+    SamplePositions(in, order, positions, sampling, out);
     return absl::OkStatus();
   });
 }
@@ -187,13 +213,13 @@ absl::Status MakeAffineGrid(const Tensor& matrices, bool align_corners, bool coo
 absl::Status CropBoxes(const Tensor& data, const Tensor& boxes, const Tensor& box_indices,
                        const Cropping& cropping, const Tensor& result) {
   const DType dtype = SampleDType(data, result);
-  const LayoutOrder order = {cropping.layout, "NCHW"};
+  const LayoutOrder order = ChannelsAtEitherEnd(cropping.layout, 2);
   OPFORGE_ASSIGN_OR_RETURN(const Tensor in, Stage(data, dtype, order));
   OPFORGE_ASSIGN_OR_RETURN(const Tensor corners, Stage(boxes, DType::kFloat64));
   OPFORGE_ASSIGN_OR_RETURN(const Tensor sources,
                            ReadIndicesBelow("box_indices", box_indices, in.dim(0)));
   return Produce(result, dtype, order, [&](const Tensor& out) {
-    SampleBoxes(in, corners.data<double>(), sources.data<int64_t>(), cropping,
+    SampleBoxes(in, order, corners.data<double>(), sources.data<int64_t>(), cropping,
                 KindOf(result.dtype()) != DTypeKind::kFloat, out);
     return absl::OkStatus();
   });

@@ -57,8 +57,9 @@ void CopyRows(CopyAxis row, int64_t columns, auto src_step, auto dst_step,
 }
 
 void CopyElements(CopyAxis row, CopyAxis column, const std::byte* src, std::byte* dst, auto width) {
-  // A short inner loop is mostly overhead, and the tile is in the cache in either order.
-  if (column.size < 8 && row.size > column.size) std::swap(row, column);
+  // A short inner loop of small elements is mostly overhead, and the tile is cached in either
+  // order.
+  if (column.size < 8 && row.size > column.size && width <= 64) std::swap(row, column);
   CopyRows(row, column.size, column.src, column.dst, src, dst, width);
 }
 

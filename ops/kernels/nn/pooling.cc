@@ -26,29 +26,8 @@
 namespace opforge::kernels {
 namespace {
 
-// The elements of the data that one window covers along one axis.
-struct Cover {
-  int64_t first;
-  int64_t count;
-  int64_t step;
-  int64_t divisor;  // Of a mean. At least 1.
-};
-
 // Takes the number of a spatial axis, and that of a window along it.
 using CoverOf = absl::FunctionRef<Cover(int, int64_t)>;
-
-Cover SlidingCover(const WindowAxis& axis, int64_t window, Pooled pooled) {
-  const IndexRange taps = axis.TapsWithin(window);
-  int64_t divisor = taps.size();
-  if (pooled == Pooled::kMeanWithPadding) {
-    const int64_t padded = axis.before + axis.extent + axis.after;
-    divisor = StepsWithin(window * axis.stride, axis.dilation, axis.size, padded).size();
-  }
-  return {.first = taps.size() == 0 ? 0 : axis.Position(window, taps.begin),
-          .count = taps.size(),
-          .step = axis.dilation,
-          .divisor = std::max<int64_t>(divisor, 1)};
-}
 
 // Neighbouring windows from `target` on, whose covers are alike and lie `stride` apart.
 struct Run {
@@ -259,48 +238,20 @@ int64_t ToColumnMajor(int64_t index, std::span<const int64_t> extents) {
   return reversed;
 }
 
-// Adds the gradient of one window to the plane `out`.
-template <typename T>
-void SpreadGradient(T slope, Pooled pooled, const Cover& rows, const Cover& columns, const T* plane,
-                    int64_t width, T* out) {
-  int64_t largest = -1;
-  const T share = slope / static_cast<T>(rows.divisor) / static_cast<T>(columns.divisor);
-  for (int64_t y = 0; y < rows.count; ++y) {
-    for (int64_t x = 0; x < columns.count; ++x) {
-      const int64_t at = (rows.first + y * rows.step) * width + columns.first + x * columns.step;
-      if (pooled != Pooled::kMax) {
-        out[at] += share;
-      } else if (largest < 0 || (!(plane[at] <= plane[largest]) && !IsNanValue(plane[largest]))) {
-        largest = at;
-      }
-    }
-  }
-  if (largest >= 0) out[largest] += slope;
-}
-
-template <typename T>
-void GradientAs(const Tensor& out_grad, const Tensor& data, Pooled pooled, const Window& window,
-                const Tensor& result) {
-  const WindowAxis& height = window[1];
-  const WindowAxis& width = window[2];
-  const int64_t size = height.extent * width.extent;
-  ParallelFor(data.size() / size, GrainFor(size), [&](int64_t begin, int64_t end) {
-    for (int64_t plane = begin; plane < end; ++plane) {
-      const T* slopes = out_grad.data<T>() + plane * height.count * width.count;
-      T* out = result.mutable_data<T>() + plane * size;
-      std::fill_n(out, size, T{0});
-      for (int64_t y = 0; y < height.count; ++y) {
-        const Cover rows = SlidingCover(height, y, pooled);
-        for (int64_t x = 0; x < width.count; ++x) {
-          SpreadGradient(*slopes++, pooled, rows, SlidingCover(width, x, pooled),
-                         data.data<T>() + plane * size, width.extent, out);
-        }
-      }
-    }
-  });
-}
-
 }  // namespace
+
+Cover SlidingCover(const WindowAxis& axis, int64_t window, Pooled pooled) {
+  const IndexRange taps = axis.TapsWithin(window);
+  int64_t divisor = taps.size();
+  if (pooled == Pooled::kMeanWithPadding) {
+    const int64_t padded = axis.before + axis.extent + axis.after;
+    divisor = StepsWithin(window * axis.stride, axis.dilation, axis.size, padded).size();
+  }
+  return {.first = taps.size() == 0 ? 0 : axis.Position(window, taps.begin),
+          .count = taps.size(),
+          .step = axis.dilation,
+          .divisor = std::max<int64_t>(divisor, 1)};
+}
 
 absl::Status Pool(const Tensor& data, const Pooling& pooling, const Tensor& result) {
   std::vector<int> axes(pooling.size.size());
@@ -389,20 +340,6 @@ absl::Status PoolAdaptively(const Tensor& data, Pooled pooled, std::string_view 
     return Cover{.first = first, .count = end - first, .step = 1, .divisor = end - first};
   };
   return PoolCovers(data, pooled, axes, cover_of, result);
-}
-
-absl::Status PoolGradient(const Tensor& out_grad, const Tensor& data, const Pooling& pooling,
-                          const Tensor& result) {
-  const DType dtype = RealDType(data.dtype());
-  const LayoutOrder order = {pooling.layout, "NCHW"};
-  return Produce(result, dtype, order, [&](const Tensor& out) -> absl::Status {
-    OPFORGE_ASSIGN_OR_RETURN(const Tensor slopes, Stage(out_grad, dtype, order));
-    OPFORGE_ASSIGN_OR_RETURN(const Tensor image, Stage(data, dtype, order));
-    const Window window = MakeWindow(pooling.steps, image.shape(), slopes.shape(), pooling.size);
-    DispatchFloat(dtype,
-                  [&]<typename T>() { GradientAs<T>(slopes, image, pooling.pooled, window, out); });
-    return absl::OkStatus();
-  });
 }
 
 }  // namespace opforge::kernels

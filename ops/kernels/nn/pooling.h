@@ -16,6 +16,16 @@ namespace opforge::kernels {
 
 enum class Pooled : uint8_t { kMax, kSum, kMean, kMeanWithPadding };
 
+// The elements of the data that one window covers along one axis.
+struct Cover {
+  int64_t first;
+  int64_t count;
+  int64_t step;
+  int64_t divisor;  // Of a mean. At least 1.
+};
+
+Cover SlidingCover(const WindowAxis& axis, int64_t window, Pooled pooled);
+
 struct Pooling {
   Pooled pooled;
   // Empty for channels-first data, which may have any number of spatial axes.

@@ -14,6 +14,7 @@
 #include "opforge/rule/layout.h"
 #include "ops/kernels/movement/relayout.h"
 #include "ops/kernels/movement/strided.h"
+#include "ops/kernels/nn/window.h"
 #include "ops/kernels/support/convert.h"
 #include "ops/kernels/support/extents.h"
 
@@ -30,6 +31,11 @@ absl::StatusOr<Tensor> AllocatePlain(const Tensor& stored, const LayoutOrder& or
 }
 
 }  // namespace
+
+LayoutOrder ChannelsAtEitherEnd(std::string_view stored, int rank) {
+  const bool is_last = stored == "NWC" || stored == "NHWC" || stored == "NDHWC";
+  return {stored, is_last ? stored : ChannelsFirst(rank)};
+}
 
 absl::StatusOr<Tensor> Stage(const Tensor& tensor, DType dtype, const LayoutOrder& order) {
   if (order.stored == order.plain) return CastTensor(tensor, dtype);

@@ -32,9 +32,19 @@ namespace opforge::kernels {
 
 // The layout that a tensor has, and the one without blocks in which a loop wants it.
 struct LayoutOrder {
+  bool channels_last() const { return plain.ends_with('C'); }
+
   std::string_view stored;
   std::string_view plain;
 };
+
+// For a loop that takes images of `rank` spatial axes with their channels first or last.
+LayoutOrder ChannelsAtEitherEnd(std::string_view stored, int rank);
+
+// The extents of the spatial axes of images in the plain layout.
+inline std::span<const int64_t> SpatialExtents(const Tensor& images, const LayoutOrder& order) {
+  return images.shape().subspan(order.channels_last() ? 1 : 2, images.rank() - 2);
+}
 
 // Returns an input in the plain layout and in `dtype`.
 absl::StatusOr<Tensor> Stage(const Tensor& tensor, DType dtype, const LayoutOrder& order = {});

@@ -17,7 +17,7 @@ constexpr int64_t kBlock = 1024;
 // Smaller blocks let the writes of one overlap the reads of the next.
 constexpr int64_t kStreamedBlockBytes = 1024;
 // A row at least this long is read in place. Shorter ones are gathered into whole blocks.
-constexpr int64_t kLongRow = 256;
+constexpr int64_t kLongRow = 512;
 // The bytes of an addition's result that are worth a thread.
 constexpr int64_t kGrainBytes = 1 << 18;
 

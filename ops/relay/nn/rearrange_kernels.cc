@@ -33,11 +33,18 @@ struct Folding {
   Extents order;
 };
 
-// Between the blocks of pixels of an NCHW `image` and channels.
-Folding PixelFolding(const Tensor& image, int64_t block, bool channel_last) {
+// Between the blocks of pixels of an `image` in a plain layout, and channels. With `pixel_first`,
+// the place in the block is the major part of a folded channel's number.
+Folding PixelFolding(const Tensor& image, const LayoutOrder& layout, int64_t block,
+                     bool pixel_first) {
+  if (layout.channels_last()) {
+    return {.spread = {image.dim(0), image.dim(1) / block, block, image.dim(2) / block, block,
+                       image.dim(3)},
+            .order = pixel_first ? Extents{0, 1, 3, 2, 4, 5} : Extents{0, 1, 3, 5, 2, 4}};
+  }
   return {.spread = {image.dim(0), image.dim(1), image.dim(2) / block, block, image.dim(3) / block,
                      block},
-          .order = channel_last ? Extents{0, 3, 5, 1, 2, 4} : Extents{0, 1, 3, 5, 2, 4}};
+          .order = pixel_first ? Extents{0, 3, 5, 1, 2, 4} : Extents{0, 1, 3, 5, 2, 4}};
 }
 
 // Between the blocks of `padded` and batches.
@@ -73,19 +80,20 @@ int64_t MarginBefore(const std::vector<std::vector<int64_t>>& margins, int axis)
 absl::Status BatchFlatten(const Tensor& data, Results& results) { return results.Share(0, data); }
 
 absl::Status DepthToSpace(const Tensor& data, const SubPixelAttrs& attrs, Results& results) {
-  const LayoutOrder order = {attrs.layout, "NCHW"};
+  const LayoutOrder order = ChannelsAtEitherEnd(attrs.layout, 2);
   return Produce(results[0], data.dtype(), order, [&](const Tensor& out) -> absl::Status {
     OPFORGE_ASSIGN_OR_RETURN(const Tensor in, Stage(data, data.dtype(), order));
-    PixelFolding(out, attrs.block_size, attrs.mode == SubPixelAttrs::Mode::kDCR).Spread(in, out);
+    const bool pixel_first = attrs.mode == SubPixelAttrs::Mode::kDCR;
+    PixelFolding(out, order, attrs.block_size, pixel_first).Spread(in, out);
     return absl::OkStatus();
   });
 }
 
 absl::Status SpaceToDepth(const Tensor& data, const SubPixelAttrs& attrs, Results& results) {
-  const LayoutOrder order = {attrs.layout, "NCHW"};
+  const LayoutOrder order = ChannelsAtEitherEnd(attrs.layout, 2);
   return Produce(results[0], data.dtype(), order, [&](const Tensor& out) -> absl::Status {
     OPFORGE_ASSIGN_OR_RETURN(const Tensor in, Stage(data, data.dtype(), order));
-    PixelFolding(in, attrs.block_size, /*channel_last=*/true).Fold(in, out);
+    PixelFolding(in, order, attrs.block_size, /*pixel_first=*/true).Fold(in, out);
     return absl::OkStatus();
   });
 }

@@ -108,19 +108,37 @@ def test_gradient_predicts_a_small_change(name, fields):
     rng = np.random.default_rng(0)
     for _ in range(30):
         extents, size, _, window = draw_window(rng, 2)
+        channels = pick(rng, [3, 16, 35])
+        layout = pick(rng, ["NHWC", draw_layout(rng, "NCHW", C=channels)])
         window |= {
             "pool_size": size,
-            "layout": "NHWC",
+            "layout": layout,
             "ceil_mode": pick(rng, [True, False]),
             **fields,
         }
-        image, change = draw(rng, [2, 2, *extents, 3], "float64")
+        drawn = draw(rng, [2, pick(rng, [1, 2]), channels, *extents], "float64")
+        image, change = (to_layout(each, "NCHW", layout) for each in drawn)
         before, after = run(name, image, **window), run(name, image + 1e-7 * change, **window)
         out_grad = draw(rng, before.shape, "float64")
         grad = run(name + "_grad", out_grad, image, **window)
         assert (grad * change).sum() == pytest.approx(
             ((after - before) * out_grad).sum() / 1e-7, abs=1e-5
         )
+
+
+@pytest.mark.parametrize("layout", ["NCHW", "NHWC"])
+@pytest.mark.parametrize(
+    ("window", "winner"),
+    [([1, 5, 5, 2], 1), ([-np.inf] * 4, 0), ([np.inf, 1, np.nan, np.nan], 2), ([-0.0, 0, 0, 0], 0)],
+)
+def test_the_first_maximum_takes_the_whole_gradient(window, winner, layout):
+    image = np.tile(np.float32(window).reshape(2, 2), [1, 17, 1, 1])
+    slopes = np.full([1, 17, 1, 1], np.inf, "float32")
+    stored = (to_layout(each, "NCHW", layout) for each in (slopes, image))
+    want = np.zeros_like(image)
+    want[..., winner // 2, winner % 2] = np.inf
+    got = run("nn.max_pool2d_grad", *stored, pool_size=[2, 2], layout=layout)
+    np.testing.assert_array_equal(got, to_layout(want, "NCHW", layout))
 
 
 @pytest.mark.parametrize("rank", [1, 2, 3])

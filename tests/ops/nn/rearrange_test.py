@@ -43,13 +43,14 @@ def test_dilate():
         check(run("nn.dilate", data, strides=strides, dilation_value=5), want, data.dtype)
 
 
-def test_depth_and_space():
+@pytest.mark.parametrize("plain", ["NCHW", "NHWC"])
+def test_depth_and_space(plain):
     rng = np.random.default_rng(0)
     for _ in range(30):
         n, c, h, w, b = integers(rng, 1, 3, 5)
         data, layout = (
             draw(rng, [n, c * b * b, h, w], pick(rng, DTYPES)),
-            draw_layout(rng, "NCHW", C=c),
+            draw_layout(rng, plain, C=c),
         )
         stored, fields = to_layout(data, "NCHW", layout), {"block_size": b, "layout": layout}
         for mode, blocks in [

@@ -174,7 +174,7 @@ def test_grid_sample(method, padding_mode, align):
         plain, extents, counts = (
             "NC" + SPATIAL[rank],
             integers(rng, 1, 5, rank),
-            integers(rng, 2, 3, rank),
+            integers(rng, 2, 3, rank) if rank > 2 else integers(rng, 5, 9, rank),
         )
         image, grid = draw(rng, [2, 2, *extents]), 2 * draw(rng, [2, rank, *counts], "float64")
         want = np.zeros([2, 2, *counts])
@@ -187,12 +187,11 @@ def test_grid_sample(method, padding_mode, align):
                 x = x if method == "bicubic" else place(x, extent)
                 matrices.append([weights_at(x, extent, method, place, alpha=-0.75)])
             want[(n, slice(None), *at)] = apply_matrices(image[n, None], matrices).ravel()
-        layout = draw_layout(rng, plain, C=2)
         fields = {"method": method, "padding_mode": padding_mode, "align_corners": align}
-        got = run(
-            "image.grid_sample", to_layout(image, plain, layout), grid, layout=layout, **fields
-        )
-        check(got, to_layout(want, plain, layout), "float32")
+        for layout in draw_layout(rng, plain, C=2), f"N{SPATIAL[rank]}C":
+            stored = to_layout(image, plain, layout)
+            got = run("image.grid_sample", stored, grid, layout=layout, **fields)
+            check(got, to_layout(want, plain, layout), "float32")
 
 
 def test_affine_grid():
