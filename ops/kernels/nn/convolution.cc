@@ -13,6 +13,7 @@
 #include "opforge/core/errors.h"
 #include "opforge/eval/parallel.h"
 #include "ops/kernels/math/binary_loops.h"
+#include "ops/kernels/nn/depthwise.h"
 #include "ops/kernels/nn/direct_convolution.h"
 #include "ops/kernels/nn/interpolation.h"
 #include "ops/kernels/nn/staging.h"
@@ -291,6 +292,32 @@ Window WindowOverData(const Convolution& convolution, const PlainTensors& tensor
                     tensors.weight.shape());
 }
 
+// Whether ConvolveDepthwise can do it, and has enough channels to fill its vectors.
+bool IsDepthwiseInPlace(const Tensor& data, const Convolution& convolution, const Tensor& result) {
+  constexpr int64_t kLeastChannels = 8;
+  return ChannelsAtEitherEnd(convolution.data_layout, convolution.steps.rank()).channels_last() &&
+         convolution.out_layout == convolution.data_layout && convolution.bias == nullptr &&
+         convolution.kernel_layout.find('G') == std::string_view::npos && data.size() > 0 &&
+         convolution.groups >= kLeastChannels && data.dim(-1) == convolution.groups &&
+         result.dim(-1) == convolution.groups;
+}
+
+absl::Status DepthwiseInPlace(const Tensor& data, const Tensor& weight,
+                              const Convolution& convolution, DType dtype, const Tensor& result) {
+  const int rank = convolution.steps.rank();
+  const std::string taps_first = absl::StrCat(ChannelsFirst(rank).substr(2), "IO");
+  return Produce(result, dtype, {}, [&](const Tensor& out) -> absl::Status {
+    OPFORGE_ASSIGN_OR_RETURN(const Tensor image, Stage(data, dtype));
+    OPFORGE_ASSIGN_OR_RETURN(const Tensor filters,
+                             Stage(weight, dtype, {convolution.kernel_layout, taps_first}));
+    ConvolveDepthwise(image, filters,
+                      MakeWindow(convolution.steps, image.shape().first(rank + 1),
+                                 out.shape().first(rank + 1), filters.shape().first(rank)),
+                      out);
+    return absl::OkStatus();
+  });
+}
+
 }  // namespace
 
 absl::Status Convolve(const Tensor& data, const Tensor& weight, const Convolution& convolution,
@@ -298,6 +325,9 @@ absl::Status Convolve(const Tensor& data, const Tensor& weight, const Convolutio
   const DType dtype = ProductDType(result.dtype());
   const bool bytes =
       dtype == DType::kInt32 && IsByteInteger(data.dtype()) && IsByteInteger(weight.dtype());
+  if (!bytes && weight.size() > 0 && IsDepthwiseInPlace(data, convolution, result)) {
+    return DepthwiseInPlace(data, weight, convolution, dtype, result);
+  }
   const auto compute = [&](PlainTensors plain) -> absl::Status {
     const Window window = WindowOverData(convolution, plain);
     if (bytes) {

@@ -1,6 +1,8 @@
 #include "ops/kernels/nn/window_loops.h"
 
+#include <cstddef>
 #include <cstdint>
+#include <span>
 #include <type_traits>
 
 #include "ops/kernels/support/scalar_ops.h"
@@ -123,6 +125,27 @@ void Spread(const T* in, int64_t count, int64_t stride, T* out) {
   for (; j < count; ++j) out[j * stride] = Plus()(out[j * stride], in[j]);
 }
 
+template <typename T>
+void Weigh(std::span<const T* const> pixels, const T* weights, int64_t channels, T* out) {
+  const hn::ScalableTag<T> d;
+  const auto lanes = static_cast<int64_t>(hn::Lanes(d));
+  const auto sum_at = [&](int64_t c, const auto& load) HWY_ATTR {
+    auto sum = hn::Zero(d);
+    for (size_t i = 0; i < pixels.size(); ++i) {
+      sum = hn::MulAdd(load(pixels[i] + c), load(weights + i * channels + c), sum);
+    }
+    return sum;
+  };
+  int64_t c = 0;
+  for (; c + lanes <= channels; c += lanes) {
+    hn::StoreU(sum_at(c, [&](const T* at) HWY_ATTR { return hn::LoadU(d, at); }), d, out + c);
+  }
+  if (const int64_t rest = channels - c; rest > 0) {
+    const auto part = [&](const T* at) HWY_ATTR { return hn::LoadN(d, at, rest); };
+    hn::StoreN(sum_at(c, part), d, out + c, rest);
+  }
+}
+
 }  // namespace
 }  // namespace opforge::kernels::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
@@ -153,6 +176,12 @@ void AddSpread(const T* in, int64_t count, int64_t stride, T* out) {
   HWY_DYNAMIC_DISPATCH_T(Loops)(in, count, stride, out);
 }
 
+template <typename T>
+void WeighPixels(std::span<const T* const> pixels, const T* weights, int64_t channels, T* out) {
+  HWY_EXPORT_T(Loops, Weigh<T>);
+  HWY_DYNAMIC_DISPATCH_T(Loops)(pixels, weights, channels, out);
+}
+
 template void CombineTaps<Larger>(const Lines&, const WindowTaps&, const float*, float*);
 template void CombineTaps<Larger>(const Lines&, const WindowTaps&, const double*, double*);
 template void CombineTaps<Larger>(const Lines&, const WindowTaps&, const int8_t*, int8_t*);
@@ -175,6 +204,10 @@ template void AddSpread(const float*, int64_t, int64_t, float*);
 template void AddSpread(const double*, int64_t, int64_t, double*);
 template void AddSpread(const int32_t*, int64_t, int64_t, int32_t*);
 template void AddSpread(const int64_t*, int64_t, int64_t, int64_t*);
+template void WeighPixels(std::span<const float* const>, const float*, int64_t, float*);
+template void WeighPixels(std::span<const double* const>, const double*, int64_t, double*);
+template void WeighPixels(std::span<const int32_t* const>, const int32_t*, int64_t, int32_t*);
+template void WeighPixels(std::span<const int64_t* const>, const int64_t*, int64_t, int64_t*);
 
 }  // namespace opforge::kernels
 #endif

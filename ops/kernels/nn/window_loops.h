@@ -1,9 +1,11 @@
-// The vector loops of pooling and of transposed convolution. They run on the calling thread.
+// The vector loops of pooling, and of transposed and depthwise convolution. They run on the calling
+// thread.
 
 #ifndef OPFORGE_OPS_KERNELS_NN_WINDOW_LOOPS_H_
 #define OPFORGE_OPS_KERNELS_NN_WINDOW_LOOPS_H_
 
 #include <cstdint>
+#include <span>
 
 namespace opforge::kernels {
 
@@ -34,6 +36,10 @@ void DivideLines(const Lines& lines, int64_t count, T divisor, T* out);
 // Adds in[j] to out[j * stride], for each j below `count`. T is one of MatMul's types.
 template <typename T>
 void AddSpread(const T* in, int64_t count, int64_t stride, T* out);
+
+// out[c] is the sum of pixels[i][c] * weights[i * channels + c]. T is one of MatMul's types.
+template <typename T>
+void WeighPixels(std::span<const T* const> pixels, const T* weights, int64_t channels, T* out);
 
 }  // namespace opforge::kernels
 

@@ -53,8 +53,13 @@ absl::Status MapQuantized(const Tensor& data, const Quantization& parameters, DT
   const int64_t block_size = parameters.block_size;
   if (block_size == 0 || data.size() == 0) {
     const ChannelAxis along(data, parameters.axis);
-    Map({{data, dtype}, along(parameters.scale, scale_dtype), along(parameters.zero_point, dtype)},
-        loop, result);
+    // Map would convert each zero point again for every element that it goes with.
+    OPFORGE_ASSIGN_OR_RETURN(const Tensor zero_points,
+                             parameters.zero_point.size() > 1
+                                 ? CastTensor(parameters.zero_point, dtype)
+                                 : parameters.zero_point);
+    Map({{data, dtype}, along(parameters.scale, scale_dtype), along(zero_points, dtype)}, loop,
+        result);
     return absl::OkStatus();
   }
   // Whole blocks become an axis of their own, along which the parameters are broadcast.

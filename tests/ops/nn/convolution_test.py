@@ -59,6 +59,29 @@ def test_convolution_in_any_layout(rank):
         check(got, to_layout(want, plain, layouts["out_layout"]), dtype)
 
 
+@pytest.mark.parametrize("rank", [1, 2, 3])
+def test_depthwise_convolution_with_the_channels_last(rank):
+    rng = np.random.default_rng(rank)
+    plain, last, plain_weight = "NC" + SPATIAL[rank], f"N{SPATIAL[rank]}C", "OI" + SPATIAL[rank]
+    for _ in range(40):
+        extents, size, counts, window = draw_window(rng, rank, most=[200, 60, 7][rank - 1])
+        channels, dtype = int(rng.integers(8, 50)), pick(rng, DTYPES)
+        image = draw(rng, [2, channels, *extents], dtype)
+        weight = draw(rng, [channels, 1, *size], dtype)
+        kernel_layout = draw_layout(rng, plain_weight, O=channels)
+        got = run(
+            f"nn.conv{rank}d",
+            to_layout(image, plain, last),
+            to_layout(weight, plain_weight, kernel_layout),
+            groups=channels,
+            data_layout=last,
+            kernel_layout=kernel_layout,
+            **window,
+        )
+        want = convolve(image, weight, counts, channels, **window)
+        check(got, to_layout(want, plain, last), dtype)
+
+
 def test_large_convolution_is_shared_among_threads():
     rng = np.random.default_rng(0)
     image, weight = draw(rng, [1, 32, 56, 56]), draw(rng, [40, 32, 3, 3]) / 16
