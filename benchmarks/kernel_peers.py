@@ -1,7 +1,8 @@
 """Finds the same work in NumPy, PyTorch and ONNX Runtime.
 
-A peer's function is looked for under the op's name. It counts only if it gives opforge's result,
-so a wrong guess costs a row its peer and never gives it a false one.
+A peer's function is looked for in `kernel_equivalents.py`, and then under the op's name. It counts
+only if it gives opforge's result, so a wrong guess costs a row its peer and never gives it a false
+one.
 """
 
 from __future__ import annotations
@@ -16,6 +17,7 @@ from typing import Any
 import numpy as np
 from harness import onnx_runtime_session, peer
 from kernel_calls import Case, arrays
+from kernel_equivalents import Table, in_numpy, in_torch
 
 import opforge as of
 
@@ -72,35 +74,16 @@ def _guesses(case: Case, modules: list[Any], operands: list[Any], keyword: str) 
                     yield functools.partial(function, *operands[:1], **options)
 
 
+def _spelt(case: Case, table: Callable[[Any], Table], operands: list[Any]) -> Iterator[Work]:
+    if function := table(case.function.body.attrs).get(case.call.op.name):
+        yield functools.partial(function, *operands)
+
+
 def _numpy(case: Case, threads: int) -> Iterator[Work]:
     """Views are made contiguous, as opforge's results are."""
-    for work in _guesses(case, [np], list(case.operands), "axis"):
+    operands = list(case.operands)
+    for work in (*_spelt(case, in_numpy, operands), *_guesses(case, [np], operands, "axis")):
         yield lambda work=work: np.asarray(work(), order="C")
-
-
-def _layers(a: Any) -> dict[str, Callable[..., Any]]:
-    """PyTorch's layers, whose arguments have other names. `a` holds the call's attrs."""
-    f = torch.nn.functional
-
-    def convolve(layer: Any) -> Callable[..., Any]:
-        return lambda x, w: layer(x, w, None, a.strides, a.padding[: x.ndim - 2], 1, a.groups)
-
-    def pool(layer: Any) -> Callable[..., Any]:
-        return lambda x: layer(x, a.pool_size, a.strides, a.padding[: x.ndim - 2])
-
-    return {
-        **{f"nn.conv{n}d": convolve(getattr(f, f"conv{n}d")) for n in (1, 2, 3)},
-        **{f"nn.max_pool{n}d": pool(getattr(f, f"max_pool{n}d")) for n in (1, 2, 3)},
-        **{f"nn.avg_pool{n}d": pool(getattr(f, f"avg_pool{n}d")) for n in (1, 2, 3)},
-        "nn.dense": lambda x, w: torch._int_mm(x, w.T),
-        "nn.batch_matmul": lambda x, y: x @ y.mT,
-        "nn.batch_norm": lambda x, g, b, m, v: f.batch_norm(x, m, v, g, b, eps=a.epsilon),
-        "nn.layer_norm": lambda x, g, b: f.layer_norm(x, g.shape, g, b, a.epsilon),
-        "nn.group_norm": lambda x, g, b: f.group_norm(x, a.num_groups, g, b, a.epsilon),
-        "nn.instance_norm": lambda x, g, b: f.instance_norm(x, None, None, g, b, eps=a.epsilon),
-        "cast": lambda x: x.to(getattr(torch, str(a.dtype))),
-        "clip": lambda x: x.clip(a.a_min, a.a_max),
-    }
 
 
 def _torch(case: Case, threads: int) -> Iterator[Work]:
@@ -109,9 +92,8 @@ def _torch(case: Case, threads: int) -> Iterator[Work]:
 
     torch.set_num_threads(threads)
     operands = [convert(value) for value in case.operands if value is not None]
-    if layer := _layers(case.function.body.attrs).get(case.call.op.name):
-        yield functools.partial(layer, *operands)
-    for work in _guesses(case, [torch, torch.nn.functional], operands, "dim"):
+    spelt = _spelt(case, in_torch, operands)
+    for work in (*spelt, *_guesses(case, [torch, torch.nn.functional], operands, "dim")):
         yield lambda work=work: work().contiguous()
 
 
@@ -142,7 +124,9 @@ def _agrees(case: Case, work: Work) -> bool:
     ours, theirs = arrays(case.result)[0], arrays(work())[0]
     if ours.shape != theirs.shape:
         return False
-    if case.function.body.op.op_set == "onnx" and re.search("Random|Bernoulli", case.call.op.name):
+    if case.function.body.op.op_set == "onnx" and re.search(
+        "Random|Bernoulli|Multinomial", case.call.op.name
+    ):
         return True
     ours, theirs = (each.ravel()[:: ours.size // 1000 + 1] for each in (ours, theirs))
     if ours.dtype.kind != "f":

@@ -33,6 +33,8 @@ from opforge_codegen.model import CallSpec, Op, TensorSpec
 _SMALL = 64
 # The seconds for which PyTorch's idle threads may spin, and so take a CPU from another side.
 _SPINNING = 0.008
+# The seconds from which one timing of a side is enough.
+_SLOW = 0.2
 _SAME = {"padding": (1, 1)}
 _IMAGE = (1, 64, 56, 56)
 
@@ -45,6 +47,9 @@ _LAYERS: list[tuple[str, str, list[tuple[int, ...]], dict[str, Any]]] = [
     ("onnx.Conv", "3x3", [_IMAGE, (64, 64, 3, 3)], {"pads": (1,) * 4}),
     ("onnx.Conv", "depthwise", [_IMAGE, (64, 1, 3, 3)], {"pads": (1,) * 4, "group": 64}),
     ("nn.max_pool2d", "3x3", [(1, 64, 112, 112)], {"pool_size": (3, 3), "strides": (2, 2)}),
+    ("nn.conv2d_transpose", "4x4", [_IMAGE, (64, 64, 4, 4)], {**_SAME, "strides": (2, 2)}),
+    ("image.grid_sample", "warp", [(1, 32, 128, 128), (1, 2, 128, 128)], {}),
+    ("stft", "speech", [(16, 16_000), (400,)], {"n_fft": 400, "hop_length": 160}),
     ("nn.dense", "layer", [(256, 1024), (1024, 1024)], {}),
     ("nn.dense", "to int32", [(256, 1024), (1024, 1024)], {"out_dtype": "int32"}),
     ("nn.dense", "one row", [(1, 1024), (1024, 1024)], {}),
@@ -88,9 +93,13 @@ def _warmed(work: Callable[[], object]) -> Callable[[], object]:
 def _best_times(works: Sequence[Callable[[], object]], rounds: int) -> list[float]:
     """The sides take turns, so that a busy moment on the machine does not fall on only one."""
     timers = [timeit.Timer(work, timer=harness.clock) for work in works]
-    counts = [int(2e-4 / (timer.timeit(1) + 1e-9)) + 1 for timer in timers]
-    times = [[t.timeit(n) / n for t, n in zip(timers, counts, strict=True)] for _ in range(rounds)]
-    return [min(each) for each in zip(*times, strict=True)]
+    best = [timer.timeit(1) for timer in timers]
+    counts = [int(2e-4 / (first + 1e-9)) + 1 for first in best]
+    for _ in range(rounds):
+        for i, (timer, count) in enumerate(zip(timers, counts, strict=True)):
+            if best[i] < _SLOW:
+                best[i] = min(best[i], timer.timeit(count) / count)
+    return best
 
 
 def _times(works: Sequence[Callable[[], object]], rounds: int, threads: int) -> list[float]:
