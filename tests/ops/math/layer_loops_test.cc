@@ -195,6 +195,28 @@ TEST(ConvolutionTest, FollowsItsFormulaOnEveryTarget) {
   }
 }
 
+TEST(ConvolutionTest, DepthwiseWithChannelsLastFollowsItsFormulaOnEveryTarget) {
+  constexpr int64_t kChannels = 35;
+  for (const Sliding& sliding : kSlidings) {
+    for (const DType dtype : {DType::kFloat32, DType::kFloat64, DType::kInt32, DType::kInt64}) {
+      const Tensor data = Integers({1, sliding.side, sliding.side, kChannels}, dtype);
+      const Tensor weight = Integers({sliding.size, sliding.size, kChannels, 1}, dtype);
+      const Tensor result = Blank({1, sliding.count(), sliding.count(), kChannels}, dtype);
+      const Convolution convolution = {sliding.steps(), kChannels, "NHWC", "HWOI", "NHWC"};
+      ExpectOnEveryTarget(
+          result, [&] { ASSERT_TRUE(Convolve(data, weight, convolution, result).ok()); },
+          [&](int64_t i) {
+            double sum = 0;
+            sliding.ForEachTap(i / kChannels, [&](int64_t tap, int64_t element) {
+              sum += ElementAs<double>(data, element * kChannels + i % kChannels) *
+                     ElementAs<double>(weight, tap * kChannels + i % kChannels);
+            });
+            return sum;
+          });
+    }
+  }
+}
+
 TEST(ConvolutionTest, TransposedFollowsItsFormulaOnEveryTarget) {
   for (const Sliding& sliding : kSlidings) {
     for (const DType dtype : {DType::kFloat32, DType::kFloat64, DType::kInt32, DType::kInt64}) {
