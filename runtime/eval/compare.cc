@@ -82,9 +82,9 @@ struct Side {
     const Function& function = *graph.expr()->As<Function>();
     values.insert(values.begin(), function.body());
     OPFORGE_ASSIGN_OR_RETURN(const Expr all, Tuple::Make(values));
-    OPFORGE_ASSIGN_OR_RETURN(Ref<Function> probe,
+    OPFORGE_ASSIGN_OR_RETURN(const Ref<Function> probe,
                              Function::Make(function.params(), all, {.attrs = function.attrs()}));
-    OPFORGE_ASSIGN_OR_RETURN(const Module probed, module.With("<probe>", std::move(probe)));
+    OPFORGE_ASSIGN_OR_RETURN(const Module probed, module.With("<probe>", probe));
     OPFORGE_ASSIGN_OR_RETURN(const Executable prepared, Executable::Prepare(probed, "<probe>"));
     return RunSeeded(prepared, inputs, seed);
   }
