@@ -47,9 +47,9 @@ def compile_source(source, work):
 
 
 def build(work, jobs):
-    subprocess.run(
-        ["bazel", "run", "//tests/files/fuzz:seeds", work / "seeds"], cwd=ROOT, check=True
-    )
+    # Bazel would leave in its cache the files that are no target's output, and some are used here.
+    seeds = ["bazel", "run", "--remote_download_all", "//tests/files/fuzz:seeds", work / "seeds"]
+    subprocess.run(seeds, cwd=ROOT, check=True)
     include = work / "include/opforge"
     include.parent.mkdir(exist_ok=True)
     include.unlink(missing_ok=True)
