@@ -4,8 +4,10 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
+#include <numeric>
 
 #include "opforge/core/dtype.h"
+#include "opforge/core/errors.h"
 #include "ops/kernels/support/convert.h"
 #include "ops/kernels/support/dispatch.h"
 #include "ops/kernels/support/map.h"
@@ -19,6 +21,13 @@ template <typename T>
 void MathLoop(const void* const* inputs, void* output, int64_t count, const void* function) {
   ApplyMath(*static_cast<const MathFunction*>(function), static_cast<const T*>(inputs[0]),
             static_cast<T*>(output), count);
+}
+
+void LookUpLoop(const void* const* inputs, void* output, int64_t count, const void* table) {
+  const auto* in = static_cast<const uint16_t*>(inputs[0]);
+  auto* __restrict out = static_cast<uint16_t*>(output);
+#pragma GCC unroll 4
+  for (int64_t i = 0; i < count; ++i) out[i] = static_cast<const uint16_t*>(table)[in[i]];
 }
 
 void CastLoop(const void* const* inputs, void* output, int64_t count, const void* context) {
@@ -50,6 +59,18 @@ absl::Status MapUnary(UnaryOp op, const Tensor& data, const Tensor& result) {
 }
 
 absl::Status MapMath(MathFunction function, const Tensor& data, const Tensor& result) {
+  // There are so few float16 numbers that a large tensor is best served by a table of them all.
+  constexpr DType kHalf = DType::kFloat16;
+  constexpr int64_t kHalves = 1 << 16;
+  if (data.size() >= 8 * kHalves && data.dtype() == kHalf && result.dtype() == kHalf) {
+    OPFORGE_ASSIGN_OR_RETURN(const Tensor all, Tensor::Allocate({kHalves}, kHalf));
+    OPFORGE_ASSIGN_OR_RETURN(const Tensor table, Tensor::Allocate({kHalves}, kHalf));
+    std::iota(all.mutable_data<uint16_t>(), all.mutable_data<uint16_t>() + kHalves, uint16_t{0});
+    OPFORGE_RETURN_IF_ERROR(MapMath(function, all, table));
+    Map({{data, kHalf}}, {.run = LookUpLoop, .output = kHalf, .context = table.data(), .cost = 4},
+        result);
+    return absl::OkStatus();
+  }
   const DType dtype = IsFloat(data) ? ComputeDType(data.dtype()) : DType::kFloat64;
   const MapFunction loop = DispatchFloat(dtype, []<typename T>() { return &MathLoop<T>; });
   Map({{data, dtype}}, {.run = loop, .output = dtype, .context = &function, .cost = 4}, result);

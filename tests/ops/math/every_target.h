@@ -20,20 +20,28 @@ inline Tensor Blank(std::initializer_list<int64_t> shape, DType dtype) {
   return Tensor::Allocate(shape, dtype).value();
 }
 
-// `compute` fills `result`. Floats may differ by `tolerance`, relative to their size.
-inline void ExpectSameOnEveryTarget(const Tensor& result, const std::function<void()>& compute,
-                                    double tolerance = 0) {
-  compute();
-  const Tensor best = result.Copy().value();
+// Calls `compute` with each target in force, and then `check` without.
+inline void OnEveryTarget(const std::function<void()>& compute,
+                          const std::function<void()>& check) {
   for (const int64_t target : {HWY_AVX3, HWY_AVX2, HWY_STATIC_TARGET}) {
     if ((hwy::SupportedTargets() & target) == 0) continue;
     SCOPED_TRACE(hwy::TargetName(target));
     hwy::SetSupportedTargetsForTest(target);
     compute();
     hwy::SetSupportedTargetsForTest(0);
+    check();
+  }
+}
+
+// `compute` fills `result`. Floats may differ by `tolerance`, relative to their size.
+inline void ExpectSameOnEveryTarget(const Tensor& result, const std::function<void()>& compute,
+                                    double tolerance = 0) {
+  compute();
+  const Tensor best = result.Copy().value();
+  OnEveryTarget(compute, [&] {
     if (KindOf(result.dtype()) != DTypeKind::kFloat) {
       ASSERT_TRUE(result == best);
-      continue;
+      return;
     }
     for (int64_t i = 0; i < result.size(); ++i) {
       const auto got = ElementAs<double>(result, i);
@@ -41,7 +49,7 @@ inline void ExpectSameOnEveryTarget(const Tensor& result, const std::function<vo
       if (got == want || (std::isnan(got) && std::isnan(want))) continue;
       ASSERT_NEAR(got, want, tolerance * std::max(std::abs(want), 1e-37)) << "element " << i;
     }
-  }
+  });
 }
 
 }  // namespace opforge::kernels

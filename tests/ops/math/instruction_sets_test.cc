@@ -188,6 +188,34 @@ TEST(VectorMathTest, RepairsResultsThatOverwriteTheirArguments) {
   }
 }
 
+TEST(VectorMathTest, ManyFloat16sGetTheResultsOfFewOnEveryTarget) {
+  constexpr int64_t kHalves = 1 << 16;
+  const Tensor many = Blank({9, kHalves}, DType::kFloat16);
+  const Tensor results = Blank({9, kHalves}, DType::kFloat16);
+  const Tensor few = Blank({kHalves}, DType::kFloat16);
+  const Tensor expected = Blank({kHalves}, DType::kFloat16);
+  // An odd step visits every number once, out of order.
+  for (int64_t i = 0; i < many.size(); ++i) many.mutable_data<uint16_t>()[i] = i * 40503;
+  std::memcpy(few.mutable_data(), many.data(), few.byte_size());
+  for (int code = 0; code <= static_cast<int>(MathFunction::kErf); ++code) {
+    SCOPED_TRACE(code);
+    const auto function = static_cast<MathFunction>(code);
+    const auto compute = [&] {
+      ASSERT_TRUE(MapMath(function, few, expected).ok());
+      ASSERT_TRUE(MapMath(function, many, results).ok());
+    };
+    OnEveryTarget(compute, [&] {
+      // The sign of a NaN may depend on its neighbours.
+      const auto bits = [](uint16_t half) { return (half & 0x7FFF) > 0x7C00 ? 0x7E00 : half; };
+      int64_t same = 0;
+      for (int64_t i = 0; i < many.size(); ++i) {
+        same += bits(results.data<uint16_t>()[i]) == bits(expected.data<uint16_t>()[i % kHalves]);
+      }
+      EXPECT_EQ(same, many.size());
+    });
+  }
+}
+
 TEST(ActivationTest, AgreesOnEveryTarget) {
   for (const DType dtype : {DType::kFloat32, DType::kFloat64}) {
     const Tensor data = EdgeValues(dtype);
