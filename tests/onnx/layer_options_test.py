@@ -142,3 +142,11 @@ def test_a_deformable_convolution_with_many_windows():
     inputs = [normal(2, 4, 10, 12), normal(3, 4, 2, 2), normal(2, 16, 9, 11)]
     call = node("DeformConv", [*inputs, normal(3), normal(2, 8, 9, 11)], offset_group=2)
     assert compare(call) == "same as the runtime"
+
+
+@pytest.mark.parametrize("windows", [1, 7, 8, 20])
+def test_columns_are_folded_into_rows_of_any_width(windows):
+    image, block = np.array([4, 2 * windows - 1]), np.array([2, 3])
+    inputs = [normal(2, 3 * 6, 3 * windows), image, block]
+    call = node("Col2Im", inputs, strides=[1, 2], pads=[0, 1, 0, 1])
+    assert compare(call) == "same as the runtime"

@@ -32,18 +32,18 @@ double Confine(double position, int64_t extent, const GridSampling& sampling) {
 }
 
 Taps GridTaps(double position, int64_t extent, const GridSampling& sampling) {
-  Taps taps;
-  if (sampling.method == Interpolation::kCubic) {
-    // As in PyTorch, a cubic confines each of its taps, and the others their position.
-    for (const Tap& tap : CubicTaps(position, /*alpha=*/-0.75)) {
-      taps.Add(FloorIndex(Confine(static_cast<double>(tap.index), extent, sampling)), tap.weight);
-    }
-  } else if (sampling.method == Interpolation::kLinear) {
-    taps = LinearTaps(Confine(position, extent, sampling));
-  } else {
-    taps = SingleTap(FloorIndex(std::nearbyint(Confine(position, extent, sampling))));
+  if (sampling.method == Interpolation::kLinear) {
+    return LinearTaps(Confine(position, extent, sampling));
   }
-  return DropOutside(taps, extent);
+  if (sampling.method != Interpolation::kCubic) {
+    return SingleTap(FloorIndex(std::nearbyint(Confine(position, extent, sampling))));
+  }
+  // As in PyTorch, a cubic confines each of its taps, and the others their position.
+  Taps taps;
+  for (const Tap& tap : CubicTaps(position, /*alpha=*/-0.75)) {
+    taps.Add(FloorIndex(Confine(static_cast<double>(tap.index), extent, sampling)), tap.weight);
+  }
+  return taps;
 }
 
 // The dtype in which elements are read and written. Integers stay as they are where they can.
@@ -52,50 +52,43 @@ DType SampleDType(const Tensor& data, const Tensor& result) {
   return alike ? ComputeDType(data.dtype()) : RealDType(result.dtype());
 }
 
-// `locate(n, position, stencil)` fills the stencil for one position of result n and returns the
-// number of the image to read, or -1 to write `fallback`.
-void SampleChannels(const Tensor& data, const LayoutOrder& layout, double fallback,
-                    bool to_integers, const Tensor& result,
-                    absl::FunctionRef<int64_t(int64_t, int64_t, Stencil&)> locate) {
+// `locate(n, position, stencil)` fills the stencil for one position of result n, or returns false
+// to write `fallback`. Result n reads image sources[n], or image n if `sources` is null.
+void SampleChannels(const Tensor& data, const LayoutOrder& layout, const int64_t* sources,
+                    double fallback, bool to_integers, const Tensor& result,
+                    absl::FunctionRef<bool(int64_t, int64_t, Stencil&)> locate) {
   const bool last = layout.channels_last();
   const int64_t channels = result.dim(last ? -1 : 1);
   const int64_t in_size = Volume(SpatialExtents(data, layout));
   const int64_t out_size = Volume(SpatialExtents(result, layout));
-  // With the channels first, a bunch of positions reads and writes each channel in turn.
+  const int64_t position_step = last ? channels : 1;
+  const int64_t channel_step = last ? 1 : out_size;
+  // A bunch of positions reads and writes a few channels at a time.
   constexpr int64_t kBunch = 32;
   const int64_t bunches = CeilDiv(out_size, kBunch);
   const int64_t grain = GrainFor(kBunch * (64 + 8 * channels));
   ParallelFor(result.dim(0) * bunches, grain, [&](int64_t begin, int64_t end) {
     std::array<Stencil, kBunch> stencils;
-    std::array<int64_t, kBunch> sources;
+    std::array<bool, kBunch> found;
     for (int64_t task = begin; task < end; ++task) {
       const int64_t n = task / bunches;
       const int64_t first = task % bunches * kBunch;
       const int64_t count = std::min(kBunch, out_size - first);
       for (int64_t i = 0; i < count; ++i) {
         stencils[i].Reset();
-        sources[i] = locate(n, first + i, stencils[i]);
+        found[i] = locate(n, first + i, stencils[i]);
+        if (!found[i]) stencils[i].Clear();
         if (last) stencils[i].Extend(SingleTap(0), channels);
       }
       DispatchNumber(result.dtype(), [&]<typename T>() {
-        const T* in = data.data<T>();
-        T* out = result.mutable_data<T>() + n * channels * out_size;
-        const auto sample = [&](int64_t i, int64_t start) {
-          const double value =
-              sources[i] < 0 ? fallback
-                             : stencils[i].Apply(in + sources[i] * channels * in_size + start);
-          return CastValue<T>(to_integers ? SnapToInteger(value) : value);
+        const T* in = data.data<T>() + (sources ? sources[n] : n) * channels * in_size;
+        T* out = result.mutable_data<T>() + n * channels * out_size + first * position_step;
+        const auto store = [=, &found](int64_t i, int64_t c, double value) {
+          if (!found[i]) value = fallback;
+          out[i * position_step + c * channel_step] =
+              CastValue<T>(to_integers ? SnapToInteger(value) : value);
         };
-        if (last) {
-          for (int64_t i = 0; i < count; ++i) {
-            for (int64_t c = 0; c < channels; ++c) out[(first + i) * channels + c] = sample(i, c);
-          }
-        } else {
-          for (int64_t c = 0; c < channels; ++c) {
-            for (int64_t i = 0; i < count; ++i)
-              out[c * out_size + first + i] = sample(i, c * in_size);
-          }
-        }
+        ApplyStencils(std::span(stencils).first(count), in, channels, last ? 1 : in_size, store);
       });
     }
   });
@@ -113,7 +106,7 @@ void SamplePositions(const Tensor& data, const LayoutOrder& layout, const Tensor
   const int rank = data.rank() - 2;
   const std::span<const int64_t> extents = SpatialExtents(data, layout);
   const int64_t size = Volume(SpatialExtents(result, layout));
-  const auto locate = [&](int64_t n, int64_t at, Stencil& stencil) -> int64_t {
+  const auto locate = [&](int64_t n, int64_t at, Stencil& stencil) {
     for (int axis = 0; axis < rank; ++axis) {
       // The grid lists x first, and the data has it last.
       const int64_t index =
@@ -122,12 +115,13 @@ void SamplePositions(const Tensor& data, const LayoutOrder& layout, const Tensor
       const int64_t extent = extents[axis];
       const double position = sampling.align_corners ? unit * static_cast<double>(extent - 1)
                                                      : unit * static_cast<double>(extent) - 0.5;
-      if (!std::isfinite(position)) return -1;
-      stencil.Extend(GridTaps(position, extent, sampling), extent);
+      if (!std::isfinite(position)) return false;
+      stencil.Extend(DropOutside(GridTaps(position, extent, sampling), extent), extent);
     }
-    return n;
+    return true;
   };
-  SampleChannels(data, layout, NAN, KindOf(result.dtype()) != DTypeKind::kFloat, result, locate);
+  SampleChannels(data, layout, nullptr, NAN, KindOf(result.dtype()) != DTypeKind::kFloat, result,
+                 locate);
 }
 
 void SampleBoxes(const Tensor& data, const LayoutOrder& layout, const double* boxes,
@@ -135,21 +129,21 @@ void SampleBoxes(const Tensor& data, const LayoutOrder& layout, const double* bo
                  const Tensor& result) {
   const std::span<const int64_t> extents = SpatialExtents(data, layout);
   const std::span<const int64_t> counts = SpatialExtents(result, layout);
-  const auto locate = [&](int64_t n, int64_t at, Stencil& stencil) -> int64_t {
+  const auto locate = [&](int64_t n, int64_t at, Stencil& stencil) {
     const double* box = boxes + 4 * n;
     for (int axis = 0; axis < 2; ++axis) {
       const int64_t extent = extents[axis];
       const int64_t index = axis == 0 ? at / counts[1] : at % counts[1];
       const double position = CropPosition(index, counts[axis], box[axis], box[2 + axis], extent);
-      if (!IsInside(position, extent)) return -1;
+      if (!IsInside(position, extent)) return false;
       const Taps taps = cropping.method == Interpolation::kLinear
                             ? LinearTaps(position)
                             : SingleTap(FloorIndex(std::round(position)));
       stencil.Extend(ClampInside(taps, extent), extent);
     }
-    return sources[n];
+    return true;
   };
-  SampleChannels(data, layout, cropping.extrapolation_value, to_integers, result, locate);
+  SampleChannels(data, layout, sources, cropping.extrapolation_value, to_integers, result, locate);
 }
 
 }  // namespace

@@ -6,6 +6,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "absl/functional/function_ref.h"
@@ -22,6 +23,7 @@
 #include "ops/kernels/support/extents.h"
 #include "ops/kernels/support/map.h"
 #include "ops/kernels/support/matmul.h"
+#include "ops/kernels/support/scalar_ops.h"
 
 namespace opforge::kernels {
 namespace {
@@ -83,12 +85,25 @@ template <typename T>
 void AddColumns(const T* columns, const Window& window, int64_t channels, T* result) {
   const int64_t taps = Volume(window, &WindowAxis::size);
   const int64_t windows = Volume(window, &WindowAxis::count);
+  const int64_t stride = window[2].stride;
+  // Finding a short run takes longer than adding it, so those are listed once for all channels.
+  constexpr int64_t kLongRun = 8;
+  std::vector<std::pair<int64_t, int64_t>> moves;
+  if (window[2].count < kLongRun && channels > 1) {
+    ForEachRun(window, [&](int64_t tap, int64_t first, int64_t element, int64_t count) {
+      for (int64_t i = 0; i < count; ++i) {
+        moves.emplace_back(tap * windows + first + i, element + i * stride);
+      }
+    });
+  }
   ParallelFor(channels, GrainFor(taps * windows), [&](int64_t begin, int64_t end) {
     for (int64_t channel = begin; channel < end; ++channel) {
+      const T* in = columns + channel * taps * windows;
       T* out = result + channel * Volume(window, &WindowAxis::extent);
+      for (const auto& [from, to] : moves) out[to] = Plus()(out[to], in[from]);
+      if (!moves.empty()) continue;
       ForEachRun(window, [&](int64_t tap, int64_t first, int64_t element, int64_t count) {
-        AddSpread(columns + (channel * taps + tap) * windows + first, count, window[2].stride,
-                  out + element);
+        AddSpread(in + tap * windows + first, count, stride, out + element);
       });
     }
   });
@@ -212,22 +227,29 @@ absl::Status WeightGradient(const Tensor& grad, const Tensor& data, const Window
   return absl::OkStatus();
 }
 
-// Sets `stencil` to where one tap of window `index` reads, once it has moved. `offsets` has an
-// element for each window, for one spatial axis after another.
+// Sets `stencils` to where one tap reads once it has moved, in the windows from `first` on.
+// `offsets` has an element for each window, for one spatial axis after another.
 template <typename T>
 void MoveTap(std::span<const WindowAxis> axes, int64_t taps, int64_t windows, int64_t tap,
-             int64_t index, const T* offsets, bool cut_at_start, Stencil& stencil) {
-  stencil.Reset();
-  offsets += index;
+             int64_t first, const T* offsets, bool cut_at_start, std::span<Stencil> stencils) {
+  for (Stencil& stencil : stencils) stencil.Reset();
+  offsets += first;
   const int64_t pitch = windows;
   for (const WindowAxis& axis : axes) {
     taps /= axis.size;
     windows /= axis.count;
-    const int64_t start = axis.Position(index / windows % axis.count, tap / taps % axis.size);
-    const double position = static_cast<double>(start) + *offsets;
+    const int64_t own_tap = tap / taps % axis.size;
+    int64_t index = first / windows % axis.count;
+    int64_t left_at_index = windows - first % windows;
+    for (size_t i = 0; i < stencils.size(); ++i) {
+      const double position = static_cast<double>(axis.Position(index, own_tap)) + offsets[i];
+      if (cut_at_start && position < 0) stencils[i].Clear();
+      stencils[i].Extend(DropOutside(LinearTaps(position), axis.extent), axis.extent);
+      if (--left_at_index > 0) continue;
+      left_at_index = windows;
+      if (++index == axis.count) index = 0;
+    }
     offsets += pitch;
-    if (cut_at_start && position < 0) stencil.Clear();
-    stencil.Extend(DropOutside(LinearTaps(position), axis.extent), axis.extent);
   }
 }
 
@@ -260,17 +282,15 @@ absl::Status Deformed(const PlainTensors& tensors, const Window& window, int64_t
         const int64_t at = (n * pairs + pair) * windows;
         const T* offsets = deformation.offsets.data<T>() + at * axes.size();
         const T* factors = deformation.mask ? deformation.mask->data<T>() + at + start : nullptr;
-        for (int64_t i = 0; i < count; ++i) {
-          MoveTap(axes, taps, windows, pair % taps, start + i, offsets, deformation.cut_at_start,
-                  stencils[i]);
-        }
-        for (int64_t c = pair / taps * sharing; c < (pair / taps + 1) * sharing; ++c) {
-          const T* channel = data.data<T>() + (n * data.dim(1) + c) * in_size;
-          T* out = columns + (c * taps + pair % taps) * windows + start;
-          for (int64_t i = 0; i < count; ++i) {
-            out[i] = static_cast<T>((factors ? factors[i] : 1) * stencils[i].Apply(channel));
-          }
-        }
+        MoveTap(axes, taps, windows, pair % taps, start, offsets, deformation.cut_at_start,
+                std::span(stencils).first(count));
+        const int64_t first = pair / taps * sharing;
+        T* out = columns + (first * taps + pair % taps) * windows + start;
+        ApplyStencils(
+            std::span(stencils).first(count), data.data<T>() + (n * data.dim(1) + first) * in_size,
+            sharing, in_size, [=](int64_t i, int64_t c, double value) {
+              out[c * taps * windows + i] = static_cast<T>((factors ? factors[i] : 1) * value);
+            });
       }
     });
     for (int64_t group = 0; group < groups; ++group) {

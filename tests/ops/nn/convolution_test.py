@@ -172,14 +172,18 @@ def bilinear(planes, y, x):
     return rows @ planes @ columns * (y >= 0 and x >= 0)
 
 
-def test_deformable_convolution():
+@pytest.mark.parametrize("channels", [4, 24])
+def test_deformable_convolution(channels):
     rng = np.random.default_rng(0)
     for _ in range(12):
         extents, size, counts, window = draw_window(rng, 2, most=3)
         groups, parts = integers(rng, 1, 2, 2)
-        image, weight = draw(rng, [2, 4, *extents]), draw(rng, [2, 4 // groups, *size])
+        image, weight = (
+            draw(rng, [2, channels, *extents]),
+            draw(rng, [2, channels // groups, *size]),
+        )
         offset = draw(rng, [2, parts, *size, 2, *counts])
-        seen = np.zeros([2, parts, 4 // parts, *size, *counts])
+        seen = np.zeros([2, parts, channels // parts, *size, *counts])
         for n, part, ky, kx, y, x in np.ndindex(2, parts, *size, *counts):
             at = np.multiply([y, x], window["strides"]) + np.multiply([ky, kx], window["dilation"])
             at = at - window["padding"][:2] + offset[n, part, ky, kx, :, y, x]

@@ -176,8 +176,8 @@ def test_grid_sample(method, padding_mode, align):
             integers(rng, 1, 5, rank),
             integers(rng, 2, 3, rank) if rank > 2 else integers(rng, 5, 9, rank),
         )
-        image, grid = draw(rng, [2, 2, *extents]), 2 * draw(rng, [2, rank, *counts], "float64")
-        want = np.zeros([2, 2, *counts])
+        image, grid = draw(rng, [2, 12, *extents]), 2 * draw(rng, [2, rank, *counts], "float64")
+        want = np.zeros([2, 12, *counts])
         for n, *at in np.ndindex(2, *counts):
             matrices = []
             for unit, extent in zip(
