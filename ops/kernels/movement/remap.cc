@@ -43,10 +43,17 @@ template <typename Element>
 void CopySlices(const Axis* axis, const Axis* last, int64_t begin, int64_t end, const Element* in,
                 Element fill, Element* out) {
   const int64_t size = axis->result_stride;
-  if (size == 1 && axis == last && axis->run_size < 16) {
+  if (size == 1 && axis == last) {
     const int64_t* sources = axis->sources;
-    for (int64_t i = begin; i < end; ++i) out[i] = sources[i] == kFill ? fill : in[sources[i]];
-    return;
+    const auto pick = [=](int64_t from, int64_t to) {
+      for (int64_t i = from; i < to; ++i) out[i] = sources[i] == kFill ? fill : in[sources[i]];
+    };
+    const int64_t run_begin = std::max(begin, axis->run_begin);
+    const int64_t run_end = std::min(end, axis->run_begin + axis->run_size);
+    if (run_end - run_begin < 16) return pick(begin, end);
+    pick(begin, run_begin);
+    std::copy_n(in + sources[run_begin], run_end - run_begin, out + run_begin);
+    return pick(run_end, end);
   }
   for (int64_t i = begin; i < end; ++i) {
     const int64_t source = axis->sources[i];
@@ -60,8 +67,6 @@ void CopySlices(const Axis* axis, const Axis* last, int64_t begin, int64_t end, 
     } else if (i == axis->run_begin && i + axis->run_size <= end) {
       std::copy_n(in + source * size, axis->run_size * size, out + i * size);
       i += axis->run_size - 1;
-    } else if (size == 1) {
-      out[i] = in[source];
     } else {
       std::copy_n(in + source * size, size, out + i * size);
     }
