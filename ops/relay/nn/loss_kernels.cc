@@ -3,7 +3,7 @@
 #include "absl/status/status.h"
 #include "opforge/core/errors.h"
 #include "ops/kernels/nn/staging.h"
-#include "ops/kernels/support/convert.h"
+#include "ops/kernels/support/dispatch.h"
 #include "ops/relay/adapter.h"
 #include "relay/nn/loss.decl.h"
 
@@ -15,6 +15,22 @@ absl::Status NllLoss(const Tensor& predictions, const Tensor& targets, const Ten
   OPFORGE_ASSIGN_OR_RETURN(const Tensor classes, ReadIndices(targets));
   OPFORGE_ASSIGN_OR_RETURN(const Tensor factors, Stage(weights, DType::kFloat64));
   const AxisSplit split = SplitAt(predictions, predictions.rank() == 1 ? 0 : 1);
+
+  // The predictions are picked in a loop of their own, in which many reads wait for memory at once.
+  OPFORGE_ASSIGN_OR_RETURN(const Tensor picked,
+                           Tensor::Allocate({classes.size()}, predictions.dtype()));
+  DispatchElement(picked.dtype(), [&]<typename T>() {
+    const T* in = predictions.data<T>();
+    T* out = picked.mutable_data<T>();
+    const int64_t* target = classes.data<int64_t>();
+    for (int64_t row = 0; row < classes.size(); row += split.inner) {
+      for (int64_t i = 0; i < split.inner; ++i, ++target) {
+        const bool exists = *target >= 0 && *target < split.extent;
+        *out++ = exists ? in[row * split.extent + *target * split.inner + i] : T{};
+      }
+    }
+  });
+  OPFORGE_ASSIGN_OR_RETURN(const Tensor chosen, Stage(picked, DType::kFloat64));
 
   return Produce(results[0], DType::kFloat64, {}, [&](const Tensor& result) {
     double* out = result.mutable_data<double>();
@@ -28,10 +44,8 @@ absl::Status NllLoss(const Tensor& predictions, const Tensor& targets, const Ten
           return ValueError("targets holds ", target, ", but a class is at least 0 and below ",
                             factors.size());
         }
-        const int64_t at =
-            (i / split.inner * split.extent + target) * split.inner + i % split.inner;
         const double weight = factors.data<double>()[target];
-        loss = -weight * ElementAs<double>(predictions, at);
+        loss = -weight * chosen.data<double>()[i];
         total_weight += weight;
       }
       total += loss;
