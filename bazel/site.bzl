@@ -27,6 +27,8 @@ def make_site(ctx, layout, inputs, deps = []):
         arguments = [manifest.path, site.path],
         inputs = inputs + [manifest],
         outputs = [site],
+        # It reads only what the manifest names, and a sandbox for so many files is slow to set up.
+        execution_requirements = {"no-sandbox": "1"},
         mnemonic = "OpforgeSite",
         progress_message = "Laying out the Python package of %{label}",
     )
