@@ -90,6 +90,8 @@ def _torch(case: Case, threads: int) -> Iterator[Work]:
     def convert(value: Any) -> Any:
         return list(map(convert, value)) if isinstance(value, list) else torch.from_numpy(value)
 
+    if case.call.op.name == "image.grid_sample" and case.operands[0].dtype == np.float16:
+        return  # Its offsets then have 16 bits, so it reads outside a large image and may crash.
     torch.set_num_threads(threads)
     operands = [convert(value) for value in case.operands if value is not None]
     spelt = _spelt(case, in_torch, operands)
