@@ -58,6 +58,38 @@ HWY_NOINLINE Total<Op, T> ReduceRow(const T* in, int64_t length) {
   return total;
 }
 
+// The totals of a sum stay in registers, and its last vector is masked, so short rows cost little.
+template <typename Op, typename T>
+  requires kIsFloatSum<Op, T>
+HWY_INLINE Total<Op, T> ReduceRow(const T* in, int64_t length) {
+  const hwy::HWY_NAMESPACE::ScalableTag<double> d;
+  const hwy::HWY_NAMESPACE::Rebind<T, decltype(d)> stored;
+  const auto lanes = static_cast<int64_t>(Lanes(d));
+  const auto widen = [&](auto values) HWY_ATTR {
+    if constexpr (std::is_same_v<T, double>) {
+      return values;
+    } else {
+      return PromoteTo(d, values);
+    }
+  };
+  const auto add = [&](auto& total, int64_t i)
+                       HWY_ATTR { total = Add(total, widen(LoadU(stored, in + i))); };
+  const int64_t whole = length - length % lanes;
+  auto first = widen(LoadN(stored, in + whole, length - whole));
+  auto second = Zero(d);
+  auto third = Zero(d);
+  auto fourth = Zero(d);
+  int64_t i = 0;
+  for (; i + 4 * lanes <= whole; i += 4 * lanes) {
+    add(first, i);
+    add(second, i + lanes);
+    add(third, i + 2 * lanes);
+    add(fourth, i + 3 * lanes);
+  }
+  for (; i < whole; i += lanes) add(second, i);
+  return ReduceSum(d, Add(Add(first, second), Add(third, fourth)));
+}
+
 // The order does not matter to an extreme, so vectors may overlap and NaN is looked for apart.
 template <typename Op, typename T>
   requires std::is_same_v<Op, Larger> || std::is_same_v<Op, Smaller>

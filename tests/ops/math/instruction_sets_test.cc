@@ -8,6 +8,7 @@
 #include <cstring>
 #include <limits>
 #include <numeric>
+#include <span>
 #include <utility>
 #include <vector>
 
@@ -158,6 +159,24 @@ TEST_P(InstructionSetsTest, ScansAndSorts) {
 
 INSTANTIATE_TEST_SUITE_P(EveryDType, InstructionSetsTest,
                          testing::Range(0, static_cast<int>(DType::kInt2)));
+
+// The rows are neighbours, so a sum that read past its own would be too large.
+TEST(SumTest, TakesEachElementOfARowOnceOnEveryTarget) {
+  for (const DType dtype : {DType::kFloat32, DType::kFloat64}) {
+    for (int64_t length = 1; length < 80; ++length) {
+      const Tensor numbers = Blank({2, length}, DType::kInt64);
+      const std::span<int64_t> all(numbers.mutable_data<int64_t>(), numbers.size());
+      std::iota(all.begin(), all.end(), 1);
+      const Tensor data = CastTensor(numbers, dtype).value();
+      const Tensor sums = Blank({2}, dtype);
+      OnEveryTarget([&] { ASSERT_TRUE(Reduce(Reduction::kSum, data, AxisBit(1), sums).ok()); },
+                    [&] {
+                      EXPECT_EQ(ElementAs<int64_t>(sums, 0), length * (length + 1) / 2);
+                      EXPECT_EQ(ElementAs<int64_t>(sums, 1), length * (3 * length + 1) / 2);
+                    });
+    }
+  }
+}
 
 template <typename T>
 void CheckMath() {
