@@ -145,16 +145,11 @@ void Fill(const void* element, void* dst, int64_t count, int element_size) {
   const bool is_one_byte = std::equal(bytes + 1, bytes + element_size, bytes);
   ParallelFor(count, kBytesPerThread / element_size, [&](int64_t begin, int64_t end) {
     std::byte* to = static_cast<std::byte*>(dst) + begin * element_size;
-    const int64_t size = (end - begin) * element_size;
     if (is_one_byte) {
-      std::memset(to, std::to_integer<int>(*bytes), size);
-      return;
+      std::memset(to, std::to_integer<int>(*bytes), (end - begin) * element_size);
+    } else {
+      CopyTile({1, 0, 0}, {end - begin, 0, element_size}, bytes, to, element_size);
     }
-    // The rest are copies of the first tile, as memcpy has the CPU's widest stores.
-    const int64_t tile = std::min(size, kTileBytes / 2);
-    CopyTile({1, 0, 0}, {tile / element_size, 0, element_size}, bytes, to, element_size);
-    for (int64_t at = tile; at < size; at += tile)
-      std::memcpy(to + at, to, std::min(tile, size - at));
   });
 }
 
