@@ -12,8 +12,8 @@
 namespace opforge::kernels {
 namespace {
 
-// Elements per call of the loop. The buffers of a few inputs fit in the first-level cache.
-constexpr int64_t kBlock = 1024;
+// The most bytes of one operand in a call of the loop. Those of a few fit in the first-level cache.
+constexpr int64_t kBlockBytes = 4096;
 // Smaller blocks let the writes of one overlap the reads of the next.
 constexpr int64_t kStreamedBlockBytes = 1024;
 // A row at least this long is read in place. Shorter ones are gathered into whole blocks.
@@ -66,10 +66,13 @@ void FindLayout(std::span<const MapInput> inputs, const Tensor& result, Layout& 
   layout.rank = std::max(layout.rank, 1);
 }
 
-// The buffers hold kBlock elements of 8 bytes, and so half as many of 16.
-int64_t BlockOf(std::span<const MapInput> inputs, const Tensor& result) {
-  const auto is_wide = [](const MapInput& input) { return SizeOf(input.tensor.dtype()) > 8; };
-  return SizeOf(result.dtype()) > 8 || std::ranges::any_of(inputs, is_wide) ? kBlock / 2 : kBlock;
+// How many elements fit in a block, in the widest of the dtypes that they pass through.
+int64_t BlockOf(std::span<const MapInput> inputs, const MapLoop& loop, const Tensor& result) {
+  int size = std::max<int>(SizeOf(loop.output), SizeOf(result.dtype()));
+  for (const MapInput& input : inputs) {
+    size = std::max<int>({size, SizeOf(input.tensor.dtype()), SizeOf(input.dtype)});
+  }
+  return kBlockBytes / size;
 }
 
 bool IsStreamed(const Tensor& tensor) {
@@ -179,20 +182,20 @@ class Reader {
   int64_t gathered_key_ = 0;
   int64_t gathered_count_ = 0;
   const void* ready_ = nullptr;
-  alignas(64) char gathered_[kBlock * 8];
-  alignas(64) char converted_[kBlock * 8];
+  alignas(64) char gathered_[kBlockBytes];
+  alignas(64) char converted_[kBlockBytes];
 };
 
 void MapRange(std::span<const MapInput> inputs, const Layout& layout, const MapLoop& loop,
               const Tensor& result, int64_t begin, int64_t end) {
   Reader readers[kMaxMapInputs];
   for (size_t k = 0; k < inputs.size(); ++k) readers[k].Open(inputs[k], layout, layout.strides[k]);
-  alignas(64) char computed[kBlock * 8];
-  alignas(64) char converted[kBlock * 8];
+  alignas(64) char computed[kBlockBytes];
+  alignas(64) char converted[kBlockBytes];
   const DType dtype = result.dtype();
   const bool streams = IsStreamed(result);
-  const int64_t block =
-      std::min(BlockOf(inputs, result), streams ? kStreamedBlockBytes / SizeOf(dtype) : kBlock);
+  const int64_t block = std::min(BlockOf(inputs, loop, result),
+                                 (streams ? kStreamedBlockBytes : kBlockBytes) / SizeOf(dtype));
   const int64_t row = layout.extents[0];
   // Blocks of short rows start where rows do, so that an input of one row is gathered only once.
   // Those of long rows start at multiples of their size, and so fill whole cache lines.
@@ -221,13 +224,13 @@ bool IsDirect(std::span<const MapInput> inputs, const MapLoop& loop, const Tenso
   return std::ranges::all_of(inputs, [&](const MapInput& input) {
     const int64_t size = input.tensor.size();
     return input.tensor.dtype() == input.dtype && input.axes.size() <= 1 &&
-           (size == result.size() || (size == 1 && result.size() <= BlockOf(inputs, result)));
+           (size == result.size() || (size == 1 && result.size() <= BlockOf(inputs, loop, result)));
   });
 }
 
 void MapDirectly(std::span<const MapInput> inputs, const MapLoop& loop, const Tensor& result,
                  int64_t begin, int64_t end) {
-  alignas(64) char repeated[kMaxMapInputs][kBlock * 8];
+  alignas(64) char repeated[kMaxMapInputs][kBlockBytes];
   const void* starts[kMaxMapInputs];
   for (size_t k = 0; k < inputs.size(); ++k) {
     const Tensor& tensor = inputs[k].tensor;

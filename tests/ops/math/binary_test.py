@@ -114,10 +114,12 @@ def test_broadcasting():
         assert_same(run(ops.where, condition, a, b), np.where(condition, a, b))
 
 
-@pytest.mark.parametrize("shape", [(100_003, 3), (7, 301, 129), (3, 50, 2500), (5, 4001, 3, 5)])
-def test_broadcasting_on_threads(shape):
+@pytest.mark.parametrize("dtype", ["int8", "int16", "float16", "int32", "float64"])
+@pytest.mark.parametrize(
+    "shape", [(100_003, 3), (7, 301, 129), (3, 50, 2500), (5, 4001, 3, 5), (3, 20, 9001)]
+)
+def test_broadcasting_on_threads(shape, dtype):
     for rng in seeded(8):
-        dtype = pick(rng, ["int32", "float16"])
         a = rng.integers(0, 999, shape).astype(dtype)
         b = rng.integers(0, 999, operand_shape(rng, shape)).astype(dtype)
         with threads(3):
